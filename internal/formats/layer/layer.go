@@ -1,0 +1,159 @@
+// Package layer is what every file format is read into and written from: a schema and a stream of rows.
+package layer
+
+import "github.com/alidade-gis/alidade/internal/note"
+
+// Kind says what a dataset holds.
+type Kind string
+
+// The kinds of dataset.
+const (
+	Vector Kind = "vector"
+	Table  Kind = "table"
+	Raster Kind = "raster"
+)
+
+// Entry is one dataset inside a file.
+type Entry struct {
+	// Name is the layer or sheet. It is empty for formats that can hold only one dataset.
+	Name string `json:"name,omitempty"`
+	Kind Kind   `json:"kind"`
+	// Problem says why the entry cannot be read, and the way forward.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Type is a field's SQL type. Its comment names the Go type of its values.
+type Type string
+
+// The types that readers give and writers take.
+const (
+	Bool        Type = "BOOLEAN"     // bool
+	Int         Type = "BIGINT"      // int64
+	Float       Type = "DOUBLE"      // float64
+	Text        Type = "VARCHAR"     // string, valid UTF-8
+	Date        Type = "DATE"        // time.Time at midnight UTC
+	Time        Type = "TIME"        // time.Duration since midnight
+	Timestamp   Type = "TIMESTAMP"   // time.Time whose UTC reading is the wall clock
+	TimestampTZ Type = "TIMESTAMPTZ" // time.Time, an instant
+	Blob        Type = "BLOB"        // []byte
+)
+
+// Field is one attribute column.
+type Field struct {
+	Name      string  `json:"name"`
+	Type      Type    `json:"type"`
+	Alias     string  `json:"alias,omitempty"`
+	Width     int     `json:"width,omitempty"`
+	Precision int     `json:"precision,omitempty"`
+	Domain    *Domain `json:"domain,omitempty"`
+	// Subtype is the narrower type that the source declared, so that an export can keep it: int16, int32 or float32.
+	Subtype string `json:"subtype,omitempty"`
+}
+
+// Domain is a field's list of allowed codes with their meanings.
+type Domain struct {
+	Name  string       `json:"name"`
+	Codes []CodedValue `json:"codes"`
+}
+
+// CodedValue is one entry of a Domain.
+type CodedValue struct {
+	Code  string `json:"code"`
+	Label string `json:"label"`
+}
+
+// Schema describes the rows of a vector or table dataset.
+type Schema struct {
+	// Fields are named as the file names them, and leave the geometry out.
+	Fields      []Field
+	HasGeometry bool
+	// CRS is "EPSG:n" or WKT, and empty when the file declares none. x is always east.
+	CRS string
+}
+
+// Row is one record. A Reader may reuse its slices on the next call.
+type Row struct {
+	// Values has one value for each field; nil is NULL.
+	Values []any
+	// WKB is little-endian ISO WKB without curves; nil is no geometry.
+	WKB []byte
+}
+
+// Reader streams a dataset.
+type Reader interface {
+	Schema() Schema
+	// Next returns io.EOF after the last row. A file that ends early is an error, never a shorter dataset.
+	Next() (Row, error)
+	// Progress is the share read so far, from 0 to 1.
+	Progress() float64
+	// Notes lists what was guessed or changed. It is complete once Next has returned io.EOF.
+	Notes() note.List
+	Close() error
+}
+
+// ReadOptions picks a dataset in a file and overrides guesses. The zero value guesses everything.
+type ReadOptions struct {
+	// Layer is an Entry's Name.
+	Layer    string `json:"layer,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
+
+	// The rest applies to tables.
+	X         string `json:"x,omitempty"`
+	Y         string `json:"y,omitempty"`
+	WKT       string `json:"wkt,omitempty"`
+	Separator string `json:"separator,omitempty"`
+	// Decimal is "." or ",".
+	Decimal string `json:"decimal,omitempty"`
+	// HeaderRow counts from 1; -1 says that there is no header.
+	HeaderRow int `json:"header_row,omitempty"`
+	// DateOrder is "dmy" or "mdy".
+	DateOrder  string          `json:"date_order,omitempty"`
+	Types      map[string]Type `json:"types,omitempty"`
+	NoGeometry bool            `json:"no_geometry,omitempty"`
+
+	// Scratch is a folder for temporary files, which the caller empties.
+	Scratch string `json:"-"`
+}
+
+// Output is a dataset to write.
+type Output struct {
+	// Name is the layer or sheet to create.
+	Name   string
+	Schema Schema
+	Rows   int64
+	// GeometryTypes are the distinct types present, named as GeoParquet does: "Point", "MultiPolygon Z", "LineString ZM".
+	GeometryTypes []string
+	// Geographic says that x and y are longitude and latitude.
+	Geographic bool
+	// Each calls yield for every row, in order. A writer may call it more than once, to measure before it writes.
+	Each func(yield func(Row) error) error
+}
+
+// RasterInfo describes a raster without its cells.
+type RasterInfo struct {
+	Width  int `json:"width"`
+	Height int `json:"height"`
+	// CellSize is the width and height of a cell in the CRS's units.
+	CellSize [2]float64 `json:"cell_size"`
+	Bands    []Band     `json:"bands"`
+	// CRS is as in Schema.
+	CRS string `json:"-"`
+	// Extent is xmin, ymin, xmax, ymax, and nil when the raster is not georeferenced.
+	Extent []float64 `json:"-"`
+}
+
+// Band describes one band of a raster. Min, Max and Mean have scale and offset applied, and leave nodata out.
+type Band struct {
+	Type        string `json:"type"`
+	Description string `json:"description,omitempty"`
+	Unit        string `json:"unit,omitempty"`
+	// NoData is text because it is often NaN.
+	NoData string   `json:"nodata,omitempty"`
+	Scale  float64  `json:"scale,omitempty"`
+	Offset float64  `json:"offset,omitempty"`
+	Min    *float64 `json:"min,omitempty"`
+	Max    *float64 `json:"max,omitempty"`
+	Mean   *float64 `json:"mean,omitempty"`
+	// Sampled says that the statistics come from a sample of the cells.
+	Sampled bool `json:"sampled,omitempty"`
+}

@@ -1,0 +1,81 @@
+// Package note carries the assumptions and warnings that go with a result.
+package note
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Code is the stable, machine-readable kind of a note.
+type Code string
+
+// The codes that clients may rely on. docs/notes.md explains each.
+const (
+	Measure          Code = "measure"
+	CRSTransformed   Code = "crs_transformed"
+	CRSAssumed       Code = "crs_assumed"
+	CRSSuspect       Code = "crs_suspect"
+	CRSMissing       Code = "crs_missing"
+	DatumUnknown     Code = "datum_unknown"
+	DegreesSuspect   Code = "degrees_suspect"
+	InvalidGeometry  Code = "invalid_geometry"
+	CurvesLinearised Code = "curves_linearised"
+	EncodingGuessed  Code = "encoding_guessed"
+	FieldsRenamed    Code = "fields_renamed"
+	JoinFanout       Code = "join_fanout"
+	LongEdges        Code = "long_edges"
+	LayoutGuessed    Code = "layout_guessed"
+	ValuesUnread     Code = "values_unread"
+	Lossy            Code = "lossy"
+	NotFinite        Code = "not_finite"
+	Unindexed        Code = "unindexed"
+	Shortened        Code = "shortened"
+	SourceChanged    Code = "source_changed"
+)
+
+// Note is one assumption or warning.
+type Note struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+// List holds notes in order, each once.
+type List []Note
+
+// Add appends a note unless the same one is there.
+func (l *List) Add(code Code, format string, args ...any) {
+	l.Merge(Note{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// Merge appends the notes that are not there yet.
+func (l *List) Merge(notes ...Note) {
+	for _, n := range notes {
+		if !slices.Contains(*l, n) {
+			*l = append(*l, n)
+		}
+	}
+}
+
+// Has reports whether a note with the code is there.
+func (l List) Has(code Code) bool {
+	return slices.ContainsFunc(l, func(n Note) bool { return n.Code == code })
+}
+
+// Count words a number of things, such as "1 row" or "2 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := cutConsonantY(noun); ok {
+		return fmt.Sprintf("%d %sies", n, stem)
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func cutConsonantY(noun string) (string, bool) {
+	last := len(noun) - 1
+	if last < 1 || noun[last] != 'y' || slices.Contains([]byte("aeiou"), noun[last-1]) {
+		return noun, false
+	}
+	return noun[:last], true
+}
