@@ -111,6 +111,8 @@ type ReadOptions struct {
 	Types      map[string]Type `json:"types,omitempty"`
 	NoGeometry bool            `json:"no_geometry,omitempty"`
 
+	// LineariseWKT turns WKT with curves into WKB without.
+	LineariseWKT func(string) ([]byte, error) `json:"-"`
 	// Scratch is a folder for temporary files, which the caller empties.
 	Scratch string `json:"-"`
 }
