@@ -26,10 +26,10 @@ const (
 
 const (
 	frequentHan = "的一是不了在人有中大为上个国以要到说时地也子就道出会可下年生自对能而过发后作里用行所然家种事成方多经法学如同现当动面起定天分进好小部其些主理心本前开因从实军者意无力长机十民第公工使明性全三关点正业外将两高间由问最重物手应向头文体政美相利二等产新制身果加西月合回特代内信表化老世位次度门任常先海通教原东声提立及比员解水名真处义各入口条平系气活更别电数安少报结量建务保金计司科基市王李张刘陈杨黄赵周吴" +
-		"省县区镇乡村街路巷号楼室院校园场站厂店桥港湾山河湖江溪沟库池塘田林草耕旱住宅商农居委社南北京城州阳华龙云石白红青沙宁兴庄台岭坡树木乔灌类称编码址纬积坐标权属单序总型级状态备注医服设施交运输管流源土块界线宗质规划绿" +
+		"省县区镇乡村街路巷号楼室院校园场站厂店桥港湾山河湖江溪沟库池塘田林草耕旱住宅商农居委社南北京城州阳华龙云石白红青沙宁兴庄台岭坡树木乔灌类称编码址纬积坐标权属单序总型级状态备注医服设施交运输管流源土块界线宗质规划绿男女" +
 		"國為個時說會對過發後裡經學現當動進開從實軍無長機關點業將兩間問應頭體產內門東員處義條氣電數報結務計縣區鎮鄉號樓園場廠橋灣臺陽華龍雲類稱編碼緯積標單總級醫設線"
 	frequentHangul = "이다의는에을하가고지서기로사한대도시리자구동수정인아부전주상산일성원제장명경위소남북천광강울교학군읍면공관문화신중청"
-	frequentLatin  = "éèàüöäßçãõáíóúñêâôåøÉÜÖÄ"
+	frequentLatin  = "éèàüöäßçãõáíóúñêâôåøÉÜÖÄÇÃÕ"
 	frequentSigns  = "°²³’–€£µ×±º´“”„«»§©®™…·\u00a0"
 	frequentSlavic = "оеаинтсрвлк"
 )
@@ -97,6 +97,8 @@ func (c candidate) runeCost(before, r, after rune) int {
 		return commonCost // One cut character leaves several broken bytes.
 	case r == utf8.RuneError || r < 0xA0 || r >= 0xE000 && r <= 0xF8FF:
 		return brokenCost
+	case r == '€' && c.name == GBK:
+		return rareCost
 	case r >= 0x2E80:
 		return c.wideCost(r) + 3*count(isLowerASCII(before), isLowerASCII(after))
 	case unicode.IsMark(r):
