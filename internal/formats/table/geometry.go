@@ -1,0 +1,260 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// A geometry makes each row's geometry from a WKT column, from two axes, or from one column that holds both.
+type geometry struct {
+	// wkt and pair are columns, or -1.
+	wkt, pair     int
+	latitudeFirst bool
+	x, y          *axis
+	// bounded says that the points are longitude and latitude, so that one beyond the poles is a mistake.
+	bounded bool
+	// guess says what was picked, where that was not obvious.
+	guess     string
+	linearise func(string) ([]byte, error)
+
+	srid, otherSRID               int
+	absent, unread, origin, osten example
+	curves                        int
+	buffer                        []byte
+}
+
+func noGeometry() *geometry { return &geometry{wkt: -1, pair: -1} }
+
+func (g *geometry) found() bool { return g.wkt >= 0 || g.pair >= 0 || g.x != nil }
+
+func chooseGeometry(src source, shape *layout, opts layer.ReadOptions) (g *geometry, err error) {
+	switch g = noGeometry(); {
+	case opts.NoGeometry:
+	case opts.WKT != "":
+		g.wkt, err = shape.find(src, "wkt", opts.WKT)
+	case opts.X != "":
+		x, errX := shape.find(src, "x", opts.X)
+		y, errY := shape.find(src, "y", opts.Y)
+		if errX != nil {
+			return nil, errX
+		}
+		if err = errY; x == y {
+			g.usePair(shape, x, isLatitudeFirst(shape, x))
+		} else {
+			g.useAxes(shape, x, y)
+		}
+	default:
+		g = guessGeometry(shape)
+	}
+	g.linearise = opts.LineariseWKT
+	return g, err
+}
+
+func guessGeometry(shape *layout) *geometry {
+	g := noGeometry()
+	columns, emptyColumn := geometryColumns(shape)
+	if len(columns) > 0 {
+		if g.wkt = columns[0]; len(columns) > 1 {
+			g.guess = fmt.Sprintf("comes from %s, not %s. import_data takes wkt", shape.name(g.wkt), shape.name(columns[1]))
+		}
+		return g
+	}
+	var filled, empty []namedPair
+	for _, pair := range namedPairs(shape.names) {
+		if holds, isEmpty := pair.holds(shape); holds && isEmpty {
+			empty = append(empty, pair)
+		} else if holds {
+			filled = append(filled, pair)
+		}
+	}
+	if pairs := slices.Concat(filled, empty); len(pairs) > 0 {
+		g.useNamed(shape, pairs[0], len(pairs) > 1)
+	} else if index, latitudeFirst, ok := findPairColumn(shape); ok {
+		g.usePair(shape, index, latitudeFirst)
+	} else {
+		g.wkt = emptyColumn
+	}
+	return g
+}
+
+func (g *geometry) useNamed(shape *layout, pair namedPair, rivals bool) {
+	swapped := pair.surveyorsAxes(shape)
+	if swapped {
+		pair.x, pair.y = pair.y, pair.x
+	}
+	g.useAxes(shape, pair.x, pair.y)
+	how := ""
+	switch {
+	case swapped:
+		how = ", as surveyors name them"
+	case g.x.minutes >= 0:
+		how = ", with the minutes and seconds beside them"
+	case g.x.negative || g.y.negative:
+		how = ", negative where the name says west or south"
+	case pair.rank == 0 && !rivals:
+		return
+	}
+	g.guess = fmt.Sprintf("comes from %s (east) and %s (north)%s. import_data takes x and y, or no_geometry", shape.name(pair.x), shape.name(pair.y), how)
+}
+
+func (g *geometry) useAxes(shape *layout, x, y int) {
+	g.x, g.y = newAxis(shape, x), newAxis(shape, y)
+	g.bounded = g.x.degrees && g.y.degrees && g.mostlyOnEarth(shape)
+}
+
+func (g *geometry) usePair(shape *layout, index int, latitudeFirst bool) {
+	g.pair, g.latitudeFirst = index, latitudeFirst
+	g.bounded = g.mostlyOnEarth(shape)
+	order := "longitude, latitude"
+	if latitudeFirst {
+		order = "latitude, longitude"
+	}
+	g.guess = fmt.Sprintf("comes from %s, read as %s. ST_FlipCoordinates gives the other order", shape.name(index), order)
+}
+
+func (g *geometry) mostlyOnEarth(shape *layout) bool {
+	balance := 0
+	for _, r := range shape.sample {
+		if x, y := g.point(r); x.ok && y.ok && onEarth(x.value, y.value) {
+			balance++
+		} else if x.ok && y.ok {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+func onEarth(x, y float64) bool { return x >= -180.001 && x <= 360 && math.Abs(y) <= 90 }
+
+func (g *geometry) point(r record) (x, y angle) {
+	if g.pair < 0 {
+		x, y = g.x.coordinate(r), g.y.coordinate(r)
+	} else if x, y = parsePair(r.at(g.pair).text); g.latitudeFirst {
+		x, y = y, x
+	}
+	if x.isLatitude() && y.isLongitude() {
+		x, y = y, x
+	}
+	if x.isLatitude() || y.isLongitude() || g.bounded && !onEarth(x.value, y.value) {
+		x.ok = false
+	}
+	return x, y
+}
+
+// locates reports whether a row has a geometry.
+func (g *geometry) locates(r record) bool {
+	if g.wkt >= 0 || !g.found() {
+		return looksLikeGeometry(r.at(g.wkt).text)
+	}
+	x, y := g.point(r)
+	return x.ok && y.ok
+}
+
+// survey learns the SRIDs, which the schema needs before the first row.
+func (g *geometry) survey(r record) {
+	if g.wkt < 0 {
+		return
+	}
+	if srid := sridOf(r.at(g.wkt).text); g.srid == 0 {
+		g.srid = srid
+	} else if srid != 0 && srid != g.srid {
+		g.otherSRID = srid
+	}
+}
+
+func (g *geometry) crs(src source) (string, error) {
+	switch {
+	case g.otherSRID != 0:
+		return "", fault.New(fault.Unreadable, "%s mixes geometries of SRID %d and %d, and a dataset has one CRS.", src.name, g.srid, g.otherSRID).
+			WithHint("Call import_data with no_geometry, then build the geometry in SQL with ST_GeomFromEWKT and ST_Transform.")
+	case g.srid > 0:
+		return fmt.Sprintf("EPSG:%d", g.srid), nil
+	}
+	return "", nil
+}
+
+// wkb returns a row's geometry, which is valid until the next call.
+func (g *geometry) wkb(r record) []byte {
+	switch {
+	case !g.found():
+		return nil
+	case g.wkt >= 0:
+		return g.parse(r.line, r.at(g.wkt))
+	}
+	x, y := g.point(r)
+	if !x.ok || !y.ok {
+		g.countFailure(r)
+		return nil
+	}
+	if x.hemisphere == 'O' {
+		g.osten.add(r.line, "")
+	}
+	if x.value == 0 && y.value == 0 {
+		g.origin.add(r.line, "")
+	}
+	g.buffer = geom.AppendPointWKB(g.buffer[:0], x.value, y.value)
+	return g.buffer
+}
+
+func (g *geometry) countFailure(r record) {
+	c := r.at(g.pair)
+	if g.pair < 0 {
+		if x, y := r.at(g.x.index), r.at(g.y.index); !x.missing() || !y.missing() {
+			c = cell{text: x.String() + ", " + y.String()}
+		}
+	}
+	if c.missing() {
+		g.absent.add(r.line, "")
+	} else {
+		g.unread.add(r.line, c.String())
+	}
+}
+
+func (g *geometry) parse(line int, c cell) []byte {
+	if c.missing() {
+		g.absent.add(line, "")
+		return nil
+	}
+	parsed, _, err := geom.ParseText(withoutHexPrefix(c.text))
+	if err == nil {
+		g.buffer = parsed.AppendWKB(g.buffer[:0])
+		return g.buffer
+	}
+	if errors.Is(err, geom.ErrCurved) && g.linearise != nil {
+		if wkb, err := g.linearise(withoutSRID(c.text)); err == nil {
+			g.curves++
+			return wkb
+		}
+	}
+	g.unread.add(line, c.String())
+	return nil
+}
+
+func (g *geometry) notes(src source) (notes note.List) {
+	if g.guess != "" {
+		notes.Add(note.LayoutGuessed, "The geometry of %s %s.", src.name, g.guess)
+	}
+	if e := g.unread; e.count > 0 {
+		notes.Add(note.ValuesUnread, "%s has %s whose coordinates could not be read, such as %s. Their geometry is NULL.", src.name, note.Count(e.count, "row"), src.quote(e))
+	}
+	if e := g.absent; e.count > 0 {
+		notes.Add(note.ValuesUnread, "%s has %s without coordinates, first %s %d. Their geometry is NULL.", src.name, note.Count(e.count, "row"), src.rowWord(), e.line)
+	}
+	if e := g.origin; e.count > 1 {
+		notes.Add(note.CRSSuspect, "%s has %d rows at 0, 0, first %s %d. That often stands for an unknown place.", src.name, e.count, src.rowWord(), e.line)
+	}
+	if g.osten.count > 0 {
+		notes.Add(note.LayoutGuessed, "In %s, the hemisphere O is read as east (Ost). If it means west (ouest, oeste), negate x.", src.name)
+	}
+	if g.curves > 0 {
+		notes.Add(note.CurvesLinearised, "In %s, the curves of %s were replaced by short straight segments.", src.name, note.Count(g.curves, "geometry"))
+	}
+	return notes
+}

@@ -1,0 +1,215 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// mostFooterRows is how many rows wait to see whether data follows them.
+const mostFooterRows = 50
+
+// A survey reads every row once, to learn which rows are data and what each column holds.
+type survey struct {
+	src      source
+	shape    *layout
+	geometry *geometry
+
+	columns []census
+	rows    int
+	// first and last are rows of data.
+	first, last record
+	// waiting are rows that are footers if no data follows.
+	waiting []record
+	// skipped lists the lines that are not data, other than blank ones.
+	skipped []int
+
+	totals, keptTotals, footers, repeats, long, short example
+	notes                                             note.List
+}
+
+func runSurvey(src source, shape *layout, g *geometry) (*survey, error) {
+	s := &survey{src: src, shape: shape, geometry: g, columns: make([]census, len(shape.names))}
+	pass, err := src.start()
+	if err != nil {
+		return nil, err
+	}
+	defer pass.close() //nolint:errcheck // Nothing was written.
+	for {
+		r, err := pass.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if r.line >= shape.dataLine && !r.blank() {
+			s.see(r)
+		}
+	}
+	for _, r := range s.waiting {
+		if totalLabel(r) >= 0 {
+			s.skip(r, &s.totals)
+		} else {
+			s.skip(r, &s.footers)
+		}
+	}
+	slices.Sort(s.skipped)
+	s.flagUnlabelledTotal()
+	s.notes = pass.notes()
+	s.report()
+	return s, s.checkEnd()
+}
+
+func (s *survey) see(r record) {
+	label := totalLabel(r)
+	switch {
+	case s.repeatsHeader(r):
+		s.skip(r, &s.repeats)
+	case len(r.cells) == 1 && s.src.delimited() && len(s.shape.names) > 1 && isComment(r):
+		s.skip(r, &s.footers)
+	case label >= 0 && s.isTotal(r, label):
+		s.skip(r, &s.totals)
+		for i := range s.columns {
+			s.columns[i].numbers.recent = sums{}
+		}
+	case len(s.waiting) < mostFooterRows && s.rows > 0 && (label >= 0 && s.isBareTotal(r, label) || s.mayBeFooter(r)):
+		s.waiting = append(s.waiting, r.clone())
+	default:
+		for _, held := range s.waiting {
+			s.count(held, totalLabel(held))
+		}
+		s.waiting = s.waiting[:0]
+		s.count(r, label)
+	}
+}
+
+func (s *survey) skip(r record, as *example) {
+	s.skipped = append(s.skipped, r.line)
+	as.add(r.line, r.first().String())
+}
+
+func (s *survey) count(r record, label int) {
+	for len(s.columns) < len(r.cells) {
+		s.columns = append(s.columns, census{})
+	}
+	for i, c := range r.cells {
+		s.columns[i].add(r.line, c)
+	}
+	s.geometry.survey(r)
+	if label >= 0 && !s.geometry.locates(r) {
+		s.keptTotals.add(r.line, r.cells[label].text)
+	}
+	if s.rows++; s.rows == 1 {
+		s.first = r.clone()
+	}
+	s.last = record{line: r.line, unended: r.unended, cells: append(s.last.cells[:0], r.cells...)}
+	if s.src.delimited() {
+		s.checkWidth(r)
+	}
+}
+
+func (s *survey) checkWidth(r record) {
+	width := len(s.shape.names)
+	if width == 0 {
+		width = len(s.first.cells)
+	}
+	// A separator at the end of the header alone makes no column.
+	if len(r.cells) < width && (s.shape.names == nil || s.shape.names[len(r.cells)] != "") {
+		s.short.add(r.line, "")
+	} else if len(r.cells) > width && (record{cells: r.cells[width:]}).filled() > 0 {
+		s.long.add(r.line, "")
+	}
+}
+
+func (s *survey) repeatsHeader(r record) bool {
+	for _, header := range s.shape.headers {
+		same := true
+		for i := 0; same && i < max(len(r.cells), len(header.cells)); i++ {
+			same = r.at(i) == header.at(i)
+		}
+		if same && header.filled() > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+var footerStarts = []string{
+	"source", "note", "quelle", "stand", "anmerkung", "hinweis", "copyright", "generated", "exported", "end of",
+	"注", "备注", "说明", "数据来源", "资料来源", "来源", "制表", "填表", "填报", "*", "©", "#", "(", "（", "```",
+}
+
+// mayBeFooter tells a remark below the table from a row of data that has only its name.
+func (s *survey) mayBeFooter(r record) bool {
+	filled, width := r.filled(), s.last.filled()
+	first := r.first()
+	if filled > 3 || filled > 1 && filled >= width || first.value != nil || sortOf(first) != sortText {
+		return false
+	}
+	lower := strings.ToLower(first.text)
+	hasColon := strings.Contains(lower, ": ") || strings.HasSuffix(lower, ":") || strings.Contains(lower, "：")
+	if len(s.columns) == 1 {
+		return strings.HasPrefix(lower, "```") || s.columns[0].allNumbers() && hasColon
+	}
+	apart := r.line > s.last.line+1 && s.last.line-s.first.line < 2*(s.rows-1)
+	if filled > 1 {
+		return hasColon && (apart || hasAnyPrefix(lower, footerStarts)) || len(s.waiting) > 0 && !hasValue(r)
+	}
+	sentence := hasColon || strings.Count(lower, " ") >= 5
+	unseparated := s.src.delimited() && len(r.cells) == 1 && s.short.count == 0 && !r.unended
+	return apart || len(s.waiting) > 0 || unseparated || sentence || isFooterStart(lower) || !r.at(0).empty() && s.columns[0].allNumbers()
+}
+
+// isFooterStart holds for "Notes" and "* estimated", and not for "Standish".
+func isFooterStart(lower string) bool {
+	for _, start := range footerStarts {
+		if rest, ok := strings.CutPrefix(lower, start); ok {
+			rest = strings.TrimPrefix(rest, "s")
+			if start[0] < 'a' || start[0] > 'z' || rest == "" || rest[0] == ' ' {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// checkEnd refuses a file that stops in the middle of a row.
+func (s *survey) checkEnd() error {
+	if s.last.unended && s.rows > 1 && s.short.count == 1 && s.short.line == s.last.line {
+		return fault.New(fault.Unreadable, "%s ends in the middle of line %d, so it was probably cut short.", s.src.name, s.last.line).
+			WithHint("Copy or export it again. If that row is complete, end it with a line break.")
+	}
+	return nil
+}
+
+func (s *survey) report() {
+	name := s.src.name
+	var left []string
+	for _, group := range []struct {
+		noun string
+		rows example
+	}{{"total row", s.totals}, {"footer or comment row", s.footers}, {"repeated header", s.repeats}} {
+		if group.rows.count > 0 {
+			left = append(left, note.Count(group.rows.count, group.noun)+" ("+s.src.quote(group.rows)+")")
+		}
+	}
+	if len(left) > 0 {
+		s.notes.Add(note.LayoutGuessed, "Left out of %s: %s.", name, strings.Join(left, ", "))
+	}
+	if e := s.keptTotals; e.count > 0 {
+		s.notes.Add(note.LayoutGuessed, "%s keeps %s that may be a total of others (%s). Filter totals out before summing or counting.",
+			name, note.Count(e.count, "row"), s.src.quote(e))
+	}
+	if e := s.long; e.count > 0 {
+		s.notes.Add(note.ValuesUnread, "%s has %s with more cells than the header, first line %d. If a value there holds an unquoted separator, the values after it are in the wrong columns.",
+			name, note.Count(e.count, "row"), e.line)
+	}
+	if e := s.short; e.count > 0 {
+		s.notes.Add(note.ValuesUnread, "%s has %s with fewer cells than the header, first line %d. The last columns are NULL there.",
+			name, note.Count(e.count, "row"), e.line)
+	}
+}

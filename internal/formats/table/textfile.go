@@ -1,0 +1,292 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/charset"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// A reach says how far to look for bytes that show the encoding.
+type reach bool
+
+const (
+	headOnly  reach = false
+	wholeFile reach = true
+)
+
+const (
+	sniffBytes    = 16 << 10
+	evidenceBytes = 32 << 10
+	utf8Mark      = "\xEF\xBB\xBF"
+)
+
+// A textFile is delimited text whose encoding and separator are settled.
+type textFile struct {
+	path, name string
+	size       int64
+	encoding   encoding.Encoding
+	// guessed names the encoding when it was neither marked, given, nor UTF-8.
+	guessed   string
+	markBytes int64
+	separator string
+	// skip is the number of lines before the first that is split.
+	skip int
+}
+
+func sniffText(path string, opts layer.ReadOptions, far reach) (*textFile, error) {
+	t := &textFile{path: path, name: filepath.Base(path), skip: max(opts.HeaderRow-1, 0)}
+	if err := t.findEncoding(opts.Encoding, far); err != nil {
+		return nil, err
+	}
+	head, complete, err := t.head()
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkIsText(head); err != nil {
+		return nil, err
+	}
+	if t.separator = declaredSeparator(head); t.separator != "" {
+		t.skip++
+	}
+	if opts.Separator != "" {
+		t.separator, err = parseSeparator(opts.Separator)
+		return t, err
+	}
+	if t.separator != "" {
+		return t, nil
+	}
+	best := guessSeparator(head, complete)
+	if extension(path) == ".txt" && opts.HeaderRow == 0 && !best.convincing(head) {
+		return nil, fault.New(fault.Unreadable, "%s is not a table: its lines do not divide into the same columns.", t.name).
+			WithHint("If it does hold one, call import_data with separator and header_row.")
+	}
+	t.separator = best.separator
+	return t, nil
+}
+
+func openFile(path string) (*os.File, int64, error) {
+	file, err := os.Open(path) //nolint:gosec // The caller has confined the path to a root.
+	if err != nil {
+		return nil, 0, fileError(path, err)
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, errors.Join(fileError(path, err), file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+// fileError words a failure of the system without the file's folder.
+func fileError(path string, err error) error {
+	name := filepath.Base(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.New(fault.NotFound, "%s does not exist.", name).WithHint("Call list_data to see what there is.")
+	}
+	return fault.New(fault.Unreadable, "%s cannot be read: %v.", name, err).WithHint("Check that it is a file and that you may read it.")
+}
+
+func (t *textFile) findEncoding(name string, far reach) error {
+	file, size, err := openFile(t.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	t.size = size
+	sample := make([]byte, min(size, sniffBytes))
+	if _, err := io.ReadFull(file, sample); err != nil {
+		return fileError(t.path, err)
+	}
+	if err := t.checkSignature(sample); err != nil {
+		return err
+	}
+	if bytes.HasPrefix(sample, []byte(utf8Mark)) {
+		t.markBytes = int64(len(utf8Mark))
+	}
+	if name == "" {
+		name = charset.Marked(sample)
+	}
+	if name == "" {
+		name = charset.Guess(sample)
+		if far == wholeFile && size > sniffBytes && name != charset.UTF16LE && name != charset.UTF16BE {
+			if sample, err = foreignLines(io.NewSectionReader(file, 0, size)); err != nil {
+				return fileError(t.path, err)
+			}
+			name = charset.Guess(sample)
+		}
+		if name != charset.UTF8 {
+			t.guessed = name
+		}
+	}
+	t.encoding, err = charset.Lookup(name)
+	return err
+}
+
+// foreignLines gathers the first lines that are not plain ASCII, however late they come.
+func foreignLines(input io.Reader) ([]byte, error) {
+	const context = 64
+	var found []byte
+	buffer := make([]byte, chunkBytes)
+	for len(found) < evidenceBytes {
+		n, err := input.Read(buffer)
+		chunk := buffer[:n]
+		for at := 0; at < len(chunk) && len(found) < evidenceBytes; at++ {
+			if chunk[at] < utf8.RuneSelf {
+				continue
+			}
+			found = append(found, chunk[max(at-context, bytes.LastIndexAny(chunk[:at], "\r\n")+1):at]...)
+			for ; at < len(chunk) && chunk[at] != '\n' && chunk[at] != '\r'; at++ {
+				found = append(found, chunk[at])
+			}
+			if at < len(chunk) {
+				found = append(found, '\n')
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+var signatures = []struct{ prefix, what, extension string }{
+	{"PK\x03\x04", "a zip archive or a workbook", ".xlsx or .zip"},
+	{oleSignature, "an Excel 97 workbook", ".xls"},
+	{"SQLite format 3\x00", "a SQLite database", ".gpkg"},
+	{"PAR1\x15", "a Parquet file", ".parquet"},
+}
+
+func (t *textFile) checkSignature(sample []byte) error {
+	for _, s := range signatures {
+		if bytes.HasPrefix(sample, []byte(s.prefix)) {
+			return fault.New(fault.Unreadable, "%s is not text but %s.", t.name, s.what).WithHint("Give it a name that ends with %s.", s.extension)
+		}
+	}
+	return nil
+}
+
+func (t *textFile) checkIsText(head string) error {
+	var controls, zeros int
+	for i := range len(head) {
+		if b := head[i]; b == 0 {
+			zeros++
+		} else if b < '\t' || b > '\r' && b < 0x1A {
+			controls++
+		}
+	}
+	start := strings.ToLower(strings.TrimFunc(head[:min(len(head), 200)], isPadding))
+	hasPrefix := func(prefixes ...string) bool { return hasAnyPrefix(start, prefixes) }
+	switch {
+	case controls > 1 && controls*50 > len(head) || zeros*2 > len(head):
+		return fault.New(fault.Unreadable, "%s holds binary data, not a table.", t.name).
+			WithHint("Unpack it if it is compressed, or export it again as UTF-8 CSV.")
+	case hasPrefix("<!doctype", "<html", "<?xml", "<table", `{"`, "{\n", "{\r", "[{", "[\n", "[\r"):
+		return fault.New(fault.Unreadable, "%s holds HTML, XML or JSON, not a table; a failed download often leaves that.", t.name).
+			WithHint("Download or export it again, or give it the extension of its real format.")
+	case t.skip == 0 && strings.TrimFunc(head, isPadding) == "" && len(head) < firstChunkBytes:
+		return errEmpty(t.name)
+	}
+	return nil
+}
+
+func errEmpty(name string) error {
+	return fault.New(fault.Unreadable, "%s is empty.", name).WithHint("Export or copy it again.")
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// head returns the first lines, and whether they are all there is.
+func (t *textFile) head() (text string, complete bool, err error) {
+	const enoughLines, mostBytes = 8, 4 << 20
+	pass, err := t.start()
+	if err != nil {
+		return "", false, err
+	}
+	defer pass.file.Close()
+	for pass.input != nil && (len(pass.text) < sniffBytes || countBreaks(pass.text) < enoughLines && len(pass.text) < mostBytes) {
+		if err := pass.fill(); err != nil {
+			return "", false, err
+		}
+	}
+	return pass.text, pass.input == nil, nil
+}
+
+func (t *textFile) source() source {
+	return source{name: t.name, separator: t.separator, start: func() (records, error) { return t.start() }}
+}
+
+func (t *textFile) start() (*textRecords, error) {
+	file, _, err := openFile(t.path)
+	if err != nil {
+		return nil, err
+	}
+	pass := &textRecords{of: t, file: file, offset: t.markBytes, splitter: splitter{name: t.name, separator: t.separator}}
+	if pass.input = pass; t.encoding != unicode.UTF8 {
+		pass.input = t.encoding.NewDecoder().Reader(pass)
+	}
+	if err := pass.skipLines(t.skip); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return pass, nil
+}
+
+type textRecords struct {
+	splitter
+	of     *textFile
+	file   *os.File
+	offset int64
+}
+
+// Read gives the bytes that the file had when it was sniffed, so that every pass sees the same rows.
+func (r *textRecords) Read(buffer []byte) (int, error) {
+	if r.offset >= r.of.size {
+		return 0, io.EOF
+	}
+	n, err := r.file.ReadAt(buffer[:min(int64(len(buffer)), r.of.size-r.offset)], r.offset)
+	r.offset += int64(n)
+	if errors.Is(err, io.EOF) {
+		return n, errChanged(r.name)
+	} else if err != nil {
+		return n, fileError(r.name, err)
+	}
+	return n, nil
+}
+
+func errChanged(name string) error {
+	return fault.New(fault.Unreadable, "%s changed while it was being read.", name).WithHint("Repeat the call once it has been saved.")
+}
+
+func (r *textRecords) progress() float64 { return float64(r.offset) / float64(max(r.of.size, 1)) }
+func (r *textRecords) close() error      { return r.file.Close() }
+
+func (r *textRecords) notes() (notes note.List) {
+	if r.of.guessed != "" {
+		notes.Add(note.EncodingGuessed, "%s declares no encoding and was read as %s. If its text looks wrong, import_data takes encoding.", r.name, r.of.guessed)
+	}
+	notes.Merge(r.splitter.notes()...)
+	return notes
+}
