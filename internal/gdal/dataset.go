@@ -98,6 +98,20 @@ func (d *Dataset) Execute(statement string) error {
 	})
 }
 
+// HasRows reports whether a query gives any row.
+func (d *Dataset) HasRows(query string) (found bool, err error) {
+	err = d.call(func(text *cStrings) bool {
+		if result := C.GDALDatasetExecuteSQL(d.handle, text.of(query), nil, nil); result != nil {
+			defer C.GDALDatasetReleaseResultSet(d.handle, result)
+			feature := C.OGR_L_GetNextFeature(result)
+			defer C.OGR_F_Destroy(feature)
+			found = feature != nil
+		}
+		return true
+	})
+	return found, err
+}
+
 // Code is one entry of a coded domain.
 type Code struct{ Value, Label string }
 

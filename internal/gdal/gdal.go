@@ -28,7 +28,6 @@ const (
 	FlatGeobuf  = "FlatGeobuf"
 	EsriJSON    = "ESRIJSON"
 	TopoJSON    = "TopoJSON"
-	KML         = "LIBKML"
 	GPX         = "GPX"
 	GML         = "GML"
 	DXF         = "DXF"
@@ -43,7 +42,7 @@ const (
 )
 
 var allowedDrivers = []string{
-	Shapefile, Geodatabase, GeoPackage, FlatGeobuf, EsriJSON, TopoJSON, KML, GPX, GML, DXF, MapInfo, OSM,
+	Shapefile, Geodatabase, GeoPackage, FlatGeobuf, EsriJSON, TopoJSON, GPX, GML, DXF, MapInfo, OSM,
 	GeoTIFF, Imagine, ASCIIGrid, JPEG2000, PNG, JPEG,
 }
 
@@ -60,7 +59,6 @@ var start = sync.OnceFunc(func() {
 		"GDAL_DISABLE_READDIR_ON_OPEN":   "FALSE",
 		"GML_SKIP_RESOLVE_ELEMS":         "ALL",
 		"GML_DOWNLOAD_WFS_SCHEMA":        "NO",
-		"LIBKML_EXTERNAL_STYLE":          "NO",
 		"SHAPE_RESTORE_SHX":              "NO",
 		"SPATIALITE_LOAD":                "NO",
 		"OGR_ARC_STEPSIZE":               "0.5",

@@ -1,0 +1,306 @@
+package gis
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+const dbfBlock = 32
+
+// dbfLanguages maps the header's language byte to a code page. 87 says only "this computer's", so it is absent.
+var dbfLanguages = map[byte]string{
+	1: "cp437", 2: "cp850", 3: "cp1252", 8: "cp865", 9: "cp437", 10: "cp850", 11: "cp437", 13: "cp437", 14: "cp850",
+	15: "cp437", 16: "cp850", 17: "cp437", 18: "cp850", 19: "cp932", 20: "cp850", 21: "cp437", 22: "cp850",
+	23: "cp865", 24: "cp437", 25: "cp437", 26: "cp850", 27: "cp437", 28: "cp863", 29: "cp850", 31: "cp852",
+	34: "cp852", 35: "cp852", 36: "cp860", 37: "cp850", 38: "cp866", 55: "cp850", 64: "cp852", 77: "cp936",
+	78: "cp949", 79: "cp950", 80: "cp874", 88: "cp1252", 89: "cp1252", 100: "cp852", 101: "cp866", 102: "cp865",
+	108: "cp863", 120: "cp950", 121: "cp949", 122: "cp936", 123: "cp932", 124: "cp874", 125: "cp1255", 126: "cp1256",
+	135: "cp852", 200: "cp1250", 201: "cp1251", 202: "cp1254", 203: "cp1253", 204: "cp1257",
+}
+
+type dbfColumn struct {
+	layer.Field
+	rawName []byte
+	code    byte
+	offset  int
+	unread  unreadValues
+}
+
+// dbfReader reads a dBASE table, alone or as a shapefile's attributes.
+type dbfReader struct {
+	source     *source
+	file       *os.File
+	records    *bufio.Reader
+	columns    []dbfColumn
+	headerSize int64
+	count, at  int64
+	record     []byte
+	values     []any
+	decoder    *encoding.Decoder
+}
+
+func openDBFTable(s *source) (layer.Reader, error) {
+	sidecars, err := s.findSidecars()
+	if err != nil {
+		return nil, err
+	}
+	r, err := openDBF(s, s.path, sidecars[".cpg"])
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func openDBF(s *source, path, cpgPath string) (*dbfReader, error) {
+	file, size, err := openSized(path)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	r := &dbfReader{source: s, file: file}
+	declared, err := r.readHeader(size)
+	if cpg, _ := readTextHead(cpgPath, 64); len(bytes.TrimSpace(cpg)) > 0 {
+		declared = strings.ToValidUTF8(string(bytes.TrimSpace(cpg)), "")
+	}
+	if err == nil {
+		err = r.survey(declared)
+	}
+	if err != nil {
+		closeQuietly(file)
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *dbfReader) readHeader(size int64) (declared string, err error) {
+	name := filepath.Base(r.file.Name())
+	header := make([]byte, min(size, math.MaxUint16))
+	if _, err := io.ReadFull(r.file, header); err != nil || len(header) < dbfBlock {
+		return "", r.source.damaged("%s ends inside its header", name)
+	}
+	r.count = int64(binary.LittleEndian.Uint32(header[4:]))
+	r.headerSize = int64(binary.LittleEndian.Uint16(header[8:]))
+	r.record = make([]byte, binary.LittleEndian.Uint16(header[10:]))
+	if r.headerSize < dbfBlock || r.headerSize > size || len(r.record) == 0 || header[2] > 12 && header[3] > 31 {
+		return "", r.source.damaged("%s has no dBASE header", name)
+	}
+	if held := (size - r.headerSize) / int64(len(r.record)); held < r.count {
+		return "", r.source.damaged("%s declares %d records but holds %d", name, r.count, held)
+	}
+	offset := 1
+	for rest := header[dbfBlock:r.headerSize]; len(rest) >= dbfBlock && rest[0] != '\r'; rest = rest[dbfBlock:] {
+		column := dbfColumn{rawName: bytes.TrimSpace(beforeNUL(rest[:11])), code: rest[11], offset: offset}
+		column.declare(int(rest[16]), int(rest[17]))
+		offset += column.Width
+		// Type 0 is FoxPro's own flags.
+		if column.code != '0' {
+			r.columns = append(r.columns, column)
+		}
+	}
+	if offset > len(r.record) {
+		return "", r.source.damaged("the fields of %s are wider than its records", name)
+	}
+	r.values = make([]any, len(r.columns))
+	return dbfLanguages[header[29]], nil
+}
+
+func (c *dbfColumn) declare(width, decimals int) {
+	c.Type, c.Width = layer.Text, width
+	switch {
+	case c.code == 'N' && decimals == 0, c.code == 'I' && width == 4:
+		c.Type = layer.Int
+	case c.code == 'N', c.code == 'F', c.code == 'B' && width == 8, c.code == 'Y' && width == 8:
+		c.Type, c.Precision = layer.Float, decimals
+	case c.code == 'D':
+		c.Type = layer.Date
+	case c.code == 'L':
+		c.Type = layer.Bool
+	}
+}
+
+func beforeNUL(raw []byte) []byte {
+	before, _, _ := bytes.Cut(raw, []byte{0})
+	return before
+}
+
+func (c *dbfColumn) cell(record []byte) []byte {
+	return bytes.Trim(beforeNUL(record[c.offset:c.offset+c.Width]), " ")
+}
+
+// survey reads the whole table once, for its encoding and for whole-number fields that hold other numbers.
+func (r *dbfReader) survey(declared string) error {
+	var sample textSample
+	for _, c := range r.columns {
+		sample.add(withoutCutUTF8(c.rawName, len(c.rawName) >= 10))
+	}
+	for r.rewind(); r.at < r.count; {
+		deleted, err := r.advance()
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(r.columns) && !deleted; i++ {
+			c := &r.columns[i]
+			switch cell := c.cell(r.record); {
+			case c.code == 'C':
+				sample.add(withoutCutUTF8(cell, len(cell) == c.Width))
+			case c.code == 'N' && c.Precision == 0:
+				c.widenFor(cell)
+			}
+		}
+	}
+	r.rewind()
+	from, err := r.source.chooseEncoding(declared, sample)
+	if err != nil {
+		return err
+	}
+	r.decoder = from.NewDecoder()
+	for i := range r.columns {
+		r.columns[i].Name = r.text(r.columns[i].rawName, len(r.columns[i].rawName) >= 10)
+	}
+	return nil
+}
+
+func (c *dbfColumn) widenFor(cell []byte) {
+	if _, err := strconv.ParseInt(string(cell), 10, 64); c.Type != layer.Int || len(cell) == 0 || err == nil {
+		return
+	}
+	if _, ok := parseDBFNumber(cell); ok {
+		c.Type = layer.Float
+	}
+}
+
+// withoutCutUTF8 drops the start of a character from the end of a full field, if the rest is UTF-8 and shows it.
+func withoutCutUTF8(cell []byte, full bool) []byte {
+	for cut := 1; full && cut < utf8.UTFMax && cut <= len(cell); cut++ {
+		if rest := cell[:len(cell)-cut]; utf8.RuneStart(cell[len(rest)]) {
+			if !utf8.FullRune(cell[len(rest):]) && utf8.Valid(rest) && !isASCII(rest) {
+				return rest
+			}
+			break
+		}
+	}
+	return cell
+}
+
+func (r *dbfReader) text(cell []byte, full bool) string {
+	if isASCII(cell) {
+		return string(cell)
+	}
+	text := decode(r.decoder, string(cell))
+	if full {
+		return strings.TrimRight(text, "�")
+	}
+	return text
+}
+
+func (r *dbfReader) rewind() {
+	r.at = 0
+	r.records = bufio.NewReaderSize(io.NewSectionReader(r.file, r.headerSize, r.count*int64(len(r.record))), 1<<16)
+}
+
+func (r *dbfReader) advance() (deleted bool, err error) {
+	r.at++
+	_, err = io.ReadFull(r.records, r.record)
+	return r.record[0] == '*', r.source.failed(err)
+}
+
+// parse gives the values of the current record.
+func (r *dbfReader) parse() []any {
+	for i := range r.columns {
+		c := &r.columns[i]
+		value, ok := r.value(c)
+		if !ok {
+			value = nil
+			c.unread.add(r.text(c.cell(r.record), false))
+		}
+		r.values[i] = value
+	}
+	return r.values
+}
+
+func (r *dbfReader) value(c *dbfColumn) (any, bool) {
+	switch raw := r.record[c.offset:]; {
+	case c.code == 'I' && c.Type == layer.Int:
+		return int64(int32(binary.LittleEndian.Uint32(raw))), true
+	case c.code == 'B' && c.Type == layer.Float:
+		return math.Float64frombits(binary.LittleEndian.Uint64(raw)), true
+	case c.code == 'Y' && c.Type == layer.Float:
+		return float64(int64(binary.LittleEndian.Uint64(raw))) / 1e4, true
+	}
+	cell := c.cell(r.record)
+	switch {
+	case len(cell) == 0:
+		return nil, true
+	case c.code == 'C':
+		return r.text(cell, len(cell) == c.Width), true
+	case cell[0] == '*' || cell[0] == '?':
+		return nil, true
+	case c.Type == layer.Int:
+		n, err := strconv.ParseInt(string(cell), 10, 64)
+		return n, err == nil
+	case c.Type == layer.Float:
+		return parseDBFNumber(cell)
+	case c.Type == layer.Bool:
+		return strings.IndexByte("TtYy1", cell[0]) >= 0, strings.IndexByte("TtYy1FfNn0", cell[0]) >= 0
+	case c.Type == layer.Date && len(bytes.Trim(cell, "0")) == 0:
+		return nil, true
+	case c.Type == layer.Date:
+		day, err := time.Parse("20060102", string(cell))
+		return day, err == nil
+	}
+	return nil, false
+}
+
+// parseDBFNumber takes a decimal comma too: the format has no thousands separator.
+func parseDBFNumber(cell []byte) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.Replace(string(cell), ",", ".", 1), 64)
+	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+}
+
+func (r *dbfReader) Schema() layer.Schema {
+	var schema layer.Schema
+	for _, c := range r.columns {
+		if c.code != 'C' && c.code != 'N' && c.code != 'F' {
+			c.Width = 0
+		}
+		schema.Fields = append(schema.Fields, c.Field)
+	}
+	return schema
+}
+
+func (r *dbfReader) Next() (layer.Row, error) {
+	for r.at < r.count {
+		deleted, err := r.advance()
+		if err != nil {
+			return layer.Row{}, err
+		}
+		if !deleted {
+			return layer.Row{Values: r.parse()}, nil
+		}
+	}
+	return layer.Row{}, io.EOF
+}
+
+func (r *dbfReader) Progress() float64 { return share(r.at, r.count) }
+
+func (r *dbfReader) Notes() (notes note.List) {
+	for _, c := range r.columns {
+		c.unread.report(&notes, r.source.name, c.Field)
+	}
+	return notes
+}
+
+func (r *dbfReader) Close() error { return r.file.Close() }

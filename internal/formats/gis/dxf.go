@@ -1,0 +1,75 @@
+package gis
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/charset"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+var (
+	dxfVersion  = regexp.MustCompile(`\$ACADVER\s+1\s+(AC\d+)`)
+	dxfCodePage = regexp.MustCompile(`(?i)\$DWGCODEPAGE\s+3\s+(?:ANSI_|DOS)(\d+)`)
+	dxfEnd      = regexp.MustCompile(`\n\s*0\s+EOF\b`)
+	// dxfCurve matches a round entity, or a bulge in a polyline's vertex.
+	dxfCurve = regexp.MustCompile(`\n *0\r?\n(ARC|CIRCLE|ELLIPSE|SPLINE)\r?\n|\n *[23]0\r?\n[^\n]*\n *42\r?\n *-?[0.]*[1-9]`)
+	// dxfExternal matches a block that is drawn from another file.
+	dxfExternal = regexp.MustCompile(`(?i)\n *1\r?\n[^\n]*\.dwg\r?\n`)
+)
+
+// firstUTF8DXF is the version of AutoCAD 2007, since which the code page no longer applies.
+const firstUTF8DXF = "AC1021"
+
+func openDXF(s *source) (layer.Reader, error) {
+	head, _, err := readHead(s.path, 1<<12)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	if bytes.HasPrefix(head, []byte("AutoCAD Binary DXF")) || bytes.HasPrefix(head, []byte("AC10")) {
+		return nil, fault.New(fault.Unreadable, "%s is a binary drawing, which cannot be read.", s.name).WithHint("Save it as ASCII DXF.")
+	}
+	declared := ""
+	if version := dxfVersion.FindSubmatch(head); version != nil && string(version[1]) >= firstUTF8DXF {
+		declared = charset.UTF8
+	} else if page := dxfCodePage.FindSubmatch(head); page != nil {
+		declared = "cp" + string(page[1])
+	}
+	path, err := s.asUTF8(s.path, declared)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.scanDXF(path); err != nil {
+		return nil, err
+	}
+	return s.openPicked(gdal.Source{Path: path, Driver: gdal.DXF, Config: []string{"DXF_ENCODING=UTF-8"}}, readRules{dropEmpty: true})
+}
+
+func (s *source) scanDXF(path string) error {
+	var ended, curved, external bool
+	var overlap []byte
+	err := eachChunk(path, "\n", func(chunk []byte) {
+		text := append(overlap, chunk...)
+		ended = ended || bytes.Contains(text, []byte("EOF")) && dxfEnd.Match(text)
+		curved = curved || dxfCurve.Match(text)
+		external = external || strings.Contains(strings.ToLower(string(text)), ".dwg") && dxfExternal.Match(text)
+		overlap = bytes.Clone(text[max(0, len(text)-256):])
+	})
+	if err != nil {
+		return s.failed(err)
+	}
+	if !ended {
+		return s.damaged("it does not end with EOF")
+	}
+	if curved {
+		s.notes.Add(note.CurvesLinearised, "The arcs, circles and splines of %s were replaced by short straight edges.", s.name)
+	}
+	if external {
+		s.notes.Add(note.ValuesUnread, "%s refers to other drawings, which were not read.", s.name)
+	}
+	return nil
+}

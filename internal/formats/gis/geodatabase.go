@@ -1,0 +1,79 @@
+package gis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+)
+
+const (
+	geodatabaseRasterProblem = "Rasters inside a geodatabase need GDAL 3.7 or later. Upgrade GDAL, or export the raster as GeoTIFF from ArcGIS or QGIS."
+	geodatabaseTableProblem  = "Its table is missing, or compressed in a form that only ArcGIS reads. Get a complete copy, or run Uncompress File Geodatabase Data in ArcGIS."
+)
+
+func listGeodatabase(s *source) ([]layer.Entry, error) { return s.listGeodatabaseAt(s.path) }
+
+func (s *source) listGeodatabaseAt(path string) ([]layer.Entry, error) {
+	dataset, err := s.openDataset(gdal.Source{Path: path, Driver: gdal.Geodatabase}, gdal.OpenVector)
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(dataset)
+	entries := slices.DeleteFunc(entriesOf(dataset), func(e layer.Entry) bool { return strings.HasPrefix(e.Name, "fras_") })
+	for _, item := range catalogue(dataset) {
+		if !slices.ContainsFunc(entries, func(e layer.Entry) bool { return strings.EqualFold(e.Name, item.Name) }) {
+			entries = append(entries, item)
+		}
+	}
+	return entries, nil
+}
+
+// catalogue lists what the geodatabase says that it holds, each with the reason why GDAL would leave it out.
+// Geodatabases older than ArcGIS 10 have no such table.
+func catalogue(dataset *gdal.Dataset) (entries []layer.Entry) {
+	items, err := dataset.Layer("GDB_Items")
+	if err != nil {
+		return nil
+	}
+	position := func(name string) int {
+		return slices.IndexFunc(items.Fields, func(f gdal.Field) bool { return f.Name == name })
+	}
+	nameAt, definitionAt := position("Name"), position("Definition")
+	if nameAt < 0 || definitionAt < 0 {
+		return nil
+	}
+	_ = eachFeature(items, func(item gdal.Feature) bool {
+		name, _ := item.Values[nameAt].(string)
+		definition, _ := item.Values[definitionAt].(string)
+		switch root := cutText(definition, 120); {
+		case strings.Contains(root, "DEFeatureClassInfo"):
+			entries = append(entries, layer.Entry{Name: name, Kind: layer.Vector, Problem: geodatabaseTableProblem})
+		case strings.Contains(root, "DETableInfo"):
+			entries = append(entries, layer.Entry{Name: name, Kind: layer.Table, Problem: geodatabaseTableProblem})
+		case strings.Contains(root, "DERasterDataset") && gdal.AtLeast(3, 7):
+			entries = append(entries, layer.Entry{Name: name, Kind: layer.Raster})
+		case strings.Contains(root, "DERasterDataset"):
+			entries = append(entries, layer.Entry{Name: name, Kind: layer.Raster, Problem: geodatabaseRasterProblem})
+		}
+		return true
+	})
+	return entries
+}
+
+func openGeodatabase(s *source) (layer.Reader, error) {
+	entries, err := listGeodatabase(s)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := s.pickRows(entries)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.openLayer(gdal.Source{Path: s.path, Driver: gdal.Geodatabase}, entry.Name, readRules{counted: true, keepFID: true, localTimes: !gdal.AtLeast(3, 9)})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}

@@ -1,0 +1,155 @@
+package gis
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/charset"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+const jsonHeadBytes = 1 << 16
+
+type jsonDialect int
+
+const (
+	otherJSON jsonDialect = iota
+	geoJSON
+	esriJSON
+	topoJSON
+)
+
+// dialectOf looks at the outermost members only, since other JSON often has GeoJSON somewhere inside.
+func dialectOf(head []byte) jsonDialect {
+	j := &jsonScanner{in: bytes.NewReader(head)}
+	dialect := otherJSON
+	var look func(inFeature bool)
+	look = func(inFeature bool) {
+		j.object(func(key string) {
+			switch {
+			case key == "type" && j.peek() == '"':
+				if name := j.text(); name == "Topology" {
+					dialect = topoJSON
+				} else if isGeoJSONType(name) {
+					dialect = geoJSON
+				}
+			case key == "attributes" && inFeature, key == "geometryType" && !inFeature, key == "fieldAliases":
+				dialect = esriJSON
+			case key == "geometry" && inFeature && j.peek() == '{':
+				look(false)
+			case key == "coordinates" && j.depth > 1:
+				dialect = geoJSON
+			case key == "arcs" && j.depth == 1:
+				dialect = topoJSON
+			case key == "features" && j.peek() == '[':
+				j.array(func() { look(true) })
+			default:
+				j.skip()
+			}
+			if dialect != otherJSON {
+				j.fail(errStopped)
+			}
+		})
+	}
+	look(j.accept('['))
+	if dialect == otherJSON && j.err != nil && geometryFirst.Match(head) {
+		return geoJSON
+	}
+	return dialect
+}
+
+// geometryFirst matches GeoJSON with sorted keys, whose type comes after any number of coordinates.
+var geometryFirst = regexp.MustCompile(`^[\s\x1e]*\{\s*("bbox"\s*:[^]]*\]\s*,\s*)?("geometry"\s*:\s*\{\s*)?"coordinates"\s*:\s*\[\s*\[`)
+
+func (s *source) jsonDialect() (jsonDialect, error) {
+	head, err := readTextHead(s.path, jsonHeadBytes)
+	if err != nil {
+		return otherJSON, s.failed(err)
+	}
+	dialect := dialectOf(head)
+	switch {
+	case dialect == otherJSON && s.list == nil:
+		return geoJSON, nil // the extension says so
+	case dialect == otherJSON:
+		return otherJSON, s.notGeoJSON()
+	}
+	return dialect, nil
+}
+
+func (s *source) notGeoJSON() error {
+	return fault.New(fault.Unreadable, "%s is not GeoJSON, Esri JSON or TopoJSON.", s.name).
+		WithHint("Save the data as a GeoJSON FeatureCollection, or as CSV.")
+}
+
+func listJSON(s *source) ([]layer.Entry, error) {
+	dialect, err := s.jsonDialect()
+	if err != nil {
+		return nil, err
+	}
+	if dialect != topoJSON {
+		return []layer.Entry{{Kind: layer.Vector}}, nil
+	}
+	from, err := s.stageJSON(gdal.TopoJSON)
+	if err != nil {
+		return nil, err
+	}
+	return s.listLayers(from)
+}
+
+func openJSON(s *source) (layer.Reader, error) {
+	dialect, err := s.jsonDialect()
+	if err != nil {
+		return nil, err
+	}
+	if dialect == topoJSON {
+		return openTopoJSON(s)
+	}
+	if _, err := s.pick([]layer.Entry{{Kind: layer.Vector}}); err != nil {
+		return nil, err
+	}
+	if dialect == esriJSON {
+		return openEsriJSON(s)
+	}
+	return openGeoJSON(s)
+}
+
+func (s *source) stageJSON(driver string) (gdal.Source, error) {
+	path, err := s.asUTF8(s.path, charset.UTF8)
+	if err != nil {
+		return gdal.Source{}, err
+	}
+	dir, err := s.stage(map[string]string{"features.json": path})
+	// The prefix spares GDAL its own guess from the first bytes.
+	return gdal.Source{Path: driver + ":" + filepath.Join(dir, "features.json"), Driver: driver}, err
+}
+
+func openTopoJSON(s *source) (layer.Reader, error) {
+	from, err := s.stageJSON(gdal.TopoJSON)
+	if err != nil {
+		return nil, err
+	}
+	return s.openPicked(from, readRules{})
+}
+
+var morePages = regexp.MustCompile(`"exceededTransferLimit"\s*:\s*true`)
+
+func openEsriJSON(s *source) (layer.Reader, error) {
+	from, err := s.stageJSON(gdal.EsriJSON)
+	if err != nil {
+		return nil, err
+	}
+	err = eachChunk(s.path, ",", func(chunk []byte) {
+		if morePages.Match(chunk) {
+			s.notes.Add(note.ValuesUnread, "%s is only one page of a service's answer: the service has more features than the file.", s.name)
+		}
+	})
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	from.Options = []string{"FEATURE_SERVER_PAGING=NO"}
+	return s.openPicked(from, readRules{})
+}

@@ -1,0 +1,185 @@
+package gis
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+)
+
+const mostTABBytes = 1 << 20
+
+var (
+	mapInfoCharset = regexp.MustCompile(`(?i)\bcharset\s+"?([\w-]+)"?`)
+	tabLinks       = regexp.MustCompile(`(?im)^\s*(create\s+view|open\s+table)|\\IsSeamless"\s*=\s*"TRUE`)
+	tabType        = regexp.MustCompile(`(?im)^\s*type\s+"?(\w+)`)
+
+	mapInfoEncodings = map[string]string{
+		"windowslatin1": "cp1252", "windowslatin2": "cp1250", "windowscyrillic": "cp1251", "windowsgreek": "cp1253",
+		"windowsturkish": "cp1254", "windowshebrew": "cp1255", "windowsarabic": "cp1256", "windowsbalticrim": "cp1257",
+		"windowssimpchinese": "cp936", "windowstradchinese": "cp950", "windowsjapanese": "cp932", "windowskorean": "cp949",
+		"windowsthai": "cp874", "windowsvietnamese": "cp1258", "neutral": "",
+	}
+)
+
+func listTAB(s *source) ([]layer.Entry, error) {
+	_, err := s.readTAB(64)
+	return []layer.Entry{{Kind: layer.Vector}}, err
+}
+
+func (s *source) readTAB(limit int64) ([]byte, error) {
+	header, err := readTextHead(s.path, limit)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	if !bytes.HasPrefix(bytes.ToLower(bytes.TrimSpace(header)), []byte("!table")) {
+		return nil, fault.New(fault.Unreadable, "%s is not a MapInfo table.", s.name).WithHint("If it is tab-separated text, rename it to .tsv.")
+	}
+	return header, nil
+}
+
+func openTAB(s *source) (layer.Reader, error) {
+	header, err := s.readTAB(mostTABBytes)
+	if err != nil {
+		return nil, err
+	}
+	storage := tabType.FindSubmatch(header)
+	if tabLinks.Match(header) || storage == nil || !strings.Contains(" NATIVE DBF LINKED ", " "+strings.ToUpper(string(storage[1]))+" ") {
+		return nil, refersElsewhere(s.name, "is a view, a seamless table or a wrapper that refers to other files")
+	}
+	sidecars, err := s.findSidecars()
+	if err != nil {
+		return nil, err
+	}
+	if (sidecars[".map"] == "") != (sidecars[".id"] == "") || sidecars[".dat"]+sidecars[".dbf"] == "" {
+		return nil, s.damaged("its .dat, .map or .id is missing")
+	}
+	if err := s.checkDAT(sidecars[".dat"], sidecars[".id"]); err != nil {
+		return nil, err
+	}
+	// GDAL then passes the bytes on, and they are decoded like any other text.
+	rules := readRules{anyEncoding: true, declaredEncoding: mapInfoEncoding(header), localTimes: true}
+	files := map[string]string{}
+	if files["table.tab"], err = s.writeTemp("table.tab", bytes.NewReader(neutralCharset(header))); err != nil {
+		return nil, err
+	}
+	for suffix, path := range sidecars {
+		files["table"+suffix] = path
+	}
+	dir, err := s.stage(files)
+	if err != nil {
+		return nil, err
+	}
+	return s.openPicked(gdal.Source{Path: filepath.Join(dir, "table.tab"), Driver: gdal.MapInfo}, rules)
+}
+
+// checkDAT finds the cuts that GDAL would read as fewer rows, or as rows without geometry.
+func (s *source) checkDAT(datPath, idPath string) error {
+	if datPath == "" {
+		return nil
+	}
+	header, size, err := readHead(datPath, dbfBlock)
+	if err != nil || len(header) < dbfBlock {
+		return s.damaged("its .dat ends inside its header")
+	}
+	count := int64(binary.LittleEndian.Uint32(header[4:]))
+	if int64(binary.LittleEndian.Uint16(header[8:]))+count*int64(binary.LittleEndian.Uint16(header[10:])) > size {
+		return s.damaged("its .dat holds fewer than the %d records that it declares", count)
+	}
+	if _, idSize, err := readHead(idPath, 0); err == nil && idSize < 4*count {
+		return s.damaged("its .id holds fewer than %d entries", count)
+	}
+	return nil
+}
+
+func mapInfoEncoding(header []byte) string {
+	match := mapInfoCharset.FindSubmatch(header)
+	if match == nil {
+		return ""
+	}
+	name := strings.ToLower(string(match[1]))
+	if known, ok := mapInfoEncodings[name]; ok {
+		return known
+	}
+	return strings.NewReplacer("codepage", "cp", "iso8859_", "iso-8859-").Replace(name)
+}
+
+func neutralCharset(header []byte) []byte {
+	return mapInfoCharset.ReplaceAll(header, []byte(`Charset "Neutral"`))
+}
+
+func openMIF(s *source) (layer.Reader, error) {
+	sidecars, err := s.findSidecars()
+	if err != nil {
+		return nil, err
+	}
+	head, err := readTextHead(s.path, 256)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	files := map[string]string{"table.mif": s.path, "table.mid": sidecars[".mid"]}
+	for name, path := range files {
+		if path == "" {
+			continue
+		}
+		if files[name], err = s.asUTF8(path, mapInfoEncoding(head)); err != nil {
+			return nil, err
+		}
+	}
+	if at := mapInfoCharset.FindIndex(head); at != nil {
+		if files["table.mif"], err = s.replaceHead(files["table.mif"], at[1], string(neutralCharset(head[:at[1]]))); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := s.stage(files)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.openLayer(gdal.Source{Path: filepath.Join(dir, "table.mif"), Driver: gdal.MapInfo}, "table", readRules{localTimes: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.matchMID(r, files["table.mid"]); err != nil {
+		closeQuietly(r)
+		return nil, s.failed(err)
+	}
+	return r, nil
+}
+
+// matchMID makes the reader expect a shape for each row of the .mid, since a .mif does not mark its end.
+func (s *source) matchMID(r *ogrReader, path string) error {
+	if len(r.layer.Fields) == 0 {
+		return nil
+	}
+	if path == "" {
+		return s.damaged("its .mid is missing")
+	}
+	var rows int64
+	quoted, filled := false, false
+	err := eachChunk(path, "\n", func(chunk []byte) {
+		for _, c := range chunk {
+			switch {
+			case c == '"':
+				quoted, filled = !quoted, true
+			case c == '\n' && !quoted && filled:
+				rows, filled = rows+1, false
+			case c > ' ' || c == '\t':
+				filled = true
+			}
+		}
+	})
+	if filled {
+		rows++
+	}
+	if err == nil && quoted {
+		return io.ErrUnexpectedEOF
+	}
+	r.total, r.rules.counted = rows, true
+	return err
+}

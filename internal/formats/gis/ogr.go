@@ -1,0 +1,322 @@
+package gis
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/charset"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// readRules are the ways in which formats read through GDAL differ.
+type readRules struct {
+	// counted says that the file's own count of features is reliable, so that fewer means damage.
+	counted bool
+	// keepFID makes the feature number a field.
+	keepFID bool
+	// dropEmpty leaves out the fields that no feature fills.
+	dropEmpty bool
+	// inferTypes gives text fields the type that their values have.
+	inferTypes bool
+	// localTimes says that the format has no time zones, whatever GDAL reports.
+	localTimes bool
+	// anyEncoding says that the format does not promise UTF-8.
+	anyEncoding      bool
+	declaredEncoding string
+	// mend may change a feature before it is converted.
+	mend func(*gdal.Feature)
+}
+
+// ogrReader reads one layer through GDAL.
+type ogrReader struct {
+	source  *source
+	from    gdal.Source
+	rules   readRules
+	dataset *gdal.Dataset
+	layer   *gdal.Layer
+	schema  layer.Schema
+	// origins holds each field's position among GDAL's, or fidOrigin.
+	origins      []int
+	values       []any
+	decoder      *encoding.Decoder
+	count, total int64
+	curved       int64
+	finished     bool
+	warning      string
+	unread       []unreadValues
+}
+
+const fidOrigin = -1
+
+func (s *source) openDataset(from gdal.Source, open func(gdal.Source) (*gdal.Dataset, error)) (*gdal.Dataset, error) {
+	if !gdal.HasDriver(from.Driver) {
+		return nil, missingDriver(from.Driver)
+	}
+	dataset, err := open(from)
+	return dataset, s.failed(err)
+}
+
+func missingDriver(driver string) error {
+	return fault.New(fault.Unavailable, "The installed GDAL has no %s driver.", driver).
+		WithHint("Install a full build of GDAL; `alidade doctor` lists what is missing.")
+}
+
+// listLayers lists a format that usually has one layer, which then goes by the file's name.
+func (s *source) listLayers(from gdal.Source) ([]layer.Entry, error) {
+	dataset, err := s.openDataset(from, gdal.OpenVector)
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(dataset)
+	return unnameSingle(entriesOf(dataset)), nil
+}
+
+func entriesOf(dataset *gdal.Dataset) []layer.Entry {
+	var entries []layer.Entry
+	for _, info := range dataset.Layers() {
+		entry := layer.Entry{Name: info.Name, Kind: layer.Table}
+		if info.HasGeometry {
+			entry.Kind = layer.Vector
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func unnameSingle(entries []layer.Entry) []layer.Entry {
+	if len(entries) == 1 {
+		entries[0].Name = ""
+	}
+	return entries
+}
+
+// openPicked opens the layer that the options name, or the only one.
+func (s *source) openPicked(from gdal.Source, rules readRules) (layer.Reader, error) {
+	r, err := s.openLayer(from, "", rules)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// openLayer opens the layer of that name; without one it picks.
+func (s *source) openLayer(from gdal.Source, name string, rules readRules) (*ogrReader, error) {
+	dataset, err := s.openDataset(from, gdal.OpenVector)
+	if err != nil {
+		return nil, err
+	}
+	r := &ogrReader{source: s, from: from, rules: rules, dataset: dataset}
+	if err := r.start(name); err != nil {
+		closeQuietly(dataset)
+		return nil, s.failed(err)
+	}
+	return r, nil
+}
+
+func (r *ogrReader) start(name string) (err error) {
+	if name == "" {
+		entry, err := r.source.pickRows(entriesOf(r.dataset))
+		if err != nil {
+			return err
+		}
+		name = entry.Name
+	}
+	if r.layer, err = r.dataset.Layer(name); err != nil {
+		return err
+	}
+	r.total = r.layer.Count()
+	r.schema.HasGeometry = r.layer.GeometryColumns > 0
+	if r.schema.CRS, err = r.layer.CRS(); err != nil {
+		r.source.notes.Add(note.CRSMissing, "The CRS of %s is not understood: %s.", r.source.name, r.source.tidy(err.Error()))
+	}
+	if r.layer.GeometryColumns > 1 {
+		r.source.notes.Add(note.ValuesUnread, "%s has %d geometry columns, and only the first was read.", r.source.name, r.layer.GeometryColumns)
+	}
+	r.dataset.TakeWarnings() // those of opening are about conformance, not about values
+	return r.describeFields()
+}
+
+func (r *ogrReader) Next() (layer.Row, error) {
+	feature, err := r.layer.Next()
+	if warnings := r.dataset.TakeWarnings(); len(warnings) > 0 && r.warning == "" {
+		r.warning = warnings[0]
+	}
+	switch {
+	case errors.Is(err, io.EOF) && r.rules.counted && r.count < r.total:
+		return layer.Row{}, r.source.damaged("it declares %d features but holds %d", r.total, r.count)
+	case errors.Is(err, io.EOF):
+		r.finished = true
+		return layer.Row{}, io.EOF
+	case err != nil:
+		return layer.Row{}, r.source.failed(err)
+	}
+	r.count++
+	if r.rules.mend != nil {
+		r.rules.mend(&feature)
+	}
+	for i, origin := range r.origins {
+		if origin == fidOrigin {
+			r.values[i] = feature.FID
+		} else if r.values[i], err = r.convert(feature.Values[origin], i); err != nil {
+			return layer.Row{}, r.source.failed(err)
+		}
+	}
+	if len(feature.WKB) >= 5 && binary.LittleEndian.Uint32(feature.WKB[1:])%1000 >= uint32(geom.Collection) {
+		var hadArcs bool
+		if feature.WKB, hadArcs, err = gdal.Linearise(feature.WKB); err != nil {
+			return layer.Row{}, r.source.damaged("the geometry of feature %d is malformed", r.count)
+		}
+		if hadArcs {
+			r.curved++
+		}
+	}
+	return layer.Row{Values: r.values, WKB: feature.WKB}, nil
+}
+
+func (r *ogrReader) convert(value any, position int) (any, error) {
+	field := &r.schema.Fields[position]
+	switch v := value.(type) {
+	case int64:
+		if field.Type == layer.Bool {
+			return v != 0, nil
+		}
+	case float64:
+		if field.Subtype == float32Subtype {
+			return typedDecimal(v), nil
+		}
+	case string:
+		if field.Type != layer.Text {
+			return cell{untypedCell, v}.value(field.Type), nil
+		}
+		if r.rules.anyEncoding && !isASCII(v) || !utf8.ValidString(v) {
+			return r.decode(v)
+		}
+	case gdal.Moment:
+		converted, ok := timeOf(v, field.Type)
+		if !ok {
+			r.unread[position].add(fmt.Sprintf("%04d-%02d-%02d", v.Year, v.Month, v.Day))
+		}
+		return converted, nil
+	case []any:
+		text, err := json.Marshal(v)
+		if err != nil {
+			return fmt.Sprint(v), nil
+		}
+		return string(text), nil
+	}
+	return value, nil
+}
+
+func timeOf(m gdal.Moment, t layer.Type) (any, bool) {
+	clock := time.Duration(m.Hour)*time.Hour + time.Duration(m.Minute)*time.Minute + time.Duration(m.Millisecond)*time.Millisecond
+	day := time.Date(m.Year, time.Month(m.Month), m.Day, 0, 0, 0, 0, time.UTC)
+	switch {
+	case t == layer.Time:
+		return clock, true
+	case day.Day() != m.Day || int(day.Month()) != m.Month:
+		return nil, false
+	case t == layer.Date:
+		return day, true
+	case t == layer.TimestampTZ:
+		clock -= time.Duration(m.OffsetMinutes) * time.Minute
+	}
+	return day.Add(clock), true
+}
+
+// decode is for text that may not be UTF-8. The first such value has the whole layer sampled, through a second handle.
+func (r *ogrReader) decode(raw string) (string, error) {
+	if r.decoder == nil {
+		sample, err := r.sampleText()
+		if err != nil {
+			return "", err
+		}
+		declared := charset.UTF8
+		if r.rules.anyEncoding {
+			declared = r.rules.declaredEncoding
+		}
+		from, err := r.source.chooseEncoding(declared, sample)
+		if err != nil {
+			return "", err
+		}
+		r.decoder = from.NewDecoder()
+	}
+	return decode(r.decoder, raw), nil
+}
+
+func (r *ogrReader) sampleText() (sample textSample, err error) {
+	dataset, err := gdal.OpenVector(r.from)
+	if err != nil {
+		return sample, err
+	}
+	defer closeQuietly(dataset)
+	again, err := dataset.Layer(r.layer.Name)
+	if err != nil {
+		return sample, err
+	}
+	add := func(text string) {
+		if r.rules.anyEncoding || !utf8.ValidString(text) {
+			sample.add([]byte(text))
+		}
+	}
+	for _, field := range again.Fields {
+		add(field.Name)
+	}
+	err = eachFeature(again, func(feature gdal.Feature) bool {
+		for _, value := range feature.Values {
+			if text, ok := value.(string); ok {
+				add(text)
+			}
+		}
+		return len(sample.text) < mostSampleBytes
+	})
+	return sample, err
+}
+
+// eachFeature reads on while visit asks for more.
+func eachFeature(l *gdal.Layer, visit func(gdal.Feature) (more bool)) error {
+	for {
+		feature, err := l.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil || !visit(feature) {
+			return err
+		}
+	}
+}
+
+func (r *ogrReader) Schema() layer.Schema { return r.schema }
+
+func (r *ogrReader) Progress() float64 {
+	if r.finished {
+		return 1
+	}
+	return max(share(r.count, r.total), min(1, r.layer.StreamProgress()))
+}
+
+func (r *ogrReader) Notes() (notes note.List) {
+	if r.curved > 0 {
+		notes.Add(note.CurvesLinearised, "%s has curves in %s. They were replaced by short straight edges, which keep lengths and areas within 0.01 %%.",
+			r.source.name, note.Count(r.curved, "feature"))
+	}
+	if r.warning != "" {
+		notes.Add(note.ValuesUnread, "Some values of %s may not have been read as they were meant. GDAL's first warning: %s.", r.source.name, r.source.tidy(r.warning))
+	}
+	for i, unread := range r.unread {
+		unread.report(&notes, r.source.name, r.schema.Fields[i])
+	}
+	return notes
+}
+
+func (r *ogrReader) Close() error { return r.source.failed(r.dataset.Close()) }

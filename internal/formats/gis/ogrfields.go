@@ -1,0 +1,130 @@
+package gis
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+const (
+	int16Subtype   = "int16"
+	int32Subtype   = "int32"
+	float32Subtype = "float32"
+)
+
+var fieldsByGDALType = map[gdal.FieldType]layer.Field{
+	gdal.Text:     {Type: layer.Text},
+	gdal.List:     {Type: layer.Text},
+	gdal.Bool:     {Type: layer.Bool},
+	gdal.Int16:    {Type: layer.Int, Subtype: int16Subtype},
+	gdal.Int32:    {Type: layer.Int, Subtype: int32Subtype},
+	gdal.Int64:    {Type: layer.Int},
+	gdal.Float32:  {Type: layer.Float, Subtype: float32Subtype},
+	gdal.Float64:  {Type: layer.Float},
+	gdal.Date:     {Type: layer.Date},
+	gdal.Time:     {Type: layer.Time},
+	gdal.DateTime: {Type: layer.Timestamp},
+	gdal.Binary:   {Type: layer.Blob},
+}
+
+// fieldSurvey is what a pass over the features shows of one field.
+type fieldSurvey struct {
+	column
+	filled, zoned, local bool
+}
+
+func (r *ogrReader) describeFields() error {
+	surveys, err := r.survey()
+	if err != nil {
+		return err
+	}
+	fid := r.layer.FIDColumn
+	if r.rules.keepFID && fid != "" && !slices.ContainsFunc(r.layer.Fields, func(f gdal.Field) bool { return f.Name == fid }) {
+		r.schema.Fields, r.origins = []layer.Field{{Name: fid, Type: layer.Int}}, []int{fidOrigin}
+	}
+	for i, declared := range r.layer.Fields {
+		if r.rules.dropEmpty && !surveys[i].filled {
+			continue
+		}
+		field, err := r.describeField(declared, surveys[i])
+		if err != nil {
+			return err
+		}
+		r.schema.Fields, r.origins = append(r.schema.Fields, field), append(r.origins, i)
+	}
+	r.values, r.unread = make([]any, len(r.origins)), make([]unreadValues, len(r.origins))
+	return nil
+}
+
+func (r *ogrReader) describeField(declared gdal.Field, survey fieldSurvey) (field layer.Field, err error) {
+	field = fieldsByGDALType[declared.Type]
+	field.Name, field.Width, field.Precision = declared.Name, declared.Width, declared.Precision
+	if declared.Alias != declared.Name && utf8.ValidString(declared.Alias) {
+		field.Alias = declared.Alias
+	}
+	if r.rules.anyEncoding && !isASCII(field.Name) || !utf8.ValidString(field.Name) {
+		if field.Name, err = r.decode(field.Name); err != nil {
+			return field, err
+		}
+	}
+	if declared.Domain != "" {
+		codes, _ := r.dataset.Domain(declared.Domain)
+		field.Domain = domainOf(declared.Domain, codes)
+	}
+	if survey.zoned {
+		field.Type = layer.TimestampTZ
+	}
+	if survey.zoned && survey.local {
+		r.source.notes.Add(note.LayoutGuessed, "The field %s of %s has times with and without a time zone; those without were taken as UTC.", field.Name, r.source.name)
+	}
+	if r.rules.inferTypes && declared.Type == gdal.Text {
+		field.Type, field.Width = survey.fieldType(), 0
+		survey.name = field.Name
+		survey.report(&r.source.notes, r.source.name)
+	}
+	return field, nil
+}
+
+func domainOf(name string, codes []gdal.Code) *layer.Domain {
+	if len(codes) == 0 {
+		return nil
+	}
+	domain := &layer.Domain{Name: name}
+	for _, code := range codes {
+		domain.Codes = append(domain.Codes, layer.CodedValue{Code: code.Value, Label: code.Label})
+	}
+	return domain
+}
+
+// survey reads the layer once where its fields' types depend on their values.
+func (r *ogrReader) survey() ([]fieldSurvey, error) {
+	surveys := make([]fieldSurvey, len(r.layer.Fields))
+	zonesMatter := !r.rules.localTimes && slices.ContainsFunc(r.layer.Fields, func(f gdal.Field) bool { return f.Type == gdal.DateTime })
+	if !zonesMatter && !r.rules.dropEmpty && !r.rules.inferTypes {
+		return surveys, nil
+	}
+	r.total = max(r.total, 0)
+	var count int64
+	err := eachFeature(r.layer, func(feature gdal.Feature) bool {
+		count++
+		for i, value := range feature.Values {
+			survey := &surveys[i]
+			survey.filled = survey.filled || value != nil
+			if text, ok := value.(string); ok && r.rules.inferTypes && text != "" {
+				survey.observe(cell{untypedCell, text})
+			}
+			if moment, ok := value.(gdal.Moment); ok && zonesMatter && r.layer.Fields[i].Type == gdal.DateTime {
+				survey.zoned, survey.local = survey.zoned || moment.Zoned, survey.local || !moment.Zoned
+			}
+		}
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.total = max(r.total, count)
+	return surveys, r.layer.Rewind()
+}

@@ -1,0 +1,103 @@
+package gis
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+)
+
+// Parts lists, sorted, every existing file that makes up the dataset at path. No other file is read.
+func Parts(path string) ([]string, error) {
+	s := &source{path: path, name: filepath.Base(path), opts: layer.ReadOptions{}}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	if info.IsDir() {
+		return s.folderParts()
+	}
+	s.handler, _ = handlerFor(path, false)
+	sidecars, err := s.findSidecars()
+	if err != nil {
+		return nil, err
+	}
+	parts := []string{path}
+	for _, found := range sidecars {
+		parts = append(parts, found)
+	}
+	slices.Sort(parts)
+	return parts, nil
+}
+
+func (s *source) folderParts() ([]string, error) {
+	entries, err := os.ReadDir(s.path)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	var parts []string
+	for _, entry := range entries {
+		// ArcGIS makes and removes locks whenever it looks at a geodatabase.
+		if !entry.IsDir() && extension(entry.Name()) != ".lock" {
+			parts = append(parts, filepath.Join(s.path, entry.Name()))
+		}
+	}
+	return parts, nil
+}
+
+// findSidecars maps what follows the stem, in lower case, to the path of that file.
+func (s *source) findSidecars() (map[string]string, error) {
+	found := map[string]string{}
+	if len(s.sidecars) == 0 {
+		return found, nil
+	}
+	if extension(s.path) == ".gpkg" {
+		// SQLite looks for this exact name. An empty log is no part of the data.
+		if info, err := os.Lstat(s.path + "-wal"); err == nil && info.Size() > 0 {
+			found["-wal"] = s.path + "-wal"
+		}
+		return found, nil
+	}
+	dir, base := filepath.Split(s.path)
+	folder, err := os.Open(filepath.Clean(dir))
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	defer closeQuietly(folder)
+	names, err := folder.Readdirnames(0)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return s.sidecarSuffix(base, name) == "" })
+	slices.Sort(names)
+	for _, name := range names {
+		// Roads.dbf belongs to roads.shp only where there is no roads.dbf, and no Roads.shp.
+		exact := strings.HasPrefix(name, stem(base))
+		suffix := s.sidecarSuffix(base, name)
+		if exact || (found[suffix] == "" && !hasOtherOwner(s.path, dir+name[:len(stem(base))]+filepath.Ext(base))) {
+			found[suffix] = dir + name
+		}
+	}
+	return found, nil
+}
+
+func hasOtherOwner(path, rival string) bool {
+	own, _ := os.Stat(path)
+	other, err := os.Stat(rival)
+	return err == nil && !os.SameFile(own, other)
+}
+
+// sidecarSuffix is what follows the stem of base in name, if name is one of its sidecars.
+func (h handler) sidecarSuffix(base, name string) string {
+	prefix := stem(base)
+	if len(name) <= len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
+		return ""
+	}
+	suffix := strings.ToLower(name[len(prefix):])
+	if slices.Contains(h.sidecars, suffix) || slices.Contains(h.sidecars, strings.TrimPrefix(suffix, extension(base))) {
+		return suffix
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package gis
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/geom"
+)
+
+// profile is what a pass over the rows shows, and decides the types and widths to write.
+type profile struct {
+	rows   int64
+	fields []fieldProfile
+	// kinds and layouts are those of the geometries that are not empty.
+	kinds   []geom.Kind
+	layouts []geom.Layout
+}
+
+type fieldProfile struct {
+	// bytes and letters are the longest value as text, in UTF-8 bytes and in UTF-16 units.
+	bytes, letters  int
+	low, high       int64
+	whole, decimals int
+	notFloat32      bool
+	// notSerial is set unless the values are positive and rise from row to row.
+	notSerial bool
+}
+
+func (e *export) profile() (*profile, error) {
+	p := &profile{fields: make([]fieldProfile, len(e.Schema.Fields))}
+	err := e.each(func(row layer.Row) error {
+		p.rows++
+		for i, value := range row.Values {
+			p.fields[i].observe(value, e.Schema.Fields[i].Type)
+		}
+		if row.WKB == nil {
+			return nil
+		}
+		g, err := geom.ParseWKB(row.WKB)
+		if err == nil && !g.IsEmpty() {
+			p.kinds, p.layouts = appendNew(p.kinds, g.Kind), appendNew(p.layouts, g.Layout)
+		}
+		return err
+	})
+	if len(p.kinds) == 0 && len(e.GeometryTypes) > 0 {
+		if g, _, err := geom.ParseText(e.GeometryTypes[0] + " EMPTY"); err == nil && g.Kind != geom.Collection {
+			p.kinds, p.layouts = []geom.Kind{g.Kind}, []geom.Layout{g.Layout}
+		}
+	}
+	return p, err
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+func (f *fieldProfile) observe(value any, t layer.Type) {
+	n, isInt := value.(int64)
+	f.notSerial = f.notSerial || !isInt || n <= f.high
+	switch v := value.(type) {
+	case nil:
+	case int64:
+		f.low, f.high = min(f.low, v), max(f.high, v)
+	case float64:
+		var buffer [32]byte
+		text := strconv.AppendFloat(buffer[:0], v, 'f', -1, 64)
+		whole := slices.Index(text, '.')
+		if whole < 0 {
+			whole = len(text)
+		}
+		f.whole, f.decimals = max(f.whole, whole), max(f.decimals, len(text)-whole-1)
+		f.notFloat32 = f.notFloat32 || typedDecimal(float64(float32(v))) != v
+	default:
+		text := textOf(value, t)
+		f.bytes = max(f.bytes, len(text))
+		if len(text) > f.letters {
+			letters := 0
+			for _, r := range text {
+				letters += utf16.RuneLen(r)
+			}
+			f.letters = max(f.letters, letters)
+		}
+	}
+}
+
+func (f fieldProfile) within(limit int64) bool { return f.low >= -limit && f.high <= limit }
+
+func (f fieldProfile) digits() int {
+	return max(len(strconv.FormatInt(f.low, 10)), len(strconv.FormatInt(f.high, 10)))
+}
+
+// textOf spells a value exactly: times in ISO 8601, bytes in hexadecimal.
+func textOf(value any, t layer.Type) string {
+	switch v := value.(type) {
+	case string:
+		return v
+	case float64:
+		return formatNumber(v)
+	case []byte:
+		return hex.EncodeToString(v)
+	case time.Duration:
+		return time.Time{}.Add(v).Format("15:04:05.999999999")
+	case time.Time:
+		switch t {
+		case layer.Date:
+			return v.UTC().Format(time.DateOnly)
+		case layer.TimestampTZ:
+			return v.UTC().Format(time.RFC3339Nano)
+		default:
+			return v.UTC().Format("2006-01-02T15:04:05.999999999")
+		}
+	}
+	return fmt.Sprint(value)
+}
+
+func isFinite(value any) bool {
+	v, isFloat := value.(float64)
+	return !isFloat || !math.IsNaN(v) && !math.IsInf(v, 0)
+}
+
+// commonKind is the one type that holds every geometry, with single ones promoted, or zero.
+func (p *profile) commonKind() geom.Kind {
+	kinds := slices.Sorted(slices.Values(p.kinds))
+	switch {
+	case len(kinds) == 1:
+		return kinds[0]
+	case len(kinds) == 2 && kinds[1] != geom.Collection && multiOf(kinds[0]) == kinds[1]:
+		return kinds[1]
+	}
+	return 0
+}
+
+func multiOf(kind geom.Kind) geom.Kind {
+	if kind.IsMulti() {
+		return kind
+	}
+	return kind + geom.MultiPoint - geom.Point
+}
+
+func (p *profile) mixedKindsError(file string) error {
+	var names []string
+	for _, kind := range p.kinds {
+		names = append(names, kind.String())
+	}
+	return fault.New(fault.InvalidArgument, "%s can hold only points, only lines or only polygons, and the dataset has %s.", file, strings.Join(names, ", ")).
+		WithHint("Export to GeoPackage, or keep one family with run_sql: ST_CollectionExtract(geom, 3) takes the polygons, " +
+			"and WHERE GeometryType(geom) LIKE '%%POLYGON' takes their rows.")
+}

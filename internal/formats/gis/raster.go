@@ -1,0 +1,169 @@
+package gis
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/geom"
+)
+
+func isWorldFile(suffix string) bool {
+	return strings.HasSuffix(suffix, "w") || strings.HasSuffix(suffix, ".wld")
+}
+
+// listPicture tries the likely names, since reading a folder of photographs once for each would be slow.
+func listPicture(s *source) ([]layer.Entry, error) {
+	for _, suffix := range s.sidecars {
+		if !isWorldFile(suffix) {
+			continue
+		}
+		for _, spelling := range []string{suffix, strings.ToUpper(suffix)} {
+			if _, err := os.Stat(stem(s.path) + spelling); err == nil {
+				return []layer.Entry{{Kind: layer.Raster}}, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+// DescribeRaster gives a raster's grid and the statistics of its bands. layerName is an Entry's Name.
+func DescribeRaster(path, layerName string) (layer.RasterInfo, error) {
+	s, err := newSource(path, layer.ReadOptions{Layer: layerName})
+	if err != nil {
+		return layer.RasterInfo{}, err
+	}
+	defer s.cleanUp()
+	from, err := s.rasterSource()
+	if err != nil {
+		return layer.RasterInfo{}, err
+	}
+	dataset, err := s.openDataset(from, gdal.OpenRaster)
+	if err != nil {
+		return layer.RasterInfo{}, err
+	}
+	defer closeQuietly(dataset)
+	if s.Raster && namesOtherFiles(dataset, filepath.Dir(from.Path)) {
+		return layer.RasterInfo{}, refersElsewhere(s.name, "keeps cells or overviews in a file that is not one of its sidecars")
+	}
+	grid, err := dataset.Grid()
+	if err != nil {
+		return layer.RasterInfo{}, s.failed(err)
+	}
+	info := describeGrid(grid)
+	return info, s.failed(addStatistics(dataset, grid, info.Bands))
+}
+
+func namesOtherFiles(dataset *gdal.Dataset, dir string) bool {
+	return dataset.Metadata("OVERVIEWS", "OVERVIEW_FILE") != "" ||
+		slices.ContainsFunc(dataset.Files(), func(file string) bool { return filepath.Dir(file) != dir })
+}
+
+func (s *source) rasterSource() (gdal.Source, error) {
+	if err := refuseVRT(s.path, s.name); err != nil {
+		return gdal.Source{}, err
+	}
+	if extension(s.path) == ".zip" {
+		if err := s.unzip(); err != nil {
+			return gdal.Source{}, err
+		}
+		return s.rasterSource()
+	}
+	entries, err := s.entries()
+	if err != nil {
+		return gdal.Source{}, err
+	}
+	if s.Raster && len(entries) == 0 {
+		return gdal.Source{}, fault.New(fault.Unreadable, "%s is a picture with no world file, so it has no place on the map.", s.name).
+			WithHint("Put its world file beside it, or georeference it and save it as GeoTIFF.")
+	}
+	i, err := s.pick(entries)
+	switch {
+	case err != nil:
+		return gdal.Source{}, err
+	case entries[i].Kind != layer.Raster:
+		return gdal.Source{}, fault.New(fault.InvalidArgument, "%s is not a raster.", strings.TrimSuffix(s.name+"/"+entries[i].Name, "/")).
+			WithHint("Query it with run_sql.")
+	case s.rasterDriver == gdal.Geodatabase:
+		return gdal.Source{Path: gdal.Geodatabase + `:"` + s.path + `":` + entries[i].Name, Driver: gdal.Geodatabase, Config: []string{"GDAL_PAM_ENABLED=NO"}}, nil
+	case s.rasterDriver == gdal.GeoPackage:
+		g, err := s.inspectGeoPackage()
+		if err != nil {
+			return gdal.Source{}, err
+		}
+		defer closeQuietly(g)
+		return g.gdalSource("TABLE=" + entries[i].Name), nil
+	}
+	return s.stageRaster()
+}
+
+func (s *source) stageRaster() (gdal.Source, error) {
+	sidecars, err := s.findSidecars()
+	if err != nil {
+		return gdal.Source{}, err
+	}
+	name := stem(filepath.Base(s.path))
+	files := map[string]string{name + extension(s.path): s.path}
+	for suffix, path := range sidecars {
+		if err := refuseVRT(path, filepath.Base(path)); err != nil {
+			return gdal.Source{}, err
+		}
+		// Overviews are not needed, and may be stale.
+		if !strings.HasSuffix(suffix, ".ovr") {
+			files[name+suffix] = path
+		}
+	}
+	dir, err := s.stage(files)
+	return gdal.Source{
+		Path: filepath.Join(dir, name+extension(s.path)), Driver: s.rasterDriver,
+		Config: []string{"GDAL_ERROR_ON_LIBJPEG_WARNING=TRUE"}, // a cut JPEG is otherwise filled with grey
+	}, err
+}
+
+func describeGrid(grid gdal.Grid) layer.RasterInfo {
+	info := layer.RasterInfo{Width: grid.Width, Height: grid.Height}
+	if t := grid.Transform; grid.Georeferenced {
+		box := geom.EmptyBox()
+		for _, column := range []float64{0, float64(grid.Width)} {
+			for _, row := range []float64{0, float64(grid.Height)} {
+				box.Add(t[0]+column*t[1]+row*t[2], t[3]+column*t[4]+row*t[5])
+			}
+		}
+		info.CRS, info.Extent, info.CellSize = grid.CRS, box.Slice(), [2]float64{math.Hypot(t[1], t[4]), math.Hypot(t[2], t[5])}
+	}
+	for _, b := range grid.Bands {
+		band := layer.Band{Type: b.Type, Description: strings.ToValidUTF8(b.Description, "�"), Unit: strings.ToValidUTF8(b.Unit, "�")}
+		if b.SignedByte {
+			band.Type = "Int8"
+		}
+		if b.HasNoData {
+			band.NoData = formatNumber(cellValue(b, b.NoData))
+		}
+		if b.Scale != 1 || b.Offset != 0 {
+			band.Scale, band.Offset = b.Scale, b.Offset
+		}
+		info.Bands = append(info.Bands, band)
+	}
+	return info
+}
+
+func cellValue(b gdal.Band, v float64) float64 {
+	if b.Type == "Float32" {
+		return typedDecimal(v)
+	}
+	return v
+}
+
+// formatNumber is the shortest text that reads back exactly, without an exponent where that is reasonable.
+func formatNumber(v float64) string {
+	if size := math.Abs(v); size != 0 && (size < 1e-6 || size >= 1e15) {
+		return strconv.FormatFloat(v, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}

@@ -1,0 +1,132 @@
+package gis
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// List names the datasets in a file. It is empty for a picture that has no world file.
+func List(path string) ([]layer.Entry, error) {
+	s, err := newSource(path, layer.ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	defer s.cleanUp()
+	return s.entries()
+}
+
+func (s *source) entries() ([]layer.Entry, error) {
+	if s.list == nil {
+		return []layer.Entry{{Kind: s.kind}}, nil
+	}
+	return s.list(s)
+}
+
+// Open starts reading a vector or table dataset.
+func Open(path string, opts layer.ReadOptions) (layer.Reader, error) {
+	s, err := newSource(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := s.reader()
+	if err != nil {
+		s.cleanUp()
+		return nil, err
+	}
+	return sourceReader{reader, s}, nil
+}
+
+func (s *source) reader() (layer.Reader, error) {
+	if err := refuseVRT(s.path, s.name); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.Raster:
+		return nil, notRows(s.name)
+	case s.open == nil:
+		return nil, fault.New(fault.InvalidArgument, "%s is a workbook, which is read as a table of cells.", s.name).
+			WithHint("Name one of its sheets.")
+	case s.list == nil:
+		if _, err := s.pick([]layer.Entry{{Kind: s.kind}}); err != nil {
+			return nil, err
+		}
+	}
+	return s.open(s)
+}
+
+// sourceReader adds what was noted while opening, and removes the temporary files at the end.
+type sourceReader struct {
+	layer.Reader
+	source *source
+}
+
+func (r sourceReader) Notes() note.List {
+	notes := slices.Clone(r.source.notes)
+	notes.Merge(r.Reader.Notes()...)
+	return notes
+}
+
+func (r sourceReader) Close() error {
+	defer r.source.cleanUp()
+	return r.Reader.Close()
+}
+
+// pick finds the position of the entry that was asked for. Without a name there must be only one.
+func (s *source) pick(entries []layer.Entry) (int, error) {
+	want := s.opts.Layer
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	found := slices.Index(names, want)
+	if found < 0 {
+		found = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
+	}
+	switch {
+	case len(entries) == 0:
+		return 0, fault.New(fault.Unreadable, "%s holds no dataset.", s.name).WithHint("Check that it is the right file, or export it again.")
+	case want == "" && len(entries) > 1:
+		return 0, fault.New(fault.Ambiguous, "%s holds %d datasets: %s.", s.name, len(entries), fault.List(names, 20)).
+			WithHint("Name one, such as %s/%s.", s.name, names[0])
+	case want == "":
+		found = 0
+	case found < 0 && slices.Equal(names, []string{""}):
+		return 0, fault.New(fault.NotFound, "%s has no layer %q: it is one dataset.", s.name, want).WithHint("Name the file alone.")
+	case found < 0:
+		return 0, fault.New(fault.NotFound, "%s has no layer %q.", s.name, want).WithHint("%s", fault.Suggest(want, names))
+	}
+	if problem := entries[found].Problem; problem != "" {
+		return found, fault.New(fault.Unreadable, "%s in %s cannot be read.", names[found], s.name).WithHint("%s", problem)
+	}
+	return found, nil
+}
+
+// pickRows is pick for an entry that must not be a raster.
+func (s *source) pickRows(entries []layer.Entry) (layer.Entry, error) {
+	i, err := s.pick(entries)
+	if err != nil {
+		return layer.Entry{}, err
+	}
+	if entries[i].Kind == layer.Raster {
+		return layer.Entry{}, notRows(entries[i].Name + " in " + s.name)
+	}
+	return entries[i], nil
+}
+
+func notRows(name string) error {
+	return fault.New(fault.InvalidArgument, "%s is a raster, which has cells and no rows.", name).WithHint("Use describe_data on it.")
+}
+
+// problemOf words an error for an Entry.
+func problemOf(err error) string {
+	var known *fault.Error
+	if errors.As(err, &known) {
+		return known.Message + " " + known.Hint
+	}
+	return err.Error()
+}

@@ -1,0 +1,213 @@
+package gis
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/charset"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+const mostSampleBytes = 1 << 18
+
+// textSample gathers the evidence for an encoding: text that is not ASCII.
+type textSample struct {
+	text    []byte
+	notUTF8 bool
+}
+
+func (t *textSample) add(value []byte) {
+	if isASCII(value) {
+		return
+	}
+	t.notUTF8 = t.notUTF8 || !utf8.Valid(value)
+	if len(t.text) < mostSampleBytes {
+		t.text = append(append(t.text, value...), '\n')
+	}
+}
+
+func isASCII[T string | []byte](text T) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// chooseEncoding settles between the caller's word, the file's declaration and the bytes. Text in another encoding
+// is hardly ever valid UTF-8, so the bytes can overrule a declaration. Programs write Latin-1 when they know no
+// better, so that is only a weak one.
+func (s *source) chooseEncoding(declared string, sample textSample) (encoding.Encoding, error) {
+	if s.opts.Encoding != "" {
+		return lookUpEncoding(s.opts.Encoding)
+	}
+	if len(sample.text) == 0 {
+		return unicode.UTF8, nil
+	}
+	claimed, err := charset.Lookup(declared)
+	known := declared != "" && err == nil
+	claimsUTF8 := known && decodesAs(claimed, "\xc3\xa9", "é")
+	claimsLatin := known && decodesAs(claimed, "\xe9\xf0\xfe", "éðþ")
+	guess := charset.Guess(sample.text)
+	if sample.notUTF8 && guess == charset.UTF8 {
+		s.notes.Add(note.ValuesUnread, "%s has bytes that are not valid UTF-8; each reads as �.", s.name)
+	}
+	switch {
+	case claimsUTF8 && (!sample.notUTF8 || guess == charset.UTF8):
+		return unicode.UTF8, nil
+	case claimsLatin && guess == charset.Windows1252:
+		return lookUpEncoding(guess)
+	case known && !claimsUTF8 && !claimsLatin && (sample.notUTF8 || guess != charset.UTF8) && decodesCleanly(claimed, sample.text):
+		return claimed, nil
+	case declared == "":
+		s.notes.Add(note.EncodingGuessed, "%s does not declare its encoding, and was read as %s. If the text looks wrong, use import_data with encoding.", s.name, guess)
+	default:
+		s.notes.Add(note.EncodingGuessed, "%s should be in %s, but its text fits %s and was read as that. If it looks wrong, use import_data with encoding.", s.name, declared, guess)
+	}
+	return lookUpEncoding(guess)
+}
+
+func lookUpEncoding(name string) (encoding.Encoding, error) {
+	found, err := charset.Lookup(name)
+	if err != nil {
+		return nil, fault.New(fault.InvalidArgument, "The encoding %q is not known.", name).WithHint("Use a name such as UTF-8, GBK or Windows-1252.")
+	}
+	return found, nil
+}
+
+func decodesAs(e encoding.Encoding, raw, want string) bool {
+	got, err := e.NewDecoder().String(raw)
+	return err == nil && got == want
+}
+
+// decodesCleanly allows for one cut character at the end of each value.
+func decodesCleanly(e encoding.Encoding, sample []byte) bool {
+	text, err := e.NewDecoder().Bytes(sample)
+	return err == nil && (bytes.Count(text, []byte("�"))-bytes.Count(text, []byte("�\n")))*20 <= bytes.Count(text, []byte("\n"))
+}
+
+func decode(decoder *encoding.Decoder, raw string) string {
+	text, err := decoder.String(raw)
+	if err != nil {
+		text = raw
+	}
+	return strings.ToValidUTF8(text, "�")
+}
+
+// asUTF8 returns the path of a text file's content in UTF-8 without a byte-order mark: the file itself, or a copy.
+func (s *source) asUTF8(path, declared string) (string, error) {
+	head, _, err := readHead(path, 1024)
+	if err != nil {
+		return "", s.failed(err)
+	}
+	wide, marked := wideEncoding(head), charset.Marked(head) != ""
+	if marked {
+		declared = charset.UTF8
+	}
+	var from encoding.Encoding
+	if wide != "" {
+		from, err = lookUpEncoding(wide)
+	} else {
+		var sample textSample
+		if sample, err = sampleFile(path); err != nil {
+			return "", s.failed(err)
+		}
+		from, err = s.chooseEncoding(declared, sample)
+		if err == nil && !marked && !sample.notUTF8 && decodesAs(from, "\xc3\xa9", "é") {
+			return path, nil
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	file, _, err := openSized(path)
+	if err != nil {
+		return "", s.failed(err)
+	}
+	defer closeQuietly(file)
+	return s.writeTemp(filepath.Base(path), transform.NewReader(file, unicode.BOMOverride(from.NewDecoder())))
+}
+
+// wideEncoding names the UTF-16 that head is in, if any. These formats all start with ASCII.
+func wideEncoding(head []byte) string {
+	switch marked := charset.Marked(head); {
+	case marked == charset.UTF16LE || marked == charset.UTF16BE:
+		return marked
+	case len(head) >= 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
+		return charset.UTF16LE
+	case len(head) >= 4 && head[0] == 0 && head[1] != 0 && head[2] == 0:
+		return charset.UTF16BE
+	}
+	return ""
+}
+
+// readTextHead is the start of a text file, in an encoding that extends ASCII.
+func readTextHead(path string, limit int64) ([]byte, error) {
+	head, _, err := readHead(path, limit)
+	if wide := wideEncoding(head); wide != "" {
+		if from, err := charset.Lookup(wide); err == nil {
+			head = []byte(decode(from.NewDecoder(), string(head)))
+		}
+	}
+	return bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), err
+}
+
+// sampleFile cuts a file at bytes that are never part of a longer character, and samples the pieces.
+func sampleFile(path string) (sample textSample, err error) {
+	const separators = "\n\r\"<>,"
+	err = eachChunk(path, separators, func(chunk []byte) {
+		if isASCII(chunk) {
+			return
+		}
+		if len(sample.text) >= mostSampleBytes {
+			sample.notUTF8 = sample.notUTF8 || !utf8.Valid(chunk)
+			return
+		}
+		for len(chunk) > 0 {
+			end := slices.IndexFunc(chunk, func(b byte) bool { return strings.IndexByte(separators, b) >= 0 })
+			if end < 0 {
+				end = len(chunk)
+			}
+			sample.add(chunk[:end])
+			chunk = chunk[min(end+1, len(chunk)):]
+		}
+	})
+	return sample, err
+}
+
+// eachChunk passes a file in large pieces, each ending with one of the ASCII separators where there is one.
+func eachChunk(path, separators string, visit func([]byte)) error {
+	file, size, err := openSized(path)
+	if err != nil {
+		return err
+	}
+	defer closeQuietly(file)
+	reader := bufio.NewReaderSize(file, int(min(size+1, 1<<20)))
+	for {
+		chunk, err := reader.Peek(reader.Size())
+		if errors.Is(err, io.EOF) {
+			visit(chunk)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if end := bytes.LastIndexAny(chunk, separators); end >= 0 {
+			chunk = chunk[:end+1]
+		}
+		visit(chunk)
+		_, _ = reader.Discard(len(chunk))
+	}
+}

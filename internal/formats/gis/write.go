@@ -1,0 +1,158 @@
+package gis
+
+import (
+	"bufio"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// export is one dataset on its way into a file.
+type export struct {
+	layer.Output
+	path, file string
+	notes      note.List
+	// rowErr is what Each itself failed with, which is the caller's own error.
+	rowErr error
+}
+
+// Write stores a dataset as .gpkg, .shp, .gdb, .geojson, .fgb or .kml, and reports all that the format changed.
+// In an existing GeoPackage or geodatabase it adds the layer, replacing one of that name.
+// After an error the file is not usable, and the caller discards it.
+func Write(path string, out layer.Output) (note.List, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	e := &export{Output: out, path: path, file: filepath.Base(path)}
+	if e.Name == "" {
+		e.Name = stem(e.file)
+	}
+	switch t, throughGDAL := targets[extension(path)]; {
+	case throughGDAL:
+		err = e.writeThroughGDAL(t)
+	case extension(path) == ".geojson":
+		err = e.writeText(e.writeGeoJSON)
+	case extension(path) == ".kml":
+		err = e.writeText(e.writeKML)
+	default:
+		err = fault.New(fault.InvalidArgument, "%s is not a GIS format that can be written.", e.file).
+			WithHint("End the name with .gpkg, .shp, .gdb, .geojson, .fgb or .kml.")
+	}
+	if err != nil {
+		return nil, e.failed(err)
+	}
+	return e.notes, nil
+}
+
+// each is Each, telling its errors from those of visit.
+func (e *export) each(visit func(layer.Row) error) error {
+	var visitErr error
+	err := e.Each(func(row layer.Row) error {
+		visitErr = visit(row)
+		return visitErr
+	})
+	if visitErr != nil {
+		return visitErr
+	}
+	e.rowErr = err
+	return err
+}
+
+func (e *export) failed(err error) error {
+	var known *fault.Error
+	message := tidy(err.Error(), filepath.Dir(e.path))
+	switch {
+	case e.rowErr != nil:
+		return e.rowErr
+	case errors.As(err, &known):
+		return known
+	case strings.Contains(message, "2GB") || strings.Contains(message, "4GB"):
+		return tooLargeForShapefile(e.file)
+	case errors.Is(err, syscall.ENOSPC), strings.Contains(message, "disk is full"), strings.Contains(message, "No space left"):
+		return fault.New(fault.Limit, "The disk is too full to write %s.", e.file).WithHint("Free some space and repeat the call.")
+	}
+	return fault.New(fault.Internal, "%s could not be written: %s.", e.file, message).
+		WithHint("Check the free space and the permissions of the folder, or export to GeoPackage.")
+}
+
+func tooLargeForShapefile(file string) error {
+	return fault.New(fault.Limit, "%s would pass the shapefile limit of 2 GB.", file).WithHint("Export to GeoPackage or GeoParquet.")
+}
+
+func (e *export) writeText(write func(*bufio.Writer) error) error {
+	file, err := os.Create(e.path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	return errors.Join(err, file.Close())
+}
+
+func (e *export) needGeometry() error {
+	if e.Schema.HasGeometry {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument, "%s needs geometry, and the dataset has none.", e.file).
+		WithHint("Export the table to .gpkg, .gdb, .csv or .xlsx.")
+}
+
+// noteFields adds a Lossy note about the fields that match, if any do. what follows "FILE".
+func (e *export) noteFields(what string, matches func(i int, field layer.Field) bool) {
+	var names []string
+	for i, field := range e.Schema.Fields {
+		if matches(i, field) {
+			names = append(names, field.Name)
+		}
+	}
+	if len(names) > 0 {
+		e.notes.Add(note.Lossy, "%s %s: %s.", e.file, what, fault.List(names, 20))
+	}
+}
+
+func (e *export) noteNoAliases() {
+	e.noteFields("cannot hold the aliases of", func(_ int, f layer.Field) bool { return f.Alias != "" })
+}
+
+func (e *export) noteNoDomains() {
+	e.noteFields("holds the codes but not the coded domains of", func(_ int, f layer.Field) bool { return f.Domain != nil })
+}
+
+// uniqueNames gives each field a name of at most limit bytes. Those that can keep their own choose first.
+func (e *export) uniqueNames(limit int) []string {
+	names, taken := make([]string, len(e.Schema.Fields)), nameSet{}
+	for _, keeping := range []bool{true, false} {
+		for i, field := range e.Schema.Fields {
+			canKeep := field.Name != "" && (limit == 0 || len(field.Name) <= limit) && !taken.has(field.Name)
+			switch {
+			case names[i] != "" || keeping && !canKeep:
+			case field.Name == "":
+				names[i] = taken.claim("field", limit)
+			default:
+				names[i] = taken.claim(field.Name, limit)
+			}
+		}
+	}
+	return names
+}
+
+func (e *export) noteRenamed(names []string) {
+	var changes []string
+	for i, field := range e.Schema.Fields {
+		if names[i] != field.Name {
+			changes = append(changes, field.Name+" → "+names[i])
+		}
+	}
+	if len(changes) > 0 {
+		e.notes.Add(note.FieldsRenamed, "Fields were renamed to suit %s: %s.", e.file, fault.List(changes, 255))
+	}
+}

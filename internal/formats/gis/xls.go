@@ -1,0 +1,216 @@
+package gis
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/richardlehane/mscfb"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+)
+
+// The BIFF8 records that describe a workbook.
+const (
+	biffBegin      = 0x0809
+	biffEnd        = 0x000a
+	biffContinue   = 0x003c
+	biffPassword   = 0x002f
+	biffDateMode   = 0x0022
+	biffSheet      = 0x0085
+	biffFormat     = 0x041e
+	biffCellFormat = 0x00e0
+	biffStrings    = 0x00fc
+
+	biff8 = 0x0600
+)
+
+const saveAsXLSXHint = "Open it in a spreadsheet program and save it as .xlsx or CSV, without a password."
+
+// workbook is what the sheets of an Excel 97 to 2003 file share.
+type workbook struct {
+	stream  []byte
+	entries []layer.Entry
+	offsets []int
+	strings []string
+	// formats holds number formats by id, and formatIDs the id of each cell format.
+	formats   map[int]string
+	formatIDs []int
+	from1904  bool
+}
+
+// ReadXLS returns the cells of a sheet, every row of the same length: nil, string, int64, float64, bool or
+// time.Time. A formula gives its stored result, and an error its text, such as "#N/A".
+func ReadXLS(path, sheet string) ([][]any, error) {
+	s, err := newSource(path, layer.ReadOptions{Layer: sheet})
+	if err != nil {
+		return nil, err
+	}
+	book, err := s.readWorkbook()
+	if err != nil {
+		return nil, err
+	}
+	i, err := s.pick(book.entries)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := book.readSheet(book.offsets[i])
+	return rows, s.failed(err)
+}
+
+func listXLS(s *source) ([]layer.Entry, error) {
+	book, err := s.readWorkbook()
+	if err != nil {
+		return nil, err
+	}
+	return book.entries, nil
+}
+
+func (s *source) readWorkbook() (*workbook, error) {
+	head, _, err := readHead(s.path, 8)
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	if !bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
+		return nil, fault.New(fault.Unreadable, "%s is not an Excel 97-2003 workbook; it may be HTML, text or .xlsx under that name.", s.name).
+			WithHint(saveAsXLSXHint)
+	}
+	book := &workbook{formats: map[int]string{}}
+	if book.stream, err = workbookStream(s.path); err == nil {
+		err = book.readGlobals()
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, fault.New(fault.Unreadable, "%s is encrypted, or older than Excel 97.", s.name).WithHint(saveAsXLSXHint)
+	}
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	// Excel adds empty sheets to every new workbook.
+	for i := len(book.entries) - 1; i >= 0 && len(book.entries) > 1; i-- {
+		if book.isEmptySheet(book.offsets[i]) {
+			book.entries, book.offsets = append(book.entries[:i], book.entries[i+1:]...), append(book.offsets[:i], book.offsets[i+1:]...)
+		}
+	}
+	return book, nil
+}
+
+func workbookStream(path string) ([]byte, error) {
+	file, size, err := openSized(path)
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(file)
+	document, err := mscfb.New(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range document.File {
+		if strings.EqualFold(entry.Name, "Workbook") && len(entry.Path) == 0 {
+			if entry.Size < 0 || entry.Size > size {
+				return nil, io.ErrUnexpectedEOF
+			}
+			stream := make([]byte, entry.Size)
+			_, err := io.ReadFull(entry, stream)
+			return stream, err
+		}
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// eachRecord visits the records of the part that begins at offset, leaving out the charts embedded in it.
+func (b *workbook) eachRecord(offset int, visit func(id int, r *biffRecord) error) error {
+	next := func() (int, []byte) {
+		if offset+4 > len(b.stream) {
+			return -1, nil
+		}
+		end := offset + 4 + int(binary.LittleEndian.Uint16(b.stream[offset+2:]))
+		if end > len(b.stream) {
+			return -1, nil
+		}
+		return int(binary.LittleEndian.Uint16(b.stream[offset:])), b.stream[offset+4 : end]
+	}
+	for depth := 0; ; {
+		id, data := next()
+		if id < 0 || depth == 0 && id != biffBegin {
+			return io.ErrUnexpectedEOF
+		}
+		offset += 4 + len(data)
+		record := &biffRecord{data: data}
+		for following, more := next(); following == biffContinue; following, more = next() {
+			record.more = append(record.more, more)
+			offset += 4 + len(more)
+		}
+		if id == biffBegin {
+			depth++
+		}
+		if depth == 1 {
+			if err := visit(id, record); err != nil {
+				return err
+			}
+		}
+		if record.short {
+			return errors.New("one of its records is shorter than its content")
+		}
+		if id == biffEnd {
+			if depth--; depth == 0 {
+				return nil
+			}
+		}
+	}
+}
+
+func (b *workbook) readGlobals() error {
+	return b.eachRecord(0, func(id int, r *biffRecord) error {
+		switch id {
+		case biffBegin:
+			if r.number(2) != biff8 {
+				return errors.ErrUnsupported
+			}
+		case biffPassword:
+			return errors.ErrUnsupported
+		case biffDateMode:
+			b.from1904 = r.number(2) == 1
+		case biffSheet:
+			offset, _, kind := r.number(4), r.number(1), r.number(1)
+			if name := r.text(r.number(1)); kind == 0 {
+				b.entries, b.offsets = append(b.entries, layer.Entry{Name: name, Kind: layer.Table}), append(b.offsets, offset)
+			}
+		case biffFormat:
+			formatID := r.number(2)
+			b.formats[formatID] = r.text(r.number(2))
+		case biffCellFormat:
+			r.number(2) // the font
+			b.formatIDs = append(b.formatIDs, r.number(2))
+		case biffStrings:
+			r.number(4) // how often they are used
+			for count := r.number(4); count > 0 && !r.isEmpty(); count-- {
+				b.strings = append(b.strings, r.text(r.number(2)))
+			}
+		}
+		return nil
+	})
+}
+
+var formatLiterals = regexp.MustCompile(`(?i)"[^"]*"|\[[^]]*\]|[\\_*].|general|e[+-]`)
+
+// formatOf tells whether a cell format shows a date or a time, and to how many digits it pads a code with zeros.
+func (b *workbook) formatOf(cellFormat int) (isDate bool, digits int) {
+	if cellFormat >= len(b.formatIDs) {
+		return false, 0
+	}
+	id := b.formatIDs[cellFormat]
+	format, custom := b.formats[id]
+	switch {
+	case !custom:
+		return id >= 14 && id <= 22 || id >= 27 && id <= 36 || id == 45 || id == 47 || id >= 50 && id <= 58, 0
+	case len(format) > 1 && strings.Trim(format, "0") == "":
+		return false, len(format)
+	case strings.Contains(strings.ToLower(format), "[h"):
+		return false, 0 // a duration
+	}
+	return strings.ContainsAny(formatLiterals.ReplaceAllString(format, ""), "ymdhsYMDHS"), 0
+}

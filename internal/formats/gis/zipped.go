@@ -1,0 +1,189 @@
+package gis
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+)
+
+const geodatabaseCatalogue = "a00000001.gdbtable"
+
+// member is a file, or a geodatabase, in an archive.
+type member struct {
+	handler
+	path  string
+	isDir bool
+	// prefix is a geodatabase's folder in the archive, which is "." when its files were zipped without it.
+	prefix string
+}
+
+// zippedEntry is a dataset in an archive.
+type zippedEntry struct {
+	layer.Entry
+	member member
+	// inner is its name in the member.
+	inner string
+	err   error
+}
+
+func (a *archive) findMembers() (members []member) {
+	owned := nameSet{}
+	for _, name := range a.names {
+		if ext := extension(name); ext == ".shp" || ext == ".tab" {
+			owned[strings.ToLower(stem(name))+".dbf"] = true
+		}
+	}
+	isKMZ := extension(a.source.path) == ".kmz"
+	for _, name := range a.names {
+		h, known := handlerFor(name, false)
+		switch ext := extension(name); {
+		case isKMZ && ext != ".kml":
+		case path.Base(name) == geodatabaseCatalogue:
+			folder := path.Dir(name)
+			if extension(folder) != ".gdb" {
+				folder = path.Join(folder, stem(filepath.Base(a.source.path))+".gdb")
+			}
+			members = append(members, member{handlers[".gdb"], folder, true, path.Dir(name)})
+		case !known, owned.has(name), ext == ".zip", ext == ".kmz", ext == ".xls":
+		default:
+			members = append(members, member{handler: h, path: name})
+		}
+	}
+	return members
+}
+
+// entries lists the datasets. One that cannot be read is listed only where there is nothing else.
+func (a *archive) entries() ([]zippedEntry, error) {
+	var entries []zippedEntry
+	var firstErr error
+	for _, m := range a.findMembers() {
+		inner, err := a.listMember(m)
+		if firstErr == nil {
+			firstErr = err
+		}
+		// Styles, notes in JSON and a KMZ's links to its other members come along with data, and are not data.
+		incidental := m.WayForward != "" || extension(m.path) == ".json" || fault.Is(err, fault.Forbidden) && extension(m.path) == ".kml"
+		if err != nil && !incidental {
+			entries = append(entries, zippedEntry{Entry: layer.Entry{Kind: layer.Vector, Problem: problemOf(err)}, member: m, err: err})
+		}
+		for _, entry := range inner {
+			entries = append(entries, zippedEntry{Entry: entry, member: m, inner: entry.Name})
+		}
+	}
+	switch {
+	case firstErr != nil && !slices.ContainsFunc(entries, func(e zippedEntry) bool { return e.err == nil }):
+		return nil, firstErr
+	case len(entries) == 0:
+		return nil, fault.New(fault.Unreadable, "%s holds no GIS dataset.", a.source.name).
+			WithHint("Unpack it: tables and other archives inside an archive are not read.")
+	}
+	nameEntries(entries)
+	if len(entries) == 1 && extension(a.source.path) == ".kmz" {
+		entries[0].Name = ""
+	}
+	return entries, nil
+}
+
+// nameEntries gives each dataset the shortest name that no other has: its layer or stem, its file's name, or its path.
+func nameEntries(entries []zippedEntry) {
+	candidates := make([][]string, len(entries))
+	uses := map[string]int{}
+	for i, e := range entries {
+		base := path.Base(e.member.path)
+		candidates[i] = []string{e.inner, path.Join(base, e.inner), path.Join(e.member.path, e.inner)}
+		if e.inner == "" {
+			candidates[i][0] = stem(base)
+		}
+		for _, name := range slices.Compact(slices.Clone(candidates[i])) {
+			uses[strings.ToLower(name)]++
+		}
+	}
+	for i, names := range candidates {
+		entries[i].Name = names[len(names)-1]
+		if unique := slices.IndexFunc(names, func(name string) bool { return uses[strings.ToLower(name)] == 1 }); unique >= 0 {
+			entries[i].Name = names[unique]
+		}
+	}
+}
+
+func (a *archive) listMember(m member) ([]layer.Entry, error) {
+	s := a.source
+	inner := &source{name: path.Base(m.path) + " in " + s.name, opts: s.opts}
+	defer inner.cleanUp()
+	if err := inner.adopt(m.path, m.isDir); err != nil {
+		return nil, err
+	}
+	if m.list == nil {
+		return inner.entries()
+	}
+	if m.Raster && !slices.ContainsFunc(a.names, func(name string) bool { return isWorldFile(m.sidecarSuffix(m.path, name)) }) {
+		return nil, nil
+	}
+	// GDAL can list a geodatabase where it lies, which spares unpacking a large one.
+	if m.isDir && m.prefix == m.path && isASCII(m.path) && !strings.ContainsAny(s.path, "{}") {
+		inner.path = s.path
+		if entries, err := inner.listGeodatabaseAt("/vsizip/{" + s.path + "}/" + m.path); err == nil {
+			return entries, nil
+		}
+	}
+	var err error
+	if inner.path, err = a.unpack(m); err != nil {
+		return nil, err
+	}
+	return inner.entries()
+}
+
+func listZip(s *source) ([]layer.Entry, error) {
+	a, err := s.openArchive()
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(a)
+	entries, err := a.entries()
+	return plainEntries(entries), err
+}
+
+func plainEntries(zipped []zippedEntry) (entries []layer.Entry) {
+	for _, e := range zipped {
+		entries = append(entries, e.Entry)
+	}
+	return entries
+}
+
+// unzip turns s into the source of the dataset that was asked for, unpacked.
+func (s *source) unzip() error {
+	a, err := s.openArchive()
+	if err != nil {
+		return err
+	}
+	defer closeQuietly(a)
+	entries, err := a.entries()
+	if err != nil {
+		return err
+	}
+	i, err := s.pick(plainEntries(entries))
+	if fault.Is(err, fault.Unreadable) && entries[i].err != nil {
+		return entries[i].err
+	}
+	if err != nil {
+		return err
+	}
+	m := entries[i].member
+	unpacked, err := a.unpack(m)
+	if err != nil {
+		return err
+	}
+	s.name, s.opts.Layer = path.Base(m.path)+" in "+s.name, entries[i].inner
+	return s.adopt(unpacked, m.isDir)
+}
+
+func openZip(s *source) (layer.Reader, error) {
+	if err := s.unzip(); err != nil {
+		return nil, err
+	}
+	return s.reader()
+}
