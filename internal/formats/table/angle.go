@@ -115,7 +115,7 @@ func parsePair(text string) (first, second angle) {
 
 func parseCoordinate(text string) angle {
 	text = strings.TrimSpace(text)
-	if n := parseNumber(text); n.ok() && n.unit == "" {
+	if n := parseNumber(text); n.ok() && n.unit == 0 {
 		return angle{value: n.asDecimal().value, ok: true}
 	}
 	return parseAngle(text)

@@ -22,10 +22,12 @@ type numberCensus struct {
 	onlyPoint, onlyComma, ambiguous example
 	// fractionalWithPoint and fractionalWithComma say that some value is no integer under that mark.
 	fractionalWithPoint, fractionalWithComma bool
+	// padded says that an ambiguous value ends in a zero, which a fraction beside plain integers would not.
+	padded bool
 	// typedFraction says that a spreadsheet holds a fraction in this column as a number.
 	typedFraction        bool
 	accounting, withUnit example
-	unit                 string
+	unit                 rune
 	mixedUnits           bool
 	// all and recent sum the column under each mark; recent starts again after each subtotal.
 	all, recent sums
@@ -36,9 +38,9 @@ type sums struct {
 	terms        int
 }
 
-func (s *sums) add(n number) {
-	s.point += n.with('.').value
-	s.comma += n.with(',').value
+func (s *sums) add(point, comma float64) {
+	s.point += point
+	s.comma += comma
 	s.terms++
 }
 
@@ -93,21 +95,23 @@ func (c *numberCensus) add(line int, v cell, n number) {
 		c.onlyComma.add(line, v.text)
 	case n.ambiguous():
 		c.ambiguous.add(line, v.text)
+		c.padded = c.padded || strings.HasSuffix(v.text, "0")
 	case !n.point.whole && v.value != nil:
 		c.typedFraction = true
 	}
-	c.fractionalWithPoint = c.fractionalWithPoint || !n.with('.').whole
-	c.fractionalWithComma = c.fractionalWithComma || !n.with(',').whole
+	point, comma := n.with('.'), n.with(',')
+	c.fractionalWithPoint = c.fractionalWithPoint || !point.whole
+	c.fractionalWithComma = c.fractionalWithComma || !comma.whole
 	if n.accounting {
 		c.accounting.add(line, v.text)
 	}
-	if n.unit != "" {
-		c.mixedUnits = c.mixedUnits || c.unit != "" && c.unit != n.unit
+	if n.unit != 0 {
+		c.mixedUnits = c.mixedUnits || c.unit != 0 && c.unit != n.unit
 		c.unit = n.unit
 		c.withUnit.add(line, v.text)
 	}
-	c.all.add(n)
-	c.recent.add(n)
+	c.all.add(point.value, comma.value)
+	c.recent.add(point.value, comma.value)
 }
 
 // provenMark is the decimal mark that the column's own values show, or 0.

@@ -94,6 +94,9 @@ func (c *column) date(v cell) (any, bool) {
 		return nil, false
 	}
 	t, ok := m.in(c.order)
+	if !ok {
+		t, ok = dateOfNumber(c.number(v).value)
+	}
 	if c.field.Type == layer.Date {
 		t = t.Truncate(day)
 	}

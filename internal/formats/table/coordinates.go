@@ -10,7 +10,7 @@ import (
 
 // A naming is one way to call a pair of coordinate columns. Earlier ones are preferred.
 type naming struct {
-	x, y wordSet
+	xWords, yWords wordSet
 	// degrees says that the names promise longitude and latitude.
 	degrees bool
 	// qualified allows other words, if both names have the same: pickup_lon and pickup_lat, but not pop_x and pop_y.
@@ -24,11 +24,11 @@ var (
 	latitudeWords  = words("lat latitude latitud latitudine latd latdd breitengrad 纬度 緯度 北纬 南纬 위도 широта")
 
 	namings = []naming{
-		{x: longitudeWords, y: latitudeWords, degrees: true, qualified: true},
-		{x: words("x xcoord xcoordinate xkoord xkoordinate coordx"), y: words("y ycoord ycoordinate ykoord ykoordinate coordy")},
-		{x: words("easting eastings rechtswert ostwert 东坐标 横坐标"), y: words("northing northings hochwert nordwert 北坐标 纵坐标"), qualified: true},
-		{x: words("länge laenge jd"), y: words("breite wd"), degrees: true, weak: true},
-		{x: words("east ost rechts rw e"), y: words("north nord hoch hw n"), weak: true},
+		{xWords: longitudeWords, yWords: latitudeWords, degrees: true, qualified: true},
+		{xWords: words("x xcoord xcoordinate xkoord xkoordinate coordx"), yWords: words("y ycoord ycoordinate ykoord ykoordinate coordy")},
+		{xWords: words("easting eastings rechtswert ostwert 东坐标 横坐标"), yWords: words("northing northings hochwert nordwert 北坐标 纵坐标"), qualified: true},
+		{xWords: words("länge laenge jd"), yWords: words("breite wd"), degrees: true, weak: true},
+		{xWords: words("east ost rechts rw e"), yWords: words("north nord hoch hw n"), weak: true},
 	}
 
 	// fillerWords say nothing about which point a column belongs to.
@@ -89,7 +89,7 @@ func isMinutes(c cell) bool {
 func (a *axis) read(c cell) angle {
 	n := c.number()
 	switch {
-	case !n.ok() || n.unit != "":
+	case !n.ok() || n.unit != 0:
 		result := parseAngle(c.text)
 		if a.oeste && result.hemisphere == 'O' {
 			result.value, result.hemisphere = -result.value, 'W'
@@ -168,12 +168,12 @@ func namedPairs(names []string) (pairs []namedPair) {
 	for rank, n := range namings {
 		ys := map[string][]int{}
 		for y, name := range split {
-			if qualifier, ok := n.qualifier(name, n.y, n.x); ok {
+			if qualifier, ok := n.qualifier(name, n.yWords, n.xWords); ok {
 				ys[qualifier] = append(ys[qualifier], y)
 			}
 		}
 		for x, name := range split {
-			if qualifier, ok := n.qualifier(name, n.x, n.y); ok && len(ys[qualifier]) > 0 {
+			if qualifier, ok := n.qualifier(name, n.xWords, n.yWords); ok && len(ys[qualifier]) > 0 {
 				pair := namedPair{x: x, y: ys[qualifier][0], rank: 2 * rank, naming: n}
 				if ys[qualifier] = ys[qualifier][1:]; qualifier != "" {
 					pair.rank += 3
@@ -216,7 +216,7 @@ func (p namedPair) surveyorsAxes(shape *layout) bool {
 		return func(c cell) bool { v := c.number().with('.').value; return v >= low && v < high }
 	}
 	chinese := strings.ContainsFunc(strings.Join(shape.names, ""), func(r rune) bool { return unicode.Is(unicode.Han, r) })
-	return chinese && p.x >= 0 && p.naming.x.has("x") && shape.mostly(p.x, within(1.8e6, 6e6)) &&
+	return chinese && p.xWords.has("x") && shape.mostly(p.x, within(1.8e6, 6e6)) &&
 		(shape.mostly(p.y, within(1e5, 9e5)) || shape.mostly(p.y, within(13e6, 46e6)))
 }
 

@@ -58,7 +58,13 @@ func parseMoment(text string) (m moment) {
 	if len(text) < len("1/1/2024") || len(text) > 48 || !isDigit(text[0]) && monthNumber(text[:3]) == 0 {
 		return m
 	}
-	parts, rest := cutDateParts(text)
+	var parts [3]string
+	var rest string
+	if startsWithISODate(text) {
+		parts, rest = [3]string{text[:4], text[5:7], text[8:10]}, text[10:]
+	} else {
+		parts, rest = cutDateParts(text)
+	}
 	if m = dateOf(parts); !m.ok() || rest == "" {
 		return m
 	}
@@ -70,6 +76,23 @@ func parseMoment(text string) (m moment) {
 	m.dayFirst, m.monthFirst = m.dayFirst.Add(clock-offset), m.monthFirst.Add(clock-offset)
 	m.clock, m.zone = true, zoned
 	return m
+}
+
+// startsWithISODate is the fast path for what programs write.
+func startsWithISODate(text string) bool {
+	return len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-' && isDigit(text[9]) && (len(text) == 10 || !isDigit(text[10]))
+}
+
+// dateOfNumber reads 20240131, or a spreadsheet's count of days, in a column that the caller says holds dates.
+func dateOfNumber(v float64) (time.Time, bool) {
+	const firstSerial, lastSerial = 3_000, 80_000 // Smaller numbers may be years.
+	if text := formatFloat(v); len(text) == len("20240131") && allDigits(text) {
+		return makeDate(text[:4], text[4:6], text[6:])
+	}
+	if v < firstSerial || v > lastSerial {
+		return time.Time{}, false
+	}
+	return dateOfSerial(v, false), true
 }
 
 // cutDateParts takes the three runs of digits or letters that make a date. They are empty if there are none such.
@@ -121,7 +144,7 @@ func makeDate(yearText, monthText, dayText string) (time.Time, bool) {
 	t := time.Date(year, time.Month(month), dayOfMonth, 0, 0, 0, 0, time.UTC)
 	// Years outside this range are parcel and serial numbers, but for the placeholders that databases use.
 	plausible := year >= 1000 && year <= 2999 || year == 9999 || year == 1
-	return t, plausible && month >= 1 && month <= 12 && t.Day() == dayOfMonth
+	return t, plausible && month >= 1 && month <= 12 && dayOfMonth > 0 && (dayOfMonth <= 28 || t.Day() == dayOfMonth)
 }
 
 var monthNames = [...][2]string{
@@ -145,6 +168,9 @@ func monthNumber(text string) int {
 
 // atoi returns 0 for what is not a number.
 func atoi(text string) int {
+	if text == "" {
+		return 0
+	}
 	n, _ := strconv.Atoi(text)
 	return n
 }

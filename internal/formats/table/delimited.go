@@ -208,19 +208,24 @@ func (s *splitter) quotedField(open, line int) (value string, end int, err error
 // strayQuotes reads a field whose inner quotes are not doubled: "the "Old" Mill", or "Old" Mill.
 // It never looks past the line of the first stray one, so that no row is swallowed.
 func (s *splitter) strayQuotes(open, stray, line int) (value string, end int, err error) {
-	inner := 1
+	inner, closing := 1, -1
 	for at, stop := stray+1, lineEnd(s.text, stray); at < stop; at++ {
 		if s.text[at] != '"' {
 			continue
 		}
-		end, closes := s.closes(at)
-		if closes && (inner%2 == 0 || end == s.fieldEnd(stray) && countBreaks(s.text[open:stray]) == 0) {
-			return strings.ReplaceAll(s.text[open+1:at], `\"`, `"`), end, nil
+		if after, closes := s.closes(at); closes && inner%2 == 0 {
+			closing, end = at, after
+			break
+		} else if closes && after == s.fieldEnd(stray) && countBreaks(s.text[open:stray]) == 0 {
+			closing, end = at, after // One inch mark, unless the quotes pair up further on.
 		}
 		if strings.HasSuffix(s.text[:at], s.separator) && s.separator != spaces {
 			break
 		}
 		inner++
+	}
+	if closing >= 0 {
+		return strings.ReplaceAll(s.text[open+1:closing], `\"`, `"`), end, nil
 	}
 	if countBreaks(s.text[open:stray]) > 0 {
 		return "", 0, s.unclosed(line)
@@ -254,7 +259,7 @@ func (s *splitter) mend(r record) {
 // checkSwallowed notices two stray quotes that enclose whole rows, which is well-formed CSV.
 func (s *splitter) checkSwallowed(r record) {
 	for _, c := range r.cells {
-		if breaks := countBreaks(c.text); breaks > 0 && len(r.cells) > 1 && strings.Count(c.text, s.separator) == breaks*(len(r.cells)-1) {
+		if breaks := countBreaks(c.text); breaks*(len(r.cells)-1) > 1 && strings.Count(c.text, s.separator) == breaks*(len(r.cells)-1) {
 			s.swallowed.add(r.line, c.text)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -222,7 +223,7 @@ func (g *geometry) parse(line int, c cell) []byte {
 		g.absent.add(line, "")
 		return nil
 	}
-	parsed, _, err := geom.ParseText(withoutHexPrefix(c.text))
+	parsed, _, err := geom.ParseText(withoutHexPrefix(strings.ReplaceAll(c.text, "\u00a0", " ")))
 	if err == nil {
 		g.buffer = parsed.AppendWKB(g.buffer[:0])
 		return g.buffer

@@ -67,12 +67,15 @@ type mergeFiller struct {
 	// waiting is sorted by top. open has at most one merge for each column.
 	waiting []merge
 	open    map[int]merge
+	// width is how far right the open merges reach.
+	width   int
 	numbers example
 }
 
 func (f *mergeFiller) fill(r record) record {
+	f.width = 0
 	for column, m := range f.open {
-		if m.bottom < r.line {
+		if f.width = max(f.width, column+1); m.bottom < r.line {
 			delete(f.open, column)
 		}
 	}
@@ -81,7 +84,7 @@ func (f *mergeFiller) fill(r record) record {
 		for column, m := range f.open {
 			r.cells = widened(r.cells, column)
 			if n := m.value.number(); n.ok() && !n.code {
-				f.countNumber(m)
+				f.numbers.add(m.top, m.value.String())
 			} else {
 				r.cells[column] = m.value
 			}
@@ -97,5 +100,3 @@ func (f *mergeFiller) fill(r record) record {
 	}
 	return r
 }
-
-func (f *mergeFiller) countNumber(m merge) { f.numbers.add(m.top, m.value.String()) }

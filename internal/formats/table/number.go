@@ -25,8 +25,8 @@ type number struct {
 	code bool
 	// accounting marks a negative written as (12) or 12-.
 	accounting bool
-	// unit is a percent or currency sign.
-	unit string
+	// unit is a percent or currency sign, or 0.
+	unit rune
 }
 
 func (n number) ok() bool { return n.point.ok || n.comma.ok }
@@ -64,6 +64,9 @@ func parseNumber(text string) number {
 		return n
 	}
 	const longest = 400
+	if startsWithISODate(text) {
+		return number{}
+	}
 	if first, _ := utf8.DecodeRuneInString(text); len(text) > longest || !strings.ContainsRune("0123456789+-.,($€£¥￥−–－＋０１２３４５６７８９", first) {
 		return number{}
 	}
@@ -150,16 +153,15 @@ func cutSign(text string) (string, byte) {
 	return text, 0
 }
 
-func cutUnit(text string) (rest, unit string) {
-	for _, unit := range [...]string{"%", "$", "€", "£", "¥"} {
-		if rest, ok := strings.CutSuffix(text, unit); ok {
-			return strings.TrimSpace(rest), unit
-		}
-		if rest, ok := strings.CutPrefix(text, unit); ok {
-			return strings.TrimSpace(rest), unit
-		}
+func cutUnit(text string) (rest string, unit rune) {
+	const units = "%$€£¥"
+	if last, size := utf8.DecodeLastRuneInString(text); strings.ContainsRune(units, last) {
+		return strings.TrimSpace(text[:len(text)-size]), last
 	}
-	return text, ""
+	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(units, first) {
+		return strings.TrimSpace(text[size:]), first
+	}
+	return text, 0
 }
 
 func isCode(text string, sign byte) bool {

@@ -104,7 +104,7 @@ func chooseForm(out layer.Output, x, y string) (geometryForm, error) {
 }
 
 func holdsPoint(row layer.Row, pair namedPair) bool {
-	x, y, ok := pointOf(row.WKB)
+	x, y, ok := geom.PointFromWKB(row.WKB)
 	if !ok {
 		return row.Values[pair.x] == nil || row.Values[pair.y] == nil
 	}
@@ -114,8 +114,6 @@ func holdsPoint(row layer.Row, pair namedPair) bool {
 	}
 	return equal(row.Values[pair.x], x) && equal(row.Values[pair.y], y)
 }
-
-func pointOf(wkb []byte) (x, y float64, ok bool) { return geom.PointFromWKB(wkb) }
 
 // each yields every row with one value for each of f.fields. Blobs become hexadecimal text.
 func (f *flatOutput) each(yield func(values []any) error) error {
@@ -134,7 +132,7 @@ func (f *flatOutput) each(yield func(values []any) error) error {
 			values = append(values, f.storable(value))
 		}
 		if f.form == asCoordinates {
-			if x, y, ok := pointOf(row.WKB); ok {
+			if x, y, ok := geom.PointFromWKB(row.WKB); ok {
 				values = append(values, x, y)
 			} else {
 				values = append(values, nil, nil)

@@ -92,15 +92,38 @@ func guessSeparator(head string, complete bool) trial {
 		}
 	}
 	if best.start > 0 || best.separator == oneColumn {
-		// Blanks stand in any text, and so must prove more.
 		for _, separator := range []string{spaces, "^", "~"} {
-			t := try(separator, head, complete)
-			if t.regular > 1 && t.regular == len(t.rows) && t.valued >= t.regular-1 && !t.splitsSingleValues() {
+			if !strings.Contains(head, separator) {
+				continue
+			}
+			if t := try(separator, head, complete); t.alignsValues() && t.regular > best.regular {
 				return t
 			}
 		}
 	}
+	if first := head[:lineEnd(head, 0)]; best.separator == oneColumn && strings.Count(first, ",") >= MaxColumns && !looksLikeGeometry(first) {
+		best.separator = "," // Reading then reports the limit.
+	}
 	return best
+}
+
+// alignsValues is the proof asked of blanks, which stand in any text: equal rows with several values in each.
+func (t trial) alignsValues() bool {
+	if t.regular < 2 || t.regular != len(t.rows)-t.start || t.start > 0 && hasValue(t.rows[t.start]) {
+		return false
+	}
+	for _, r := range t.rows[t.start+1:] {
+		texts := 0
+		for _, c := range r.cells {
+			if sortOf(c) == sortText {
+				texts++
+			}
+		}
+		if t.width-texts < 2 || !hasValue(r) {
+			return false
+		}
+	}
+	return !t.splitsSingleValues()
 }
 
 func (t trial) score() int { return t.divided + t.regular + t.valued }
@@ -130,7 +153,7 @@ func (t trial) splitsSingleValues() bool {
 			return false
 		}
 	}
-	return len(t.rows[0].cells) == 1 || t.separator == spaces && !hasValue(t.rows[0]) && len(t.rows) > 1 && looksLikeGeometry(t.rows[1].first().text+" (")
+	return len(t.rows[0].cells) == 1
 }
 
 // convincing tells a table from prose and from the many other things that are saved as .txt.

@@ -70,7 +70,7 @@ func (s *sheetRecords) readRow() error {
 			return err
 		}
 	}
-	if s.cellsRead += len(s.cells); s.cellsRead > MaxSheetCells {
+	if s.cellsRead += max(len(s.cells), s.merges.width); s.cellsRead > MaxSheetCells {
 		return s.book.tooLarge("a sheet spans more than %d cells", MaxSheetCells)
 	}
 	return nil

@@ -21,6 +21,8 @@ type survey struct {
 
 	columns []census
 	rows    int
+	// loneNames says that a row of data fills only one cell, as a footer does.
+	loneNames bool
 	// first and last are rows of data.
 	first, last record
 	// waiting are rows that are footers if no data follows.
@@ -103,6 +105,7 @@ func (s *survey) count(r record, label int) {
 	if label >= 0 && !s.geometry.locates(r) {
 		s.keptTotals.add(r.line, r.cells[label].text)
 	}
+	s.loneNames = s.loneNames || r.filled() == 1
 	if s.rows++; s.rows == 1 {
 		s.first = r.clone()
 	}
@@ -145,9 +148,13 @@ var footerStarts = []string{
 
 // mayBeFooter tells a remark below the table from a row of data that has only its name.
 func (s *survey) mayBeFooter(r record) bool {
-	filled, width := r.filled(), s.last.filled()
-	first := r.first()
-	if filled > 3 || filled > 1 && filled >= width || first.value != nil || sortOf(first) != sortText {
+	const mostCells = 3
+	filled := r.filled()
+	if filled > mostCells {
+		return false
+	}
+	first, width := r.first(), s.last.filled()
+	if filled > 1 && filled >= width || first.value != nil || sortOf(first) != sortText {
 		return false
 	}
 	lower := strings.ToLower(first.text)
@@ -159,7 +166,7 @@ func (s *survey) mayBeFooter(r record) bool {
 	if filled > 1 {
 		return hasColon && (apart || hasAnyPrefix(lower, footerStarts)) || len(s.waiting) > 0 && !hasValue(r)
 	}
-	sentence := hasColon || strings.Count(lower, " ") >= 5
+	sentence := !s.loneNames && (hasColon || strings.Count(lower, " ") >= 5)
 	unseparated := s.src.delimited() && len(r.cells) == 1 && s.short.count == 0 && !r.unended
 	return apart || len(s.waiting) > 0 || unseparated || sentence || isFooterStart(lower) || !r.at(0).empty() && s.columns[0].allNumbers()
 }

@@ -125,7 +125,7 @@ func (t *typist) numberType(col *column, n *numberCensus) layer.Type {
 	if n.accounting.count == n.count && !n.fractionalWithPoint {
 		return layer.Text // (1), (2), (3) number the rows.
 	}
-	if n.mixedUnits || n.unit == "%" && n.withUnit.count < n.count {
+	if n.mixedUnits || n.unit == '%' && n.withUnit.count < n.count {
 		t.remark(note.LayoutGuessed, col, n.withUnit, "%s mixes units in %s, such as %s, so these are text. import_data takes types.")
 		return layer.Text
 	}
@@ -137,7 +137,7 @@ func (t *typist) numberType(col *column, n *numberCensus) layer.Type {
 	if n.accounting.count > 0 {
 		t.remark(note.LayoutGuessed, col, n.accounting, "In %s, values of %s such as %s are read as negative. import_data takes types.")
 	}
-	if n.unit != "" {
+	if n.unit != 0 {
 		t.remark(note.LayoutGuessed, col, n.withUnit, "In %s, values of %s such as %s are the number as written, without its unit.")
 	}
 	return n.typeWith(col.mark)
@@ -174,22 +174,30 @@ func (t *typist) settleMark(col *column, n *numberCensus) {
 	if strings.ContainsAny(n.ambiguous.text, ",，") {
 		written, other = other, written
 	}
-	col.mark = t.fileMark
-	if col.mark == 0 {
-		if col.mark = '.'; t.src.separator == ";" || n.typedFraction {
-			col.mark = written
-		}
-	}
-	// 330 beside 1.083 smells of thousands, and semicolons of a country that groups them with points.
-	settled := t.fileMark == written && n.ambiguous.count == n.count && (written == ',' || t.src.separator != ";") ||
-		t.fileMark == '.' && written == '.' && t.src.separator == ","
-	switch {
-	case settled:
-	case col.mark == written:
-		t.remark(note.LayoutGuessed, col, n.ambiguous, markRemark("a decimal mark", other))
-	default:
+	decimal, sure := t.isDecimalMark(written, n)
+	if col.mark = written; !decimal {
+		col.mark = other
 		t.remark(note.LayoutGuessed, col, n.ambiguous, markRemark("a thousands separator", written))
+	} else if !sure {
+		t.remark(note.LayoutGuessed, col, n.ambiguous, markRemark("a decimal mark", other))
 	}
+}
+
+// isDecimalMark judges a column whose only marks are those of values like 1.234, by the rest of the file.
+func (t *typist) isDecimalMark(written byte, n *numberCensus) (decimal, sure bool) {
+	// Semicolons suggest a country that writes decimal commas and groups thousands with points.
+	continental := t.src.separator == ";"
+	besideIntegers := n.ambiguous.count < n.count
+	grouped := besideIntegers && (n.padded || continental && written == '.')
+	switch {
+	case n.typedFraction:
+		return true, false
+	case t.fileMark == written:
+		return true, !grouped && (written == ',' || !continental)
+	case t.fileMark != 0 || grouped:
+		return false, false
+	}
+	return written == '.' || continental, false
 }
 
 func markRemark(taken string, otherwise byte) string {

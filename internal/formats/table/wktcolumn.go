@@ -48,7 +48,7 @@ func looksLikeGeometry(text string) bool {
 	text = withoutSRID(text)
 	for _, name := range geometryTypes {
 		if len(text) > len(name) && strings.EqualFold(text[:len(name)], name) {
-			rest := strings.TrimLeft(text[len(name):], " ZMzm")
+			rest := strings.TrimLeft(text[len(name):], " \u00a0ZMzm")
 			body := strings.TrimLeft(rest, "( \r\n")
 			return strings.EqualFold(rest, "EMPTY") || len(body) < len(rest) && body != "" &&
 				(strings.ContainsAny(body[:1], "0123456789+-.") || len(name) > len("POLYGON"))

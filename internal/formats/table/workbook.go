@@ -18,7 +18,8 @@ import (
 const (
 	oleSignature = "\xD0\xCF\x11\xE0"
 	// maxIndexBytes bounds the parts that list sheets and styles.
-	maxIndexBytes = 64 << 20
+	maxIndexBytes  = 64 << 20
+	maxSharedTexts = 20_000_000
 	// Small parts may expand any number of times.
 	harmlessBytes = 16 << 20
 )
@@ -55,7 +56,7 @@ func listSheets(path string) ([]layer.Entry, error) {
 		switch {
 		case err == nil:
 			entries = append(entries, layer.Entry{Name: s.name, Kind: kind})
-		case err.Error() == errEmpty(src.name).Error():
+		case err.Error() == errEmpty(src.name).Error(): // An empty sheet is no dataset.
 		case len(book.sheets) == 1:
 			return nil, err
 		default:
@@ -291,7 +292,9 @@ func (b *workbook) sharedText(index int) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			b.shared = append(b.shared, text)
+			if b.shared = append(b.shared, text); len(b.shared) > maxSharedTexts {
+				return "", b.tooLarge("it has more than %d different texts", maxSharedTexts)
+			}
 		}
 	}
 	return b.shared[index], nil

@@ -1,15 +1,15 @@
 package table
 
 import (
+	"archive/zip"
+	"bufio"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
-	"unicode/utf16"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -18,20 +18,21 @@ import (
 
 const (
 	// maxCellChars is what an Excel cell holds, in UTF-16 units.
-	maxCellChars      = 32_767
-	maxSheetNameChars = 31
+	maxCellChars = 32_767
 	// measuredRows decide the widths of the columns.
 	measuredRows = 200
 )
 
 var errMeasured = errors.New("enough rows were measured")
 
-// An xlsxWriter stores text as strings, which a spreadsheet never runs, so nothing needs an apostrophe.
+// An xlsxWriter streams one sheet. It writes the XML itself because excelize cuts numbers to 15 digits.
+// Text is stored as strings, which a spreadsheet never runs, so none needs an apostrophe.
 type xlsxWriter struct {
-	flat   *flatOutput
-	stream *excelize.StreamWriter
-	styles map[layer.Type]int
-	rows   int
+	flat    *flatOutput
+	output  *bufio.Writer
+	letters []string
+	rows    int64
+	line    []byte
 
 	cut, dropped, long, zoned, early int
 }
@@ -47,9 +48,12 @@ func writeXLSX(path string, out layer.Output) (note.List, error) {
 	if len(flat.fields) > MaxColumns {
 		return nil, fault.New(fault.Limit, "%s would have more than the %d columns that Excel holds.", flat.name, MaxColumns).WithHint("Select fewer columns with run_sql.")
 	}
-	book := excelize.NewFile(excelize.Options{TmpDir: filepath.Dir(path)})
-	w := &xlsxWriter{flat: flat}
-	if err := errors.Join(w.write(book, path), book.Close()); err != nil {
+	file, err := os.Create(path) //nolint:gosec // The caller chose a path in its staging folder.
+	if err != nil {
+		return nil, err
+	}
+	w, archive := &xlsxWriter{flat: flat}, zip.NewWriter(file)
+	if err := errors.Join(w.writeParts(archive), archive.Close(), file.Close()); err != nil {
 		return nil, err
 	}
 	flat.report(w.cut, "text", "%s cuts %s to the 32,767 characters that a cell holds. CSV keeps them whole.")
@@ -65,185 +69,168 @@ func errTooManyRows(name string) error {
 		WithHint("Export to .csv or .gpkg, or select fewer rows with run_sql.")
 }
 
-func (w *xlsxWriter) write(book *excelize.File, path string) (err error) {
-	name := sheetName(w.flat.out.Name)
-	if err := book.SetSheetName(book.GetSheetName(0), name); err != nil {
-		return err
-	}
-	if w.stream, err = book.NewStreamWriter(name); err != nil {
-		return err
-	}
-	for _, step := range []func() error{
-		func() error { return w.addStyles(book) },
-		w.setWidths,
-		func() error { return w.writeHeader(book) },
-		func() error { return w.flat.each(w.writeRow) },
-		w.stream.Flush,
-	} {
-		if err := step(); err != nil {
+func (w *xlsxWriter) writeParts(archive *zip.Writer) error {
+	for _, part := range fixedParts(w.flat.out.Name) {
+		output, err := archive.Create(part.name)
+		if err == nil {
+			_, err = io.WriteString(output, xmlDeclaration+part.content)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	file, err := os.Create(path) //nolint:gosec // The caller chose a path in its staging folder.
+	output, err := archive.Create(sheetPart)
 	if err != nil {
 		return err
 	}
-	return errors.Join(book.Write(file), file.Close())
+	w.output = bufio.NewWriterSize(output, chunkBytes)
+	return w.writeSheet()
 }
 
-func sheetName(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if r < ' ' || strings.ContainsRune(`:\/?*[]`, r) {
-			return '_'
-		}
-		return r
-	}, name)
-	name, _ = cutTo(name, maxSheetNameChars)
-	if name = strings.Trim(name, "' "); name == "" {
-		return "Sheet1"
+func (w *xlsxWriter) writeSheet() error {
+	widths, err := w.measure()
+	if err != nil {
+		return err
 	}
-	return name
+	w.line = append(w.line, sheetStart+"<cols>"...)
+	header := make([]any, len(widths))
+	for i, width := range widths {
+		w.line = fmt.Appendf(w.line, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width)
+		w.letters, header[i] = append(w.letters, columnLetters(i)), w.flat.fields[i].Name
+	}
+	w.line = append(w.line, "</cols><sheetData>"...)
+	if err := w.writeRow(header); err != nil {
+		return err
+	}
+	if err := w.flat.each(w.writeRow); err != nil {
+		return err
+	}
+	if _, err := w.output.WriteString("</sheetData></worksheet>"); err != nil {
+		return err
+	}
+	return w.output.Flush()
 }
 
-// cutTo shortens text to so many UTF-16 units, which is how Excel counts.
-func cutTo(text string, units int) (short string, cut bool) {
-	if len(text) <= units {
-		return text, false
-	}
-	for at, r := range text {
-		if units -= utf16.RuneLen(r); units < 0 {
-			return text[:at], true
-		}
-	}
-	return text, false
-}
-
-func (w *xlsxWriter) addStyles(book *excelize.File) (err error) {
-	w.styles = map[layer.Type]int{}
-	for _, style := range []struct {
-		kind   layer.Type
-		format string
-	}{{layer.Int, "0"}, {layer.Date, "yyyy-mm-dd"}, {layer.Time, "hh:mm:ss"}, {layer.Timestamp, "yyyy-mm-dd hh:mm:ss"}, {layer.Text, "@"}} {
-		if w.styles[style.kind], err = book.NewStyle(&excelize.Style{CustomNumFmt: &style.format}); err != nil {
-			return err
-		}
-	}
-	w.styles[layer.TimestampTZ] = w.styles[layer.Timestamp]
-	return nil
-}
-
-func (w *xlsxWriter) setWidths() error {
-	const narrowest, widest, margin = 8, 50, 2
+func (w *xlsxWriter) measure() ([]int, error) {
 	widths := make([]int, len(w.flat.fields))
 	for i, field := range w.flat.fields {
-		widths[i] = displayWidth(field.Name, widest)
+		widths[i] = columnWidth(field.Name)
 	}
 	rows := 0
 	err := w.flat.each(func(values []any) error {
 		for i, value := range values {
-			widths[i] = max(widths[i], displayWidth(gridCell(value).String(), widest))
+			text := gridCell(value).String()
+			if t, ok := value.(time.Time); ok {
+				text = formatTime(t.Truncate(time.Second), w.flat.fields[i].Type)
+			}
+			widths[i] = max(widths[i], columnWidth(text))
 		}
 		if rows++; rows == measuredRows {
 			return errMeasured
 		}
 		return nil
 	})
-	if err != nil && rows < measuredRows {
-		return err
+	if rows == measuredRows {
+		err = nil
 	}
-	for i, width := range widths {
-		if err := w.stream.SetColWidth(i+1, i+1, float64(max(width, narrowest)+margin)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return widths, err
 }
 
-func displayWidth(text string, most int) (width int) {
-	const firstWide = 0x2E80
+func columnWidth(text string) int {
+	const narrowest, widest, margin, firstWideRune = 10, 50, 2, 0x2E80
+	width := margin
 	for _, r := range text {
-		if width++; r >= firstWide {
+		if width++; r >= firstWideRune {
 			width++
 		}
-		if width >= most {
-			return most
+		if width >= widest {
+			return widest
 		}
 	}
-	return width
-}
-
-func (w *xlsxWriter) writeHeader(book *excelize.File) error {
-	bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
-	if err != nil {
-		return err
-	}
-	if err := w.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
-		return err
-	}
-	header := make([]any, len(w.flat.fields))
-	for i, field := range w.flat.fields {
-		header[i] = excelize.Cell{StyleID: bold, Value: field.Name}
-	}
-	w.rows = 1
-	return w.stream.SetRow("A1", header)
+	return max(width, narrowest)
 }
 
 func (w *xlsxWriter) writeRow(values []any) error {
 	if w.rows++; w.rows > MaxSheetRows {
 		return errTooManyRows(w.flat.name)
 	}
+	w.line = fmt.Appendf(w.line, `<row r="%d">`, w.rows)
 	for i, value := range values {
-		values[i] = w.cell(i, value)
+		w.appendValue(i, value)
 	}
-	return w.stream.SetRow("A"+strconv.Itoa(w.rows), values)
+	w.line = append(w.line, "</row>"...)
+	_, err := w.output.Write(w.line)
+	w.line = w.line[:0]
+	return err
 }
 
-func (w *xlsxWriter) cell(column int, value any) any {
-	kind := w.flat.fields[column].Type
+func (w *xlsxWriter) appendValue(column int, value any) {
 	switch v := value.(type) {
 	case string:
-		return w.text(column, v)
+		w.appendText(column, v)
+	case bool:
+		if w.startCell(column, stylePlain); v {
+			w.line = append(w.line, ` t="b"><v>1</v></c>`...)
+		} else {
+			w.line = append(w.line, ` t="b"><v>0</v></c>`...)
+		}
 	case int64:
-		if v >= 1e15 || v <= -1e15 {
+		if v > -1e15 && v < 1e15 {
+			w.appendNumber(column, styleInteger, float64(v))
+		} else {
 			w.long++
-			return strconv.FormatInt(v, 10)
+			w.appendText(column, strconv.FormatInt(v, 10))
 		}
+	case float64:
+		w.appendNumber(column, stylePlain, v)
 	case time.Duration:
-		value = float64(v) / float64(day)
+		w.appendNumber(column, styleTime, float64(v)/float64(day))
 	case time.Time:
-		if kind == layer.TimestampTZ {
-			w.zoned++
-		}
-		serial, ok := serialOf(v)
-		if !ok {
-			w.early++
-			return cell{value: v.UTC()}.String()
-		}
-		value = serial
-	default:
-		return value
+		w.appendTime(column, v)
 	}
-	return excelize.Cell{StyleID: w.styles[kind], Value: value}
 }
 
-func (w *xlsxWriter) text(column int, text string) any {
+func (w *xlsxWriter) startCell(column int, style cellStyle) {
+	w.line = strconv.AppendInt(append(append(w.line, `<c r="`...), w.letters[column]...), w.rows, 10)
+	w.line = append(strconv.AppendInt(append(w.line, `" s="`...), int64(style), 10), '"')
+}
+
+func (w *xlsxWriter) appendNumber(column int, style cellStyle, v float64) {
+	w.startCell(column, style)
+	w.line = append(strconv.AppendFloat(append(w.line, "><v>"...), v, 'G', -1, 64), "</v></c>"...)
+}
+
+// appendText uses the text format, so that editing a cell turns it into neither a number nor a formula.
+func (w *xlsxWriter) appendText(column int, text string) {
 	text, cut := cutTo(text, maxCellChars)
-	switch {
-	case cut && column == 0 && w.flat.form == asWKT:
+	if cut && column == 0 && w.flat.form == asWKT {
 		w.dropped++
-		return nil
-	case cut:
+		return
+	} else if cut {
 		w.cut++
-	case runsAsFormula(text):
-		// The text format keeps it from becoming a formula when someone edits the cell.
-		return excelize.Cell{StyleID: w.styles[layer.Text], Value: text}
 	}
-	return text
+	style := styleText
+	if w.rows == 1 {
+		style = styleHeader
+	}
+	w.startCell(column, style)
+	w.line = append(appendEscaped(append(w.line, ` t="inlineStr"><is><t xml:space="preserve">`...), text), "</t></is></c>"...)
 }
 
-// serialOf counts days as Excel does, from March 1900 on, where programs agree.
-func serialOf(t time.Time) (float64, bool) {
+func (w *xlsxWriter) appendTime(column int, t time.Time) {
+	// Programs agree on the count of days only from March 1900 on.
 	const unixEpoch, firstAgreed = 25_569, 61
-	serial := float64(t.UnixMilli())/float64(day.Milliseconds()) + unixEpoch
-	return serial, serial >= firstAgreed && t.UTC().Year() <= 9999
+	kind := w.flat.fields[column].Type
+	if kind == layer.TimestampTZ {
+		w.zoned++
+	}
+	switch serial := float64(t.UnixMilli())/float64(day.Milliseconds()) + unixEpoch; {
+	case serial < firstAgreed || t.UTC().Year() > 9999:
+		w.early++
+		w.appendText(column, gridCell(t).String())
+	case kind == layer.Date:
+		w.appendNumber(column, styleDate, serial)
+	default:
+		w.appendNumber(column, styleTimestamp, serial)
+	}
 }

@@ -1,0 +1,122 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf16"
+)
+
+const (
+	maxSheetNameChars = 31
+
+	xmlDeclaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+	sheetNamespace = `xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	relationTypes  = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	relationsStart = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
+	contentType    = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+	sheetPart      = "xl/worksheets/sheet1.xml"
+	sheetStart     = xmlDeclaration + `<worksheet ` + sheetNamespace + `><sheetViews><sheetView workbookViewId="0">` +
+		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>`
+)
+
+// A cellStyle is a position in the cellXfs of stylesXML.
+type cellStyle int
+
+const (
+	stylePlain cellStyle = iota
+	styleHeader
+	styleInteger
+	styleText
+	styleDate
+	styleTime
+	styleTimestamp
+)
+
+const stylesXML = `<styleSheet ` + sheetNamespace + `><numFmts count="3"><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>` +
+	`<numFmt numFmtId="165" formatCode="hh:mm:ss"/><numFmt numFmtId="166" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/></numFmts>` +
+	`<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
+	`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
+	`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
+	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs count="7">` +
+	`<xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
+	`<xf numFmtId="49" fontId="1" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>` +
+	`<xf numFmtId="1" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="49" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="165" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="166" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
+
+type fixedPart struct{ name, content string }
+
+// fixedParts is all of a one-sheet workbook but the sheet.
+func fixedParts(sheet string) []fixedPart {
+	return []fixedPart{
+		{"[Content_Types].xml", `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
+			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
+			`<Default Extension="xml" ContentType="application/xml"/>` +
+			`<Override PartName="/xl/workbook.xml" ContentType="` + contentType + `.sheet.main+xml"/>` +
+			`<Override PartName="/` + sheetPart + `" ContentType="` + contentType + `.worksheet+xml"/>` +
+			`<Override PartName="/xl/styles.xml" ContentType="` + contentType + `.styles+xml"/></Types>`},
+		{"_rels/.rels", relationsStart + `<Relationship Id="rId1" Type="` + relationTypes + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
+		{"xl/workbook.xml", `<workbook ` + sheetNamespace + ` xmlns:r="` + relationTypes + `"><bookViews><workbookView/></bookViews>` +
+			`<sheets><sheet name="` + string(appendEscaped(nil, sheetName(sheet))) + `" sheetId="1" r:id="rId1"/></sheets></workbook>`},
+		{"xl/_rels/workbook.xml.rels", relationsStart +
+			`<Relationship Id="rId1" Type="` + relationTypes + `/worksheet" Target="worksheets/sheet1.xml"/>` +
+			`<Relationship Id="rId2" Type="` + relationTypes + `/styles" Target="styles.xml"/></Relationships>`},
+		{"xl/styles.xml", stylesXML},
+	}
+}
+
+func sheetName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`:\/?*[]`, r) {
+			return '_'
+		}
+		return r
+	}, name)
+	name, _ = cutTo(name, maxSheetNameChars)
+	if name = strings.Trim(name, "' "); name == "" {
+		return "Sheet1"
+	}
+	return name
+}
+
+// cutTo shortens text to so many UTF-16 units, which is how Excel counts.
+func cutTo(text string, units int) (short string, cut bool) {
+	if len(text) <= units {
+		return text, false
+	}
+	for at, r := range text {
+		if units -= utf16.RuneLen(r); units < 0 {
+			return text[:at], true
+		}
+	}
+	return text, false
+}
+
+// appendEscaped writes text as XML, with Excel's escapes for the characters that XML forbids.
+func appendEscaped(dst []byte, text string) []byte {
+	if strings.Contains(text, "_x") {
+		text = excelEscapes.ReplaceAllStringFunc(text, func(lookalike string) string { return strings.ReplaceAll(lookalike, "_x", "_x005F_x") })
+	}
+	for _, r := range text {
+		switch {
+		case r == '<' || r == '>' || r == '&' || r == '"' || r == '\r':
+			dst = fmt.Appendf(dst, "&#%d;", r)
+		case r < ' ' && r != '\n' && r != '\t' || r == 0xFFFE || r == 0xFFFF:
+			dst = fmt.Appendf(dst, "_x%04X_", r)
+		default:
+			dst = append(dst, string(r)...)
+		}
+	}
+	return dst
+}
+
+func columnLetters(column int) string {
+	letter := string(rune('A' + column%26))
+	if column < 26 {
+		return letter
+	}
+	return columnLetters(column/26-1) + letter
+}
