@@ -36,8 +36,8 @@ func LineariseWKB(wkb []byte) ([]byte, error) {
 	return linear, err
 }
 
-// Linearise is LineariseWKB that also says whether there were arcs.
-func Linearise(wkb []byte) (linear []byte, hadArcs bool, err error) {
+// Linearise is LineariseWKB that also says whether there was a curve type.
+func Linearise(wkb []byte) (linear []byte, hadCurves bool, err error) {
 	for step := firstStep; ; step /= 2 {
 		r := curveReader{rest: wkb, step: step}
 		g := r.geometry(0)
@@ -46,7 +46,7 @@ func Linearise(wkb []byte) (linear []byte, hadArcs bool, err error) {
 				WithHint("Export the data again from the program that made it.")
 		}
 		if r.lostArea == 0 || step <= finestStep || !(r.lostArea > areaError*g.Area() && g.Area() > 0) {
-			return g.WKB(), r.hadArcs, nil
+			return g.WKB(), r.hadCurves, nil
 		}
 	}
 }
@@ -58,8 +58,8 @@ type curveReader struct {
 	// step is the widest angle of one edge, in radians.
 	step float64
 	// lostArea lies between the arcs of rings and their edges.
-	lostArea            float64
-	hadArcs, hadSurface bool
+	lostArea              float64
+	hadCurves, hadSurface bool
 }
 
 func (r *curveReader) take(size int) []byte {
@@ -113,6 +113,7 @@ func (r *curveReader) geometry(depth int) geom.Geometry {
 	if r.broken = r.broken || depth > deepestParts; r.broken {
 		return g
 	}
+	r.hadCurves = r.hadCurves || code == circularString || code == compoundCurve || code == curvePolygon
 	switch code {
 	case uint32(geom.Point):
 		if g.Coords = r.ordinates(layout.Stride()); math.IsNaN(g.Coords[0]) && math.IsNaN(g.Coords[1]) {
@@ -182,7 +183,6 @@ func (r *curveReader) cutArcs(controls geom.Geometry) geom.Geometry {
 	if controls.Len() == 0 {
 		return controls
 	}
-	r.hadArcs = true
 	r.broken = r.broken || controls.Len()%2 == 0
 	line := geom.Geometry{Kind: geom.LineString, Layout: controls.Layout, Coords: slices.Clone(controls.Vertex(0))}
 	for i := 0; i+2 < controls.Len(); i += 2 {

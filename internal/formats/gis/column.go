@@ -2,10 +2,12 @@ package gis
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
 )
@@ -33,9 +35,11 @@ type cell struct {
 
 // column finds the one type that holds all of a field's cells without loss.
 type column struct {
-	name                                  string
-	bools, numbers, fractions, hugeInts   int
-	quotedNumbers, dates, blanks, wording int
+	name string
+	// The rest count cells. moment is the type of the first date or timestamp, and moments counts those like it.
+	bools, numbers, quotedNumbers, fractions, hugeInts int
+	moment                                             layer.Type
+	moments, looseDates, blanks, wording               int
 }
 
 func (c *column) observe(v cell) {
@@ -54,8 +58,24 @@ func (c *column) observe(v cell) {
 		} else {
 			c.quotedNumbers++
 		}
-	case isDate(v.text):
-		c.dates++
+	default:
+		c.observeText(v.text)
+	}
+}
+
+// looseDate matches dates that are ambiguous, or that would lose their offset or their precision as a timestamp.
+var looseDate = regexp.MustCompile(`^(\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T].*)?|\d{1,2}[ -]\pL{3,9}[ -]\d{4}|\pL{3,9}\.? \d{1,2}, \d{4})$`)
+
+func (c *column) observeText(text string) {
+	if c.wording > 0 {
+		return
+	}
+	switch _, t := parseMoment(text); {
+	case t != "" && (c.moment == "" || c.moment == t):
+		c.moment = t
+		c.moments++
+	case looseDate.MatchString(text):
+		c.looseDates++
 	default:
 		c.wording++
 	}
@@ -85,38 +105,62 @@ func isPlainNumber(text string) bool {
 	return digits(whole) && (whole == "0" || whole[0] != '0') && (digits(fraction) || !hasPoint && len(whole) <= 15)
 }
 
-func isDate(text string) bool {
-	if len(text) != len(time.DateOnly) || text[4] != '-' {
-		return false
+// parseMoment reads the ISO forms that a SQL type holds without loss. For other text the type is empty.
+func parseMoment(text string) (time.Time, layer.Type) {
+	if len(text) < len(time.DateOnly) || text[4] != '-' {
+		return time.Time{}, ""
 	}
-	_, err := time.Parse(time.DateOnly, text)
-	return err == nil
+	layout, t := time.DateOnly, layer.Date
+	if len(text) >= len(time.DateTime) {
+		layout, t = "2006-01-02T15:04:05", layer.Timestamp
+		if text = strings.Replace(text, " ", "T", 1); strings.HasSuffix(text, "Z") {
+			layout, t = time.RFC3339, layer.TimestampTZ
+		}
+	}
+	moment, err := time.Parse(layout, text)
+	if err != nil || moment.Nanosecond()%1000 != 0 {
+		return time.Time{}, ""
+	}
+	return moment, t
 }
 
 func (c *column) fieldType() layer.Type {
 	numeric := c.numbers + c.quotedNumbers
 	switch {
-	case c.wording > 0:
-	case c.numbers > 0 && c.bools+c.dates == 0 && c.fractions == 0:
+	case c.wording+c.looseDates > 0:
+	case c.numbers > 0 && c.bools+c.moments == 0 && c.fractions == 0:
 		return layer.Int
-	case c.numbers > 0 && c.bools+c.dates == 0 && c.hugeInts == 0:
+	case c.numbers > 0 && c.bools+c.moments == 0 && c.hugeInts == 0:
 		return layer.Float
-	case c.bools > 0 && numeric+c.dates+c.blanks == 0:
+	case c.bools > 0 && numeric+c.moments+c.blanks == 0:
 		return layer.Bool
-	case c.dates > 0 && numeric+c.bools+c.blanks == 0:
-		return layer.Date
+	case c.moments > 0 && numeric+c.bools+c.blanks == 0:
+		return c.moment
 	}
 	return layer.Text
 }
 
-// report notes a column whose cells the file gives different types.
-func (c *column) report(notes *note.List, file string) {
-	switch t := c.fieldType(); {
-	case t == layer.Text && c.numbers+c.bools > 0:
-		notes.Add(note.LayoutGuessed, "The field %s of %s has values that no one number type holds, so it is text and sorts as text. Use TRY_CAST to calculate with it.", c.name, file)
-	case t != layer.Text && c.quotedNumbers+c.blanks > 0:
-		notes.Add(note.LayoutGuessed, "The field %s of %s has numbers, some of them quoted or empty. It was read as numbers, with NULL for the empty ones.", c.name, file)
+// noteColumns warns of text that looks like numbers or dates, since max() and ORDER BY on it give a wrong answer.
+func (s *source) noteColumns(columns []column) {
+	var mixed, lookalike, unquoted []string
+	for _, c := range columns {
+		switch isText := c.fieldType() == layer.Text; {
+		case isText && c.numbers+c.bools > 0:
+			mixed = append(mixed, c.name)
+		case isText && c.wording == 0 && c.quotedNumbers+c.moments+c.looseDates > 0:
+			lookalike = append(lookalike, c.name)
+		case !isText && c.quotedNumbers+c.blanks > 0:
+			unquoted = append(unquoted, c.name)
+		}
 	}
+	report := func(names []string, what string) {
+		if len(names) > 0 {
+			s.notes.Add(note.LayoutGuessed, "In %s, these fields %s: %s.", s.name, what, fault.List(names, 12))
+		}
+	}
+	report(mixed, "have values that no one type holds, so they are text and sort as text (use TRY_CAST to calculate)")
+	report(lookalike, "are text that looks like numbers or dates, and sort as text unless they are cast")
+	report(unquoted, "have numbers of which some are quoted or empty, and were read as numbers with NULL for the empty ones")
 }
 
 // value converts a cell that a column of type t has observed.
@@ -133,12 +177,12 @@ func (v cell) value(t layer.Type) any {
 	case t == layer.Int:
 		n, _ := strconv.ParseInt(v.text, 10, 64)
 		return n
-	case t == layer.Date:
-		day, _ := time.Parse(time.DateOnly, v.text)
-		return day
+	case t == layer.Float:
+		number, _ := strconv.ParseFloat(v.text, 64)
+		return number
 	}
-	number, _ := strconv.ParseFloat(v.text, 64)
-	return number
+	moment, _ := parseMoment(v.text)
+	return moment
 }
 
 // unreadValues counts the values of a field that are not of its type.

@@ -1,28 +1,18 @@
 package gis
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/charset"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
-	"github.com/alidade-gis/alidade/internal/gdal"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
 )
 
-const (
-	wgs84 = "EPSG:4326"
-	// featureIDKey stands for a feature's own id until the names of the properties are known.
-	featureIDKey = "\xffid"
-)
+const wgs84 = "EPSG:4326"
 
 var geoJSONKinds = map[string]geom.Kind{
 	"point": geom.Point, "linestring": geom.LineString, "polygon": geom.Polygon, "multipoint": geom.MultiPoint,
@@ -65,7 +55,7 @@ func openGeoJSON(s *source) (layer.Reader, error) {
 		return nil, err
 	}
 	var crsMembers []string
-	r, err := newDocumentReader(s, func(withGeometry bool, visit func(record) error) error {
+	r, err := newDocumentReader(s, "feature_", func(withGeometry bool, visit func(record) error) error {
 		w := &geoJSONWalk{source: s, withGeometry: withGeometry, visit: visit}
 		err := w.run(path)
 		crsMembers = w.crsMembers
@@ -74,28 +64,11 @@ func openGeoJSON(s *source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i, found := r.position[featureIDKey]; found {
-		r.schema.Fields[i].Name = "id"
-		if names := namesOf(r.schema.Fields[:i], r.schema.Fields[i+1:]); names.has("id") {
-			r.schema.Fields[i].Name = names.claim("feature_id", 0)
-		}
-		for k := range s.notes {
-			s.notes[k].Message = strings.ReplaceAll(s.notes[k].Message, featureIDKey, r.schema.Fields[i].Name)
-		}
-	}
 	if r.schema.CRS, err = s.geoJSONCRS(crsMembers); err != nil {
 		closeQuietly(r)
 		return nil, err
 	}
 	return r, nil
-}
-
-func namesOf(lists ...[]layer.Field) nameSet {
-	names := nameSet{}
-	for _, field := range slices.Concat(lists...) {
-		names[strings.ToLower(field.Name)] = true
-	}
-	return names
 }
 
 func (w *geoJSONWalk) run(path string) error {
@@ -105,8 +78,11 @@ func (w *geoJSONWalk) run(path string) error {
 	}
 	defer closeQuietly(file)
 	w.in, w.size = file, size
+	if w.atEnd() {
+		return w.source.damaged("it is empty")
+	}
 	if c := w.peek(); c != '{' && c != '[' {
-		return w.source.notGeoJSON()
+		return w.source.damaged("it begins with %.20q, where JSON begins with a bracket", w.buffer[w.at:])
 	}
 	for !w.atEnd() {
 		if w.peek() == '[' {
@@ -140,7 +116,7 @@ func (w *geoJSONWalk) feature() {
 	}
 	rec := record{properties: o.properties, progress: share(w.offset(), w.size)}
 	if o.id.kind != nullCell {
-		rec.properties = slices.Insert(rec.properties, 0, property{featureIDKey, o.id})
+		rec.properties = slices.Insert(rec.properties, 0, property{name: "id", cell: o.id, builtIn: true})
 	}
 	if w.withGeometry && shape != nil && (shape.typeName != "" || shape.coordinates.depth > 0) {
 		g, err := shape.build()
@@ -181,7 +157,7 @@ func (w *geoJSONWalk) readMember(o *geoJSONObject, key string) {
 		w.array(w.feature)
 	case key == "properties" && w.peek() == '{':
 		o.likeFeature = true
-		w.object(func(name string) { o.properties = append(o.properties, property{name, w.cell()}) })
+		w.object(func(name string) { o.properties = append(o.properties, property{name: name, cell: w.cell()}) })
 	case key == "geometry":
 		o.likeFeature, o.geometry = true, w.readObject()
 	case key == "geometries":
@@ -199,193 +175,4 @@ func (w *geoJSONWalk) readMember(o *geoJSONObject, key string) {
 	default:
 		w.skip()
 	}
-}
-
-// coordinates is a position (depth 1), a line (depth 2), or a list of deeper ones. An empty list has depth 0.
-type coordinates struct {
-	geom.Geometry
-	depth  int
-	uneven bool
-	blank  bool
-}
-
-var errBlankPoint = errors.New("a blank position")
-
-func (w *geoJSONWalk) readCoordinates() (c coordinates) {
-	w.array(func() {
-		if w.peek() != '[' {
-			w.readOrdinate(&c)
-			return
-		}
-		c.add(w.readCoordinates())
-	})
-	if c.depth == 1 {
-		c.Coords = c.Coords[:min(len(c.Coords), 4)]
-		c.Kind, c.Layout = geom.Point, [...]geom.Layout{3: geom.XYZ, 4: geom.XYZM}[len(c.Coords)]
-		c.uneven = c.uneven || len(c.Coords) < 2 && !c.blank
-	}
-	return c
-}
-
-func (w *geoJSONWalk) readOrdinate(c *coordinates) {
-	c.uneven, c.depth = c.uneven || c.depth > 1, 1
-	var number float64
-	var err error
-	if first := w.peek(); first == '-' || first >= '0' && first <= '9' {
-		number, err = strconv.ParseFloat(string(w.word()), 64)
-	} else if text := strings.TrimSpace(w.cell().text); text != "" {
-		number, err = strconv.ParseFloat(text, 64)
-	} else {
-		c.blank = c.blank || len(c.Coords) < 2
-		return
-	}
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		w.fail(fmt.Errorf("the coordinate before byte %d is not a number", w.offset()))
-	}
-	if c.Coords == nil {
-		c.Coords = make([]float64, 0, 4)
-	}
-	c.Coords = append(c.Coords, number)
-}
-
-func (c *coordinates) add(item coordinates) {
-	c.blank = c.blank || item.blank
-	c.uneven = c.uneven || item.uneven || c.depth == 1 || item.depth > 0 && c.depth > 0 && c.depth != item.depth+1
-	if item.depth > 0 {
-		c.depth = item.depth + 1
-	}
-	if c.uneven || c.blank {
-		return
-	}
-	if item.depth != 1 {
-		c.Parts, c.Layout = append(c.Parts, item.Geometry), c.Layout|item.Layout
-		return
-	}
-	c.Kind = geom.LineString
-	if layout := c.Layout | item.Layout; layout != c.Layout || layout != item.Layout {
-		c.Geometry, item.Geometry = c.WithLayout(layout), item.WithLayout(layout)
-	}
-	c.Coords = append(c.Coords, item.Coords...)
-}
-
-var coordinateDepths = [...]int{geom.Point: 1, geom.LineString: 2, geom.MultiPoint: 2, geom.Polygon: 3, geom.MultiLineString: 3, geom.MultiPolygon: 4}
-
-func (o *geoJSONObject) build() (geom.Geometry, error) {
-	kind, c := geoJSONKinds[o.typeName], o.coordinates
-	switch {
-	case kind == 0:
-		return geom.Geometry{}, fmt.Errorf("a geometry of the unknown type %q", o.typeName)
-	case kind == geom.Collection:
-		return o.buildCollection()
-	case c.blank && kind == geom.Point:
-		return geom.Geometry{}, errBlankPoint
-	case c.depth == 0:
-		return geom.Geometry{Kind: kind}, nil
-	case c.blank || c.uneven || c.depth != coordinateDepths[kind] || c.depth == 2 && len(c.Parts) > 0:
-		return geom.Geometry{}, fmt.Errorf("coordinates that do not make a %s", kind)
-	}
-	return asKind(c.Geometry, kind, c.Layout), nil
-}
-
-// asKind names the levels of nested coordinates, and gives them one layout.
-func asKind(g geom.Geometry, kind geom.Kind, layout geom.Layout) geom.Geometry {
-	switch kind {
-	case geom.Point, geom.LineString:
-		if g.Kind = kind; g.Layout != layout {
-			g = g.WithLayout(layout)
-		}
-		return g
-	case geom.MultiPoint:
-		points := make([]geom.Geometry, g.Len())
-		for i := range points {
-			points[i] = g.PointAt(i)
-		}
-		return geom.Geometry{Kind: kind, Layout: layout, Parts: points}
-	}
-	partKind := geom.LineString
-	if kind == geom.MultiPolygon {
-		partKind = geom.Polygon
-	}
-	for i, part := range g.Parts {
-		g.Parts[i] = asKind(part, partKind, layout)
-	}
-	g.Kind, g.Layout = kind, layout
-	return g
-}
-
-func (o *geoJSONObject) buildCollection() (geom.Geometry, error) {
-	var members []geom.Geometry
-	for _, member := range o.members {
-		if member == nil {
-			continue
-		}
-		g, err := member.build()
-		if errors.Is(err, errBlankPoint) {
-			continue
-		}
-		if err != nil {
-			return geom.Geometry{}, err
-		}
-		members = append(members, g)
-	}
-	g := geom.Collect(members)
-	g.Kind = geom.Collection
-	return g, nil
-}
-
-var crsName = regexp.MustCompile(`(?i)\b(EPSG|ESRI|IGNF|OGC)\b.*[:/#](\w+)$`)
-
-// geoJSONCRS reads the crs members of the 2008 format, which must agree.
-func (s *source) geoJSONCRS(members []string) (string, error) {
-	crs := wgs84
-	if len(members) > 1 {
-		members = slices.DeleteFunc(members, func(member string) bool { return member == "null" })
-	}
-	for i, member := range members {
-		named, err := s.namedCRS(member)
-		if err != nil {
-			return "", err
-		}
-		if i > 0 && named != crs {
-			return "", fault.New(fault.Unreadable, "%s has features in more than one CRS.", s.name).WithHint("Split it into one file for each CRS.")
-		}
-		crs = named
-	}
-	return crs, nil
-}
-
-func (s *source) namedCRS(member string) (string, error) {
-	var crs struct {
-		Properties struct {
-			Name, Href, URL, URN string
-			Code                 json.Number
-		}
-	}
-	p := &crs.Properties
-	if member == "null" {
-		return "", nil
-	}
-	if json.Unmarshal([]byte(member), &p.Name) != nil {
-		_ = json.Unmarshal([]byte(member), &crs) // what is not understood is noted below
-	}
-	if p.Href+p.URL != "" {
-		return "", fault.New(fault.Forbidden, "The crs member of %s is a link, and links are never followed.", s.name).
-			WithHint(`Replace it with a name, such as {"type": "name", "properties": {"name": "EPSG:4326"}}.`)
-	}
-	name := strings.TrimSpace(p.Name + p.URN)
-	if p.Code != "" {
-		name = "EPSG:" + p.Code.String()
-	}
-	if match := crsName.FindStringSubmatch(name); match != nil {
-		name = strings.ToUpper(match[1]) + ":" + match[2]
-	}
-	if strings.HasSuffix(name, "CRS84") || name == wgs84 {
-		return wgs84, nil
-	}
-	normal, err := gdal.NormaliseCRS(name)
-	if err != nil {
-		s.notes.Add(note.CRSMissing, "The crs member of %s is not understood: %.100s.", s.name, member)
-		return "", nil
-	}
-	return normal, nil
 }

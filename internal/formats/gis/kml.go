@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -18,6 +17,7 @@ type kmlFolder struct {
 	// number counts containers in the order in which they start; 0 is outside them all.
 	number int
 	name   string
+	filled bool
 }
 
 // kmlWalk is one pass over a KML document.
@@ -110,7 +110,7 @@ func openKML(s *source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := newDocumentReader(s, func(withGeometry bool, visit func(record) error) error {
+	r, err := newDocumentReader(s, "kml_", func(withGeometry bool, visit func(record) error) error {
 		var w kmlWalk
 		w.visit = func(folder int, p *kmlPlacemark, progress float64) (err error) {
 			if folders != nil && folder != folders[picked].number {
@@ -193,8 +193,8 @@ func (w *kmlWalk) element(decoder *xml.Decoder, start xml.StartElement, folder *
 		}
 		return err
 	case "Placemark":
-		if !slices.Contains(w.folders, folder) {
-			w.folders = append(w.folders, folder)
+		if !folder.filled {
+			folder.filled, w.folders = true, append(w.folders, folder)
 		}
 		if w.visit == nil {
 			break

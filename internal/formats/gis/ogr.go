@@ -173,11 +173,11 @@ func (r *ogrReader) Next() (layer.Row, error) {
 		}
 	}
 	if len(feature.WKB) >= 5 && binary.LittleEndian.Uint32(feature.WKB[1:])%1000 >= uint32(geom.Collection) {
-		var hadArcs bool
-		if feature.WKB, hadArcs, err = gdal.Linearise(feature.WKB); err != nil {
+		var hadCurves bool
+		if feature.WKB, hadCurves, err = gdal.Linearise(feature.WKB); err != nil {
 			return layer.Row{}, r.source.damaged("the geometry of feature %d is malformed", r.count)
 		}
-		if hadArcs {
+		if hadCurves {
 			r.curved++
 		}
 	}
@@ -307,7 +307,7 @@ func (r *ogrReader) Progress() float64 {
 
 func (r *ogrReader) Notes() (notes note.List) {
 	if r.curved > 0 {
-		notes.Add(note.CurvesLinearised, "%s has curves in %s. They were replaced by short straight edges, which keep lengths and areas within 0.01 %%.",
+		notes.Add(note.CurvesLinearised, "%s has curve geometry in %s. Its arcs were replaced by short straight edges, which keep lengths and areas within 0.01 %%.",
 			r.source.name, note.Count(r.curved, "feature"))
 	}
 	if r.warning != "" {

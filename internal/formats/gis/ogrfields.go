@@ -45,6 +45,7 @@ func (r *ogrReader) describeFields() error {
 	if r.rules.keepFID && fid != "" && !slices.ContainsFunc(r.layer.Fields, func(f gdal.Field) bool { return f.Name == fid }) {
 		r.schema.Fields, r.origins = []layer.Field{{Name: fid, Type: layer.Int}}, []int{fidOrigin}
 	}
+	var inferred []column
 	for i, declared := range r.layer.Fields {
 		if r.rules.dropEmpty && !surveys[i].filled {
 			continue
@@ -54,7 +55,10 @@ func (r *ogrReader) describeFields() error {
 			return err
 		}
 		r.schema.Fields, r.origins = append(r.schema.Fields, field), append(r.origins, i)
+		surveys[i].name = field.Name
+		inferred = append(inferred, surveys[i].column)
 	}
+	r.source.noteColumns(inferred)
 	r.values, r.unread = make([]any, len(r.origins)), make([]unreadValues, len(r.origins))
 	return nil
 }
@@ -82,8 +86,6 @@ func (r *ogrReader) describeField(declared gdal.Field, survey fieldSurvey) (fiel
 	}
 	if r.rules.inferTypes && declared.Type == gdal.Text {
 		field.Type, field.Width = survey.fieldType(), 0
-		survey.name = field.Name
-		survey.report(&r.source.notes, r.source.name)
 	}
 	return field, nil
 }

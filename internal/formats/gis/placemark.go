@@ -67,9 +67,17 @@ type kmlShape struct {
 }
 
 func (p *kmlPlacemark) properties(types map[string]string) []property {
-	var own, data []property
+	var properties []property
+	for _, element := range [][2]string{
+		{"Name", p.Name}, {"description", string(p.Description)}, {"address", p.Address},
+		{"timestamp", p.When}, {"begin", p.Begin}, {"end", p.End},
+	} {
+		if value := strings.TrimSpace(element[1]); value != "" {
+			properties = append(properties, property{name: element[0], cell: cell{stringCell, value}, builtIn: true})
+		}
+	}
 	add := func(name, value string) {
-		data = append(data, property{name, kmlCell(strings.TrimSpace(value), types[name])})
+		properties = append(properties, property{name: name, cell: kmlCell(strings.TrimSpace(value), types[name])})
 	}
 	for _, d := range p.Data {
 		add(d.Name, d.Value)
@@ -77,22 +85,7 @@ func (p *kmlPlacemark) properties(types map[string]string) []property {
 	for _, d := range p.SimpleData {
 		add(d.Name, d.Value)
 	}
-	for _, element := range [][2]string{
-		{"Name", p.Name}, {"description", string(p.Description)}, {"address", p.Address},
-		{"timestamp", p.When}, {"begin", p.Begin}, {"end", p.End},
-	} {
-		name, value := element[0], strings.TrimSpace(element[1])
-		// Exporters copy a field into the placemark's name. Where the two differ, both are kept.
-		twin := slices.IndexFunc(data, func(d property) bool { return strings.EqualFold(d.name, name) })
-		if value == "" || twin >= 0 && data[twin].text == value {
-			continue
-		}
-		if twin >= 0 {
-			name = "kml_" + strings.ToLower(name)
-		}
-		own = append(own, property{name, cell{stringCell, value}})
-	}
-	return append(own, data...)
+	return properties
 }
 
 func kmlCell(text, declared string) cell {
