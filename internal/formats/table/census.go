@@ -61,7 +61,9 @@ func (c *census) add(line int, v cell) {
 		c.texts.count++
 		return
 	}
-	if n := v.number(); n.code {
+	if n := v.number(); n.code && !n.with('.').whole && strings.ContainsAny(v.text, ".,") {
+		c.texts.add(line, v.text) // 08.5 may be a code or a padded number, which is worth a note.
+	} else if n.code {
 		c.codes++
 	} else if n.ok() {
 		c.numbers.add(line, v, n)

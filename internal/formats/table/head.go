@@ -163,7 +163,7 @@ func (h *head) layout(src source) *layout {
 		return l
 	}
 	var groups record
-	for h.adjacent(at+1) && at+2 < len(h.rows) && h.isGroupRow(at) {
+	for h.adjacent(at+1) && at+2 < len(h.rows) && (h.isGroupRow(at) || h.isDatedTitle(at)) {
 		at++
 	}
 	if h.adjacent(at) && (h.rows[at-1].filled() > 1 || h.rows[at-1].at(0).empty()) && !isComment(h.rows[at-1]) {
@@ -172,7 +172,7 @@ func (h *head) layout(src source) *layout {
 	}
 	l.names = headerNames(groups, h.rows[at])
 	l.headers = append(l.headers, h.rows[at])
-	if at > 0 {
+	if at > 0 || slices.ContainsFunc(h.rows[at].cells, func(c cell) bool { return c.number().ok() && !isPeriod(c) }) {
 		l.notes.Add(note.LayoutGuessed, "The header of %s is taken from %s %d, and nothing above it is data%s. import_data takes header_row.",
 			src.name, src.rowWord(), h.rows[at].line, unitRemark(h.rows[:at]))
 	}
@@ -184,6 +184,12 @@ func (h *head) layout(src source) *layout {
 	}
 	l.dataLine, l.sample = h.rows[at].line+1, h.rows[at+1:]
 	return l
+}
+
+// isDatedTitle tells "Report,2024-01-31" above a header from a header that names periods.
+func (h *head) isDatedTitle(i int) bool {
+	below := h.rows[i+1]
+	return hasValue(h.rows[i]) && !hasValue(below) && h.labels(i+1) && below.filled() == h.width && h.width == 2
 }
 
 // isGroupRow reports whether a row leaves out or repeats names that the next row gives.

@@ -88,7 +88,7 @@ func readHead(src source, fromLine int) ([]record, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer pass.close() //nolint:errcheck // Nothing was written.
+	defer closeInput(pass.close)
 	var rows []record
 	for size := 0; len(rows) < headRows && (size < headBytes || len(rows) < leastHeadRows); {
 		r, err := pass.next()

@@ -20,7 +20,7 @@ func (b *workbook) readMerges(s sheet) ([]merge, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer input.Close()
+	defer closeInput(input.Close)
 	rest, err := skipTo(input, []byte("mergeCells"))
 	if err != nil {
 		return nil, b.broken(err)

@@ -144,7 +144,7 @@ func (f *flatOutput) each(yield func(values []any) error) error {
 
 func (f *flatOutput) wkt(wkb []byte) (any, error) {
 	if wkb == nil {
-		return nil, nil //nolint:nilnil // NULL is a value.
+		return nil, nil
 	}
 	g, err := geom.ParseWKB(wkb)
 	if err != nil {

@@ -29,7 +29,7 @@ type reader struct {
 func newReader(src source, opts layer.ReadOptions) (layer.Reader, error) {
 	r := &reader{src: src}
 	if err := r.open(opts); err != nil {
-		_ = r.Close() // The first error is the one to tell.
+		closeInput(r.Close)
 		return nil, err
 	}
 	return r, nil
@@ -72,6 +72,10 @@ func (r *reader) open(opts layer.ReadOptions) error {
 	seen, err := runSurvey(r.src, shape, r.geometry)
 	if err != nil {
 		return err
+	}
+	if opts.HeaderRow == 0 && seen.long.count*2 > seen.rows {
+		return fault.New(fault.Unreadable, "Most rows of %s have more cells than its header, first line %d, so the names may not belong to the columns.", r.src.name, seen.long.line).
+			WithHint("Look for unquoted decimal commas or a missing name. import_data with header_row reads it as it stands.")
 	}
 	if r.schema.CRS, err = r.geometry.crs(r.src); err != nil {
 		return err

@@ -200,3 +200,6 @@ func gridCell(value any) cell {
 func (g *gridRecords) progress() float64 { return float64(g.line) / float64(max(len(g.grid), 1)) }
 func (g *gridRecords) notes() note.List  { return nil }
 func (g *gridRecords) close() error      { return nil }
+
+// closeInput closes what was only read, where a failure loses nothing.
+func closeInput(closer func() error) { _ = closer() }

@@ -40,7 +40,7 @@ func runSurvey(src source, shape *layout, g *geometry) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer pass.close() //nolint:errcheck // Nothing was written.
+	defer closeInput(pass.close)
 	for {
 		r, err := pass.next()
 		if errors.Is(err, io.EOF) {

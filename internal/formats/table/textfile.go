@@ -78,7 +78,7 @@ func sniffText(path string, opts layer.ReadOptions, far reach) (*textFile, error
 }
 
 func openFile(path string) (*os.File, int64, error) {
-	file, err := os.Open(path) //nolint:gosec // The caller has confined the path to a root.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, 0, fileError(path, err)
 	}
@@ -106,7 +106,7 @@ func (t *textFile) findEncoding(name string, far reach) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer closeInput(file.Close)
 	t.size = size
 	sample := make([]byte, min(size, sniffBytes))
 	if _, err := io.ReadFull(file, sample); err != nil {
@@ -226,7 +226,7 @@ func (t *textFile) head() (text string, complete bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	defer pass.file.Close()
+	defer closeInput(pass.file.Close)
 	for pass.input != nil && (len(pass.text) < sniffBytes || countBreaks(pass.text) < enoughLines && len(pass.text) < mostBytes) {
 		if err := pass.fill(); err != nil {
 			return "", false, err

@@ -11,7 +11,8 @@ var (
 	// subtotalWords are never a category or a name, as "Total" can be.
 	subtotalWords = words("subtotal subtotals sub-total zwischensumme sous-total 小计 小計")
 	totalWords    = words("total totals totaal totale grandtotal sum summe gesamt gesamtsumme gesamtergebnis insgesamt zusammen " +
-		"average mean mittelwert durchschnitt 合计 总计 共计 总和 汇总 总数 合計 總計 平均 平均值")
+		"合计 总计 共计 总和 汇总 总数 合計 總計")
+	meanWords     = words("average mean mittelwert durchschnitt 平均 平均值")
 	totalPrefixes = []string{"total ", "summe ", "subtotal ", "合计", "总计", "小计"}
 	totalSuffixes = []string{" total", " gesamt", " insgesamt", " ergebnis", "合计", "总计", "小计", "汇总"}
 )
@@ -58,7 +59,7 @@ func isPlainLabel(text string) bool {
 
 func isTotalLabel(text string) bool {
 	lower := strings.ToLower(text)
-	return isPlainLabel(text) || hasAnyPrefix(lower, totalPrefixes) ||
+	return isPlainLabel(text) || meanWords.has(bareLabel(text)) || hasAnyPrefix(lower, totalPrefixes) ||
 		slices.ContainsFunc(totalSuffixes, func(suffix string) bool { return strings.HasSuffix(lower, suffix) })
 }
 
@@ -86,7 +87,10 @@ func (s *survey) isBareTotal(r record, label int) bool {
 			return false
 		}
 	}
-	return isPlainLabel(r.cells[label].text) && hasValue(r) && r.first() == r.cells[label] && s.keptTotals.count == 0 && !s.geometry.locates(r)
+	// A mean is data in a table of statistics, and a summary only beside a total.
+	text := r.cells[label].text
+	summary := isPlainLabel(text) || meanWords.has(bareLabel(text)) && s.totals.count+len(s.waiting) > 0
+	return summary && hasValue(r) && r.first() == r.cells[label] && s.keptTotals.count == 0 && !s.geometry.locates(r)
 }
 
 // exceedsSample reports whether a first row is larger than the rows below it in some column, as their total is.

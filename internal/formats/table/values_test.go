@@ -15,6 +15,7 @@ func TestColumnTypes(t *testing.T) {
 		{name: "integers", text: "1|-20|+3", want: "BIGINT 1|-20|3"},
 		{name: "exponents", text: "1e3|2.5E-2|.5", want: "DOUBLE 1000|0.025|0.5"},
 		{name: "leading zeros", text: "11001|01001", want: "VARCHAR 11001|01001"},
+		{name: "padded fractions", text: "10.5|08.5", want: "VARCHAR 10.5|08.5", says: "08.5"},
 		{name: "protected zeros", text: `="007"|="008"`, want: "VARCHAR 007|008"},
 		{name: "long identifiers", text: "310110199001011234|7", want: "VARCHAR 310110199001011234|7"},
 		{name: "telephones", text: "+4930123456|+4930123457", want: "VARCHAR +4930123456|+4930123457"},

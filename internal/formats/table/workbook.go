@@ -48,7 +48,7 @@ func listSheets(path string) ([]layer.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer book.file.Close()
+	defer closeInput(book.file.Close)
 	var entries []layer.Entry
 	for _, s := range book.sheets {
 		src := book.source(s, nil)
@@ -81,7 +81,7 @@ func openSheet(path string, opts layer.ReadOptions) (layer.Reader, error) {
 		merges, err = book.readMerges(s)
 	}
 	if err != nil {
-		_ = book.file.Close() // The first error is the one to tell.
+		closeInput(book.file.Close)
 		return nil, err
 	}
 	src := book.source(s, merges)
@@ -124,7 +124,7 @@ func openWorkbook(path string) (*workbook, error) {
 	}
 	b := &workbook{name: filepath.Base(path), file: file, parts: map[string]*zip.File{}}
 	if err := b.readIndex(size); err != nil {
-		_ = file.Close() // The first error is the one to tell.
+		closeInput(file.Close)
 		return nil, err
 	}
 	return b, nil
@@ -234,7 +234,7 @@ func (b *workbook) decode(part string, into any) error {
 	if err != nil {
 		return err
 	}
-	defer input.Close()
+	defer closeInput(input.Close)
 	if err := xml.NewDecoder(input).Decode(into); err != nil {
 		return b.broken(err)
 	}

@@ -106,7 +106,7 @@ func TestXLSXIsTypedAndRunsNoFormula(t *testing.T) {
 	const sheet = "a_b"
 	book, err := excelize.OpenFile(write(t, "out.xlsx", formulas(), ""))
 	must(t, err)
-	defer book.Close()
+	defer func() { must(t, book.Close()) }()
 	for at, want := range map[string]string{"A1": "=h", "A2": "=1+1", "B2": "-1.5"} {
 		value, errValue := book.GetCellValue(sheet, at)
 		formula, errFormula := book.GetCellFormula(sheet, at)

@@ -25,7 +25,7 @@ func writeCSV(path string, out layer.Output) (note.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Create(path) //nolint:gosec // The caller chose a path in its staging folder.
+	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func writeXLSX(path string, out layer.Output) (note.List, error) {
 	if len(flat.fields) > MaxColumns {
 		return nil, fault.New(fault.Limit, "%s would have more than the %d columns that Excel holds.", flat.name, MaxColumns).WithHint("Select fewer columns with run_sql.")
 	}
-	file, err := os.Create(path) //nolint:gosec // The caller chose a path in its staging folder.
+	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
 	}
