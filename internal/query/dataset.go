@@ -1,0 +1,148 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+// GeomColumn is the name of a dataset's main geometry.
+const GeomColumn = "geom"
+
+// GeometryType is the type of a geometry column.
+const GeometryType layer.Type = "GEOMETRY"
+
+// Meta describes a stored dataset. It is kept as JSON beside each version, so its members must stay readable.
+type Meta struct {
+	Rows    int64    `json:"rows"`
+	Columns []Column `json:"columns"`
+	// Notes say what was guessed when the data was read. They go with every use of it.
+	Notes note.List `json:"notes,omitempty"`
+}
+
+// Column is a field or a geometry of a stored dataset.
+type Column struct {
+	layer.Field
+	// Stored is the column's name in the file, if that differs.
+	Stored   string    `json:"stored,omitempty"`
+	Geometry *Geometry `json:"geometry,omitempty"`
+}
+
+// Geometry is what was found in a geometry column when it was stored.
+type Geometry struct {
+	// CRS is a definition that crs.Parse reads, or empty for none.
+	CRS      string    `json:"crs,omitempty"`
+	Extent   []float64 `json:"extent,omitempty"`
+	Types    []string  `json:"types"`
+	Vertices int64     `json:"vertices"`
+	Missing  int64     `json:"missing,omitempty"`
+	Empty    int64     `json:"empty,omitempty"`
+	Invalid  int64     `json:"invalid,omitempty"`
+	// Suspects are the hashes of the invalid values. If there are too many to list, every value is checked on use.
+	Suspects []uint64 `json:"suspects,omitempty"`
+}
+
+// Geometry describes the main geometry, or gives nil for a table.
+func (m *Meta) Geometry() *Geometry {
+	for _, column := range m.Columns {
+		if column.Name == GeomColumn {
+			return column.Geometry
+		}
+	}
+	return nil
+}
+
+// Kind is vector or table.
+func (m *Meta) Kind() layer.Kind {
+	if m.Geometry() == nil {
+		return layer.Table
+	}
+	return layer.Vector
+}
+
+// System parses the CRS, and gives nil for none.
+func (g *Geometry) System() (*crs.CRS, error) {
+	if g.CRS == "" {
+		return nil, nil
+	}
+	return crs.Parse(g.CRS)
+}
+
+// Bounds is the extent as a box.
+func (g *Geometry) Bounds() geom.Box {
+	if len(g.Extent) != 4 {
+		return geom.EmptyBox()
+	}
+	return geom.Box{MinX: g.Extent[0], MinY: g.Extent[1], MaxX: g.Extent[2], MaxY: g.Extent[3]}
+}
+
+// Dataset is a stored Parquet file, which never changes, and what is known of it.
+type Dataset struct {
+	// Name is how notes refer to it.
+	Name string
+	File string
+	Meta
+}
+
+// storedColumn is what turns a file's WKB into values.
+type storedColumn struct {
+	frame    spatial.Frame
+	checkAll bool
+	suspects []uint64
+}
+
+// mostViews bounds the views that a long-lived engine keeps.
+const mostViews = 500
+
+// view names a view of a dataset in which geometry knows its frame.
+func (e *Engine) view(d *Dataset) (string, error) {
+	if name, ok := e.views[d.File]; ok {
+		return name, nil
+	}
+	items := make([]string, len(d.Columns))
+	for i, column := range d.Columns {
+		items[i] = duck.Name(cmp.Or(column.Stored, column.Name))
+		if g := column.Geometry; g != nil {
+			system, err := g.System()
+			if err != nil {
+				return "", err
+			}
+			stored := &storedColumn{spatial.DatasetFrame(system, g.Bounds()), g.Invalid > int64(len(g.Suspects)), slices.Sorted(slices.Values(g.Suspects))}
+			e.mutex.Lock()
+			e.columns = append(e.columns, stored)
+			items[i] = fmt.Sprintf("%s(%s, %d)", loadFunction, items[i], len(e.columns)-1)
+			e.mutex.Unlock()
+		}
+		items[i] += " AS " + duck.Name(column.Name)
+	}
+	name := e.newName("view")
+	if err := e.db.Exec(fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s", name, strings.Join(items, ", "), readParquet(d.File))); err != nil {
+		return "", err
+	}
+	e.views[d.File] = name
+	return name, nil
+}
+
+// forgetViews must be called between statements.
+func (e *Engine) forgetViews() {
+	if len(e.views) < mostViews {
+		return
+	}
+	for _, name := range e.views {
+		_ = e.db.Exec("DROP VIEW " + name)
+	}
+	clear(e.views)
+	e.columns = nil
+}
+
+func readParquet(file string) string {
+	return "read_parquet(" + duck.Text(file) + ", hive_partitioning = false)"
+}

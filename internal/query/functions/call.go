@@ -1,0 +1,212 @@
+package functions
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+// call is one row's arguments. A row with a NULL argument gives NULL without a call.
+type call struct {
+	*spatial.Evaluator
+	name  string
+	types []duck.Type
+	in    duck.Chunk
+	row   int
+	slots []spatial.Slot
+	// g holds the geometry arguments, by position, and list the members of a geometry list that are not NULL.
+	g    []*spatial.Value
+	list []*spatial.Value
+}
+
+func newCall(e *spatial.Evaluator, name string, types []duck.Type, in duck.Chunk) *call {
+	return &call{Evaluator: e, name: name, types: types, in: in, slots: make([]spatial.Slot, len(types)), g: make([]*spatial.Value, len(types))}
+}
+
+func (c *call) each(run func(*call) (any, error), result duck.Type, out *duck.Vector) error {
+	w := writer{out: out, t: result}
+	for c.row = range c.in.Rows {
+		c.Tidy()
+		present, err := c.load()
+		var value any
+		if present && err == nil {
+			value, err = run(c)
+		}
+		if err != nil {
+			return err
+		}
+		w.set(c.row, value)
+	}
+	w.finish()
+	return nil
+}
+
+func (c *call) load() (present bool, err error) {
+	for i := range c.types {
+		if c.in.Vectors[i].IsNull(c.row) {
+			return false, nil
+		}
+	}
+	for i, t := range c.types {
+		switch {
+		case t.Is(duck.Geometry):
+			c.g[i], err = c.slots[i].Decode(c.Evaluator, c.in.Vectors[i].Bytes(c.row))
+		case t.Holds(duck.Geometry):
+			if c.list, err = c.loadList(i); len(c.list) == 0 {
+				return false, err
+			}
+		case t.Is(duck.Double) && (math.IsNaN(c.float(i)) || math.IsInf(c.float(i), 0)):
+			err = c.invalid("was given %v, which is not a finite number", c.float(i)).WithHint("Look for a division by zero, or filter with isfinite(x).")
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (c *call) loadList(i int) ([]*spatial.Value, error) {
+	span, elements := *duck.At[duck.Span](&c.in.Vectors[i], c.row), c.in.Vectors[i].Elements()
+	values := make([]*spatial.Value, 0, span.Length)
+	for at := int(span.Offset); at < int(span.Offset+span.Length); at++ {
+		if elements.IsNull(at) {
+			continue
+		}
+		v, err := spatial.Decode(elements.Bytes(at))
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
+
+func (c *call) has(i int) bool       { return i < len(c.types) }
+func (c *call) float(i int) float64  { return *duck.At[float64](&c.in.Vectors[i], c.row) }
+func (c *call) int(i int) int        { return int(*duck.At[int64](&c.in.Vectors[i], c.row)) }
+func (c *call) bytes(i int) []byte   { return c.in.Vectors[i].Bytes(c.row) }
+func (c *call) text(i int) string    { return string(c.bytes(i)) }
+func (c *call) flag(i int) bool      { return c.has(i) && *duck.At[bool](&c.in.Vectors[i], c.row) }
+func (c *call) shape() geom.Geometry { return c.g[0].Geometry }
+
+func (c *call) intOr(i, otherwise int) int {
+	if c.has(i) {
+		return c.int(i)
+	}
+	return otherwise
+}
+
+func (c *call) floatOr(i int, otherwise float64) float64 {
+	if c.has(i) {
+		return c.float(i)
+	}
+	return otherwise
+}
+
+// like gives a geometry the frame of the first argument.
+func (c *call) like(g geom.Geometry) (any, error) { return c.g[0].With(g), nil }
+
+func (c *call) invalid(format string, args ...any) *fault.Error {
+	return fault.New(fault.InvalidArgument, "%s %s.", c.name, fmt.Sprintf(format, args...))
+}
+
+// need checks the type of a geometry argument. Files often wrap a single part in a multi type, so that is unwrapped.
+func (c *call) need(i int, kind geom.Kind) error {
+	g := c.g[i].Geometry
+	if g.Kind == kind+3 && len(g.Parts) == 1 {
+		c.g[i] = c.g[i].With(g.Parts[0])
+	} else if g.Kind != kind {
+		hint := "Take the parts one by one with (ST_Dump(geom)).geom, or filter on GeometryType(geom)."
+		if kind == geom.Point {
+			hint = "Make a point first with ST_Centroid or ST_PointOnSurface, or take the parts with (ST_Dump(geom)).geom."
+		}
+		return c.invalid("needs a %s, and was given a %s", kind, g.Kind).WithHint("%s", hint)
+	}
+	return nil
+}
+
+// optional turns a value that may be absent into a result.
+func optional[T any](value T, ok bool, err error) (any, error) {
+	if !ok {
+		return nil, err
+	}
+	return value, err
+}
+
+// writer fills a result vector. Lists are held back, since DuckDB needs their total length first.
+type writer struct {
+	out      *duck.Vector
+	t        duck.Type
+	buffer   []byte
+	elements []any
+	fields   []writer
+}
+
+// dumped is a row of ST_Dump.
+type dumped struct {
+	path []any
+	geom *spatial.Value
+}
+
+func (w *writer) set(row int, value any) {
+	switch value := value.(type) {
+	case bool:
+		*duck.At[bool](w.out, row) = value
+	case int:
+		*duck.At[int64](w.out, row) = int64(value)
+	case float64:
+		*duck.At[float64](w.out, row) = value
+	case string:
+		w.buffer = append(w.buffer[:0], value...)
+		w.out.SetBytes(row, nil, w.buffer)
+	case []byte:
+		w.out.SetBytes(row, nil, value)
+	case *spatial.Value:
+		if value == nil {
+			w.out.SetNull(row)
+			return
+		}
+		w.buffer = value.Append(w.buffer[:0])
+		w.out.SetBytes(row, nil, w.buffer)
+	case []any:
+		*duck.At[duck.Span](w.out, row) = duck.Span{Offset: uint64(len(w.elements)), Length: uint64(len(value))}
+		w.elements = append(w.elements, value...)
+	case dumped:
+		for i := len(w.fields); i < len(w.t.Members); i++ {
+			field := w.out.Field(i)
+			w.fields = append(w.fields, writer{out: &field, t: w.t.Members[i].Type})
+		}
+		w.fields[0].set(row, value.path)
+		w.fields[1].set(row, value.geom)
+	default:
+		w.out.SetNull(row)
+	}
+}
+
+func (w *writer) finish() {
+	if len(w.elements) > 0 {
+		vector := w.out.GrowElements(len(w.elements))
+		inner := writer{out: &vector, t: w.t.Members[0].Type}
+		for i, element := range w.elements {
+			inner.set(i, element)
+		}
+		inner.finish()
+	}
+	for i := range w.fields {
+		w.fields[i].finish()
+	}
+	w.out.Flush()
+}
+
+// kept copies a geometry that must outlive its row, because a point argument's memory is reused.
+func kept(g geom.Geometry) geom.Geometry {
+	if g.Kind == geom.Point {
+		g.Coords = slices.Clone(g.Coords)
+	}
+	return g
+}

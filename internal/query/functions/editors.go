@@ -1,0 +1,99 @@
+package functions
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+var editors = []Function{
+	editor("ST_Force2D", "Drops heights and measures.", func(g geom.Geometry) geom.Geometry { return g.WithLayout(geom.XY) }),
+	define("ST_Force3D ST_Force3DZ", "geom geometry, z? double -> geometry", "Gives it heights if it has none, and drops measures.", func(c *call) (any, error) {
+		g := c.shape().WithLayout(geom.XYZ)
+		if !c.shape().Layout.HasZ() {
+			g = g.MapVertices(func(v []float64) { v[2] = c.floatOr(1, 0) })
+		}
+		return c.like(g)
+	}),
+	editor("ST_Reverse", "Turns lines and rings round.", geom.Geometry.Reverse),
+	editor("ST_FlipCoordinates", "Swaps x and y.", func(g geom.Geometry) geom.Geometry {
+		return g.MapVertices(func(v []float64) { v[0], v[1] = v[1], v[0] })
+	}),
+	editor("ST_ForcePolygonCW ST_ForceRHR", "Turns shells clockwise.", func(g geom.Geometry) geom.Geometry { return g.Orient(true) }),
+	editor("ST_ForcePolygonCCW", "Turns shells anticlockwise.", func(g geom.Geometry) geom.Geometry { return g.Orient(false) }),
+	editor("ST_RemoveRepeatedPoints", "Drops a vertex that repeats the one before it.", withoutRepeats),
+	asItStands("ST_Normalize", "Puts members and vertices in a canonical order.", (*geos.Shape).Normalize),
+	define("ST_Translate", "geom geometry, dx double, dy double -> geometry", "Adds to the coordinates, in the units of the CRS. ST_Project moves by metres.", func(c *call) (any, error) {
+		return c.moved(c.shape().MapVertices(func(v []float64) { v[0], v[1] = v[0]+c.float(1), v[1]+c.float(2) }))
+	}),
+	define("ST_SnapToGrid", "geom geometry, size double, y_size? double -> geometry", "Rounds coordinates to a grid in the units of the CRS.", func(c *call) (any, error) {
+		sizes := [2]float64{c.float(1), c.floatOr(2, c.float(1))}
+		return c.like(withoutRepeats(c.shape().MapVertices(func(v []float64) {
+			for axis, size := range sizes {
+				if size > 0 {
+					v[axis] = math.RoundToEven(v[axis]/size) * size
+				}
+			}
+		})).DropCollapsed())
+	}),
+	define("ST_CollectionExtract", "geom geometry, type? integer -> geometry", "Its points (1), lines (2) or polygons (3); by default those of the highest dimension.", func(c *call) (any, error) {
+		g := c.shape()
+		kind := c.intOr(1, g.Dimension()+1)
+		switch {
+		case kind < 1 || kind > 3:
+			return nil, c.invalid("was given the type %d", kind).WithHint("Use 1 for points, 2 for lines or 3 for polygons.")
+		case g.Kind == geom.Kind(kind):
+			return c.g[0], nil
+		case !g.Kind.IsMulti():
+			return c.like(geom.Geometry{Kind: geom.Kind(kind), Layout: g.Layout})
+		}
+		return c.like(g.Only(geom.Kind(kind)))
+	}),
+	define("ST_AddPoint", "line geometry, point geometry, position? integer -> geometry", "Adds a vertex at the end, or before a position that counts from 0.", func(c *call) (any, error) {
+		if err := cmp.Or(c.need(0, geom.LineString), c.need(1, geom.Point)); err != nil {
+			return nil, err
+		}
+		both, frame, err := c.Unify(c.g[:2])
+		if err != nil {
+			return nil, err
+		}
+		line, at := both[0], c.intOr(2, -1)
+		if at == -1 {
+			at = line.Len()
+		}
+		if at < 0 || at > line.Len() {
+			return nil, c.invalid("was given position %d in a line of %d vertices", at, line.Len()).WithHint("Leave the position out to add at the end.")
+		}
+		line.Coords = slices.Insert(slices.Clone(line.Coords), at*line.Layout.Stride(), both[1].WithLayout(line.Layout).Coords...)
+		return spatial.New(line, frame), nil
+	}),
+}
+
+func editor(names, doc string, edit func(geom.Geometry) geom.Geometry) Function {
+	return define(names, single, doc, func(c *call) (any, error) { return c.moved(edit(c.shape())) })
+}
+
+// moved is like for a geometry that may have left the extent for which its dataset's method was chosen.
+func (c *call) moved(g geom.Geometry) (any, error) {
+	v := c.g[0].With(g)
+	if v.Bounds != c.g[0].Bounds && (v.Method == spatial.Grid || v.Method == spatial.Geodesic) {
+		v.Method = spatial.PerValue
+	}
+	return v, nil
+}
+
+func withoutRepeats(g geom.Geometry) geom.Geometry {
+	return g.MapPaths(func(path geom.Geometry) geom.Geometry {
+		out := geom.Geometry{Kind: path.Kind, Layout: path.Layout}
+		for i := range path.Len() {
+			if i == 0 || !slices.Equal(path.Vertex(i)[:2], path.Vertex(i - 1)[:2]) || i == path.Len()-1 && out.Len() == 1 {
+				out.Coords = append(out.Coords, path.Vertex(i)...)
+			}
+		}
+		return out
+	})
+}

@@ -1,0 +1,108 @@
+package functions
+
+import (
+	"encoding/binary"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/globe"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+// The functions that only rewritten queries call. Each probe takes an index's number, a geometry and a number.
+const (
+	// Matches lists the rows that meet the index's condition at a distance.
+	Matches = Prefix + "matches"
+	// MatchesOrNone is Matches that gives row -1 in place of an empty list, so that an outer join keeps the probe.
+	MatchesOrNone = Prefix + "matches_or_none"
+	// MatchesAny is whether Matches would list anything.
+	MatchesAny = Prefix + "matches_any"
+	// Nearest lists that many nearest rows.
+	Nearest = Prefix + "nearest"
+	// Comparable is a geometry without what has been learnt about it, for the = operator.
+	Comparable = Prefix + "comparable"
+)
+
+// search appends the rows that a probe finds. probe is nil when it or its number is NULL.
+type search func(p *spatial.Prober, found []int32, probe *spatial.Value, number float64) ([]int32, error)
+
+func matching(firstOnly bool) search {
+	return func(p *spatial.Prober, found []int32, probe *spatial.Value, metres float64) ([]int32, error) {
+		if probe == nil {
+			return found, nil
+		}
+		return p.Match(found, probe, metres, firstOnly)
+	}
+}
+
+func registerJoins(db *duck.DB, session *spatial.Session) error {
+	all := matching(false)
+	for name, overload := range map[string]duck.Overload{
+		Matches:    probing(session, duck.ListOf(duck.BigInt), all),
+		MatchesAny: probing(session, duck.Boolean, matching(true)),
+		MatchesOrNone: probing(session, duck.ListOf(duck.BigInt), func(p *spatial.Prober, found []int32, probe *spatial.Value, metres float64) ([]int32, error) {
+			more, err := all(p, found, probe, metres)
+			if len(more) == len(found) {
+				more = append(more, -1)
+			}
+			return more, err
+		}),
+		Nearest: probing(session, duck.ListOf(duck.BigInt), func(p *spatial.Prober, found []int32, probe *spatial.Value, k float64) ([]int32, error) {
+			return p.Nearest(found, probe, int(k))
+		}),
+	} {
+		if err := db.Register(name, overload); err != nil {
+			return err
+		}
+	}
+	key := define("=", "geom geometry -> blob", "", func(c *call) (any, error) {
+		system := c.g[0].CRS
+		if system == nil && globe.Fits(c.g[0].Bounds) {
+			system = crs.WGS84()
+		}
+		return binary.LittleEndian.AppendUint32(c.shape().WKB(), uint32(system.SRID())), nil
+	})
+	return db.Register(Comparable, key.overloads(session)...)
+}
+
+func probing(session *spatial.Session, result duck.Type, find search) duck.Overload {
+	run := func(e *spatial.Evaluator, in duck.Chunk, out *duck.Vector) error {
+		prober := spatial.Prober{Index: session.Index(int(*duck.At[int64](&in.Vectors[0], 0))), Evaluator: e}
+		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duck.Boolean)
+		found := make([]int32, 0, in.Rows)
+		var slot spatial.Slot
+		for row := range in.Rows {
+			e.Tidy()
+			var probe *spatial.Value
+			var err error
+			if !geometries.IsNull(row) && !numbers.IsNull(row) {
+				if probe, err = slot.Decode(e, geometries.Bytes(row)); err != nil {
+					return err
+				}
+			}
+			before := len(found)
+			if found, err = find(&prober, found, probe, *duck.At[float64](numbers, row)); err != nil {
+				return err
+			}
+			if asList {
+				*duck.At[duck.Span](out, row) = duck.Span{Offset: uint64(before), Length: uint64(len(found) - before)}
+			} else {
+				*duck.At[bool](out, row) = len(found) > before
+			}
+		}
+		if asList {
+			elements := out.GrowElements(len(found))
+			for i, row := range found {
+				*duck.At[int64](&elements, i) = int64(row)
+			}
+		}
+		return nil
+	}
+	return duck.Overload{Params: []duck.Type{duck.BigInt, duck.Geometry, duck.Double}, Result: result, SeesNulls: true,
+		Run: func(in duck.Chunk, out *duck.Vector) error {
+			if in.Rows == 0 {
+				return nil
+			}
+			return session.Evaluate(func(e *spatial.Evaluator) error { return run(e, in, out) })
+		}}
+}

@@ -1,0 +1,52 @@
+package functions
+
+import (
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+var overlays = []Function{
+	overlay("ST_Intersection", spatial.Intersection, "What both cover, in the CRS of a."),
+	overlay("ST_Difference", spatial.Difference, "What a covers and b does not."),
+	overlay("ST_SymDifference", spatial.SymDifference, "What exactly one of them covers."),
+	overlay("ST_Union ST_Union_Agg ST_MemUnion", spatial.Union, "What any of them covers.").
+		or("geoms geometry[] -> geometry", func(c *call) (any, error) { return c.UnionAll(c.list) }).gathering(),
+	define("ST_UnaryUnion", "geom geometry -> geometry", "Dissolves the members of one geometry.", func(c *call) (any, error) {
+		// Overlapping members are what the caller means to dissolve, so they are no fault to report.
+		members := []*spatial.Value{}
+		for _, member := range c.shape().Simple() {
+			members = append(members, c.g[0].With(member))
+		}
+		if len(members) == 0 {
+			return c.g[0], nil
+		}
+		return c.UnionAll(members)
+	}),
+	define("ST_Extent ST_Extent_Agg", "geoms geometry[] -> geometry", "The bounding box of all of them, as a geometry.", func(c *call) (any, error) {
+		members, frame, err := c.Unify(c.list)
+		box := geom.Geometry{Kind: geom.Collection, Parts: members}.Bounds()
+		if err != nil || box.IsEmpty() {
+			return nil, err
+		}
+		return envelope(box, frame), nil
+	}).gathering(),
+	define("ST_Split", "geom geometry, blade geometry -> geometry", "Cuts lines or polygons with lines, or lines with points.", func(c *call) (any, error) {
+		if c.shape().Dimension() == 0 || c.shape().Dimension() == 2 && c.g[1].Geometry.Dimension() != 1 {
+			return nil, c.invalid("cannot cut a %s with a %s", c.shape().Kind, c.g[1].Geometry.Kind).WithHint("Cut polygons with lines, and lines with anything.")
+		}
+		return c.Split(c.g[0], c.g[1])
+	}),
+	define("ST_Polygonize", "geoms geometry[] -> geometry", "The faces that noded lines enclose.", func(c *call) (any, error) {
+		members, frame, err := c.Unify(c.list)
+		if err != nil {
+			return nil, err
+		}
+		faces, err := spatial.Planar(c.Evaluator, geom.Collect(members), (*geos.Shape).Polygonize)
+		return spatial.New(faces, frame), err
+	}).gathering(),
+}
+
+func overlay(names string, op spatial.Overlay, doc string) Function {
+	return define(names, pair+" -> geometry", doc, func(c *call) (any, error) { return c.Overlay(op, c.g[0], c.g[1]) })
+}

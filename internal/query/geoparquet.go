@@ -1,0 +1,172 @@
+package query
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// geoFile is GeoParquet's own description of a file.
+type geoFile struct {
+	Primary string `json:"primary_column"`
+	Columns map[string]geoColumn
+}
+
+type geoColumn struct {
+	Encoding string
+	// CRS is absent for lon/lat, and null for unknown.
+	CRS      json.RawMessage
+	Covering struct{ BBox struct{ XMin []string } }
+}
+
+func (c geoColumn) definition() string {
+	var text string
+	switch {
+	case c.CRS == nil:
+		return "EPSG:4326"
+	case json.Unmarshal(c.CRS, &text) == nil:
+		return text
+	}
+	return string(c.CRS)
+}
+
+// Adopt describes a private copy of a user's Parquet file. It rewrites the copy only when that is needed to read it,
+// or to read it on several cores.
+func (e *Engine) Adopt(file string) (Meta, error) {
+	meta, err := e.adopt(file)
+	var failure duck.Error
+	if errors.As(err, &failure) {
+		if err = e.explain(err, nil); !fault.Is(err, fault.Limit) {
+			reason := strings.ReplaceAll(fault.From(err).Message, file, "the file")
+			return meta, fault.New(fault.Unreadable, "It is not a whole Parquet file with simple-feature geometry: %s", reason).
+				WithHint("Get a fresh copy, or export it again from its source.")
+		}
+	}
+	return meta, err
+}
+
+func (e *Engine) adopt(file string) (Meta, error) {
+	from := readParquet(file)
+	columns, err := e.db.Describe("SELECT * FROM " + from)
+	if err != nil {
+		return Meta{}, err
+	}
+	geo, err := e.readGeo(file, columns)
+	if err != nil {
+		return Meta{}, err
+	}
+	var notes note.List
+	drafts, native, err := e.parquetDrafts(columns, geo, &notes)
+	if err != nil {
+		return Meta{}, err
+	}
+	meta, err := e.inspect(drafts, from, &notes)
+	if err != nil {
+		return Meta{}, err
+	}
+	meta.Notes = notes
+	groups, err := e.db.All(fmt.Sprintf("SELECT num_row_groups::BIGINT FROM parquet_file_metadata(%s)", duck.Text(file)))
+	if err != nil {
+		return Meta{}, err
+	}
+	g := meta.Geometry()
+	if !native && (g == nil || meta.Rows/max(1, groups[0][0].(int64)) <= 16*rowGroupSize(meta.Rows, g.Vertices)) {
+		return meta, nil
+	}
+	for i := range meta.Columns {
+		meta.Columns[i].Stored = ""
+	}
+	if err := e.write(drafts, meta, from, file+".new"); err != nil {
+		return Meta{}, err
+	}
+	return meta, os.Rename(file+".new", file)
+}
+
+func (e *Engine) parquetDrafts(columns []duck.Column, geo geoFile, notes *note.List) (drafts []draft, native bool, err error) {
+	for _, described := range geo.Columns {
+		if box := described.Covering.BBox.XMin; len(box) > 0 {
+			columns = slices.DeleteFunc(columns, func(c duck.Column) bool { return c.Name == box[0] })
+		}
+	}
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	for i, name := range uniqueNames(names, slices.Index(names, geo.Primary), notes) {
+		column := columns[i]
+		d := draft{Column: Column{Field: layer.Field{Name: name, Type: layer.Type(column.Type.String())}}, sql: duck.Name(column.Name)}
+		if name != column.Name {
+			d.Stored = column.Name
+		}
+		if described, ok := geo.Columns[column.Name]; ok {
+			if !column.Type.Is(duck.Blob) && !column.Type.Is(duck.WKB) {
+				if d.sql, err = e.nativeToWKB(column, described.Encoding); err != nil {
+					return nil, false, err
+				}
+				native = true
+			}
+			d.wkb, d.system = d.sql, declared(described.definition(), notes)
+		}
+		drafts = append(drafts, d)
+	}
+	return drafts, native, nil
+}
+
+var logicalCRS = regexp.MustCompile(`(?s)^Geo\w+Type\(crs=(.*?)(?:, algorithm=.*)?\)$`)
+
+// readGeo reads the geo metadata. A column that has only Parquet's own geometry type is added to it.
+func (e *Engine) readGeo(file string, columns []duck.Column) (geoFile, error) {
+	geo := geoFile{Columns: map[string]geoColumn{}}
+	rows, err := e.db.All(fmt.Sprintf("SELECT key, value FROM parquet_kv_metadata(%s)", duck.Text(file)))
+	if err != nil {
+		return geo, err
+	}
+	pairs := map[string][]byte{}
+	for _, row := range rows {
+		pairs[string(row[0].([]byte))], _ = row[1].([]byte)
+	}
+	if text, ok := pairs["geo"]; ok && (json.Unmarshal(text, &geo) != nil || geo.Columns == nil) {
+		return geo, fault.New(fault.Unreadable, "Its GeoParquet metadata is not valid.").WithHint("Export it again from its source.")
+	}
+	for _, column := range columns {
+		if _, described := geo.Columns[column.Name]; !described && column.Type.Is(duck.WKB) {
+			rows, err := e.db.All(fmt.Sprintf("SELECT logical_type FROM parquet_schema(%s) WHERE name = %s", duck.Text(file), duck.Text(column.Name)))
+			if err != nil {
+				return geo, err
+			}
+			geo.Columns[column.Name] = geoColumn{CRS: typeCRS(fmt.Sprint(rows[0][0]), pairs)}
+		}
+		if _, primary := geo.Columns[geo.Primary]; !primary {
+			geo.Primary = column.Name
+		}
+	}
+	if len(geo.Columns) == 0 {
+		geo.Primary = ""
+	}
+	return geo, nil
+}
+
+// typeCRS reads the CRS of Parquet's geometry type, in the form that the geo metadata would have it.
+func typeCRS(logicalType string, pairs map[string][]byte) json.RawMessage {
+	match := logicalCRS.FindStringSubmatch(logicalType)
+	if match == nil {
+		return json.RawMessage("null")
+	}
+	if match[1] == "<null>" || match[1] == "" {
+		return nil
+	}
+	if key, ok := strings.CutPrefix(match[1], "projjson:"); ok {
+		match[1] = string(pairs[key])
+	}
+	text, _ := json.Marshal(strings.TrimPrefix(strings.TrimPrefix(match[1], "srid:0"), "srid:"))
+	return text
+}

@@ -1,0 +1,70 @@
+package rewrite
+
+import (
+	"path"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+// View is what a dataset's name stands for.
+type View struct {
+	Name string
+	Rows int64
+}
+
+// rowsKey notes a dataset's size on its table node. DuckDB ignores members that it does not know.
+const rowsKey = "@rows"
+
+// Datasets points every table that is not a CTE at the view that open gives for its name.
+func Datasets(query node, open func(name string) (View, error)) error {
+	qualifiers := map[string]bool{}
+	query.Walk(func(n node) bool {
+		if names := n.Texts("column_names"); len(names) > 1 {
+			qualifiers[sqltree.Fold(names[0])] = true
+		}
+		qualifiers[sqltree.Fold(n.Text("relation_name"))] = true
+		return true
+	})
+	return query.WalkUp(nil, func(table node, scope sqltree.Scope) error {
+		if !table.IsTable("BASE_TABLE") || scope.Find(table) >= 0 {
+			return nil
+		}
+		name := strings.Join(table.Child("qualified_name").Texts("path"), ".")
+		view, err := open(name)
+		if err != nil {
+			return err
+		}
+		if table.Text("alias") == "" {
+			// FROM "data/roads.shp" may be referred to by that path or as roads.
+			table["alias"] = name
+			if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); qualifiers[sqltree.Fold(stem)] && !qualifiers[sqltree.Fold(name)] {
+				table["alias"] = stem
+			}
+		}
+		table.Retarget(view.Name)
+		table[rowsKey], table[nameKey] = view.Rows, name
+		return nil
+	})
+}
+
+// nameKey notes the name that the user gave a dataset, for notes.
+const nameKey = "@name"
+
+// Computed gives the folded names that a query defines by an expression, and so are no longer a source's field.
+func Computed(query node) map[string]bool {
+	names := map[string]bool{}
+	query.Walk(func(n node) bool {
+		if alias := n.Text("alias"); alias != "" && n.Class() != "" && (n.Class() != "COLUMN_REF" || !sqltree.SameName(alias, columnName(n))) {
+			names[sqltree.Fold(alias)] = true
+		}
+		for _, replacement := range n.Children("replace_list") {
+			names[sqltree.Fold(replacement.Text("key"))] = true
+		}
+		for _, alias := range append(n.Texts("column_name_alias"), n.Texts("aliases")...) {
+			names[sqltree.Fold(alias)] = true
+		}
+		return true
+	})
+	return names
+}

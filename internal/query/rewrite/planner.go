@@ -1,0 +1,239 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+// Planner gives a query's spatial joins their indexes. DuckDB has no spatial join, so the planner copies one side
+// to a numbered temporary table, indexes it, makes the other side list the numbers of its matches, and joins on those.
+type Planner struct {
+	DB      *duck.DB
+	Session *spatial.Session
+	// Indexes counts the indexes built.
+	Indexes int
+
+	tables  []string
+	names   int
+	links   int
+	doubts  []doubt
+	slowest note.List
+}
+
+// Plan rewrites a query in place, and builds the tables and indexes that it then needs.
+func (p *Planner) Plan(query node) error {
+	return query.WalkUp(nil, func(n node, scope sqltree.Scope) error {
+		if n.Type() != "SELECT_NODE" || p.links == 0 && !n.Any(relatesTwo) {
+			return nil
+		}
+		b := p.newBlock(n, scope)
+		if !b.exotic {
+			if err := p.indexJoins(b); err != nil {
+				return err
+			}
+			if err := p.indexSubqueries(b); err != nil {
+				return err
+			}
+		}
+		p.noteUnindexed(b)
+		p.traceSums(b)
+		return nil
+	})
+}
+
+// relatesTwo reports whether a node is a spatial test or distance between two expressions that both read columns.
+func relatesTwo(n node) bool {
+	f := functions.Find(n.Function())
+	readsColumn := func(arg node) bool { return arg.Any(func(n node) bool { return n.Class() == "COLUMN_REF" }) }
+	return f != nil && (f.Join != nil || isDistance(n)) && len(n.Args()) >= 2 && readsColumn(n.Args()[0]) && readsColumn(n.Args()[1])
+}
+
+// Notes gives what the joins showed. It is complete once the query has run.
+func (p *Planner) Notes() note.List {
+	notes := p.slowest
+	for _, d := range p.doubts {
+		d.report(&notes)
+	}
+	return notes
+}
+
+// Close drops the temporary tables.
+func (p *Planner) Close() {
+	for _, table := range p.tables {
+		_ = p.DB.Exec("DROP TABLE IF EXISTS " + table)
+	}
+}
+
+func (p *Planner) newName(kind string) string {
+	p.names++
+	return fmt.Sprintf("%salidade_%s_%d", functions.Prefix, kind, p.names)
+}
+
+var errRecursive = errors.New("the query reads a recursion's rows")
+
+func (p *Planner) print(query node, scope sqltree.Scope) (string, error) {
+	if query = scope.Enclose(query); query == nil {
+		return "", errRecursive
+	}
+	return sqltree.Print(p.DB, query)
+}
+
+func (p *Planner) describe(query node, scope sqltree.Scope) ([]duck.Column, error) {
+	sql, err := p.print(query, scope)
+	if err != nil {
+		return nil, err
+	}
+	return p.DB.Describe(sql)
+}
+
+// create runs a query into a new temporary table, and gives its name and size.
+func (p *Planner) create(sql string) (table string, rows int64, err error) {
+	table = p.newName("table")
+	p.tables = append(p.tables, table)
+	created, err := p.DB.All("CREATE TEMP TABLE " + table + " AS " + sql)
+	if err != nil {
+		return "", 0, err
+	}
+	return table, created[0][0].(int64), nil
+}
+
+// numbered is a leaf whose rows have been fixed in a table, since row_number() alone varies between scans.
+type numbered struct {
+	*leaf
+	column string
+	count  int64
+}
+
+// number replaces a leaf with a numbered copy of those of its rows that pass the filters.
+func (p *Planner) number(l *leaf, filters []node) (numbered, error) {
+	n := numbered{leaf: l, column: p.newName("row")}
+	if err := p.fixCTE(l); err != nil {
+		return n, err
+	}
+	sql, err := p.print(sqltree.SelectAll(l.self(), filters...), l.block.scope)
+	if err != nil {
+		return n, err
+	}
+	var table string
+	if table, n.count, err = p.create(fmt.Sprintf("SELECT *, row_number() OVER () - 1 AS %s FROM (%s)", n.column, sql)); err != nil {
+		return n, err
+	}
+	l.table.Become(sqltree.Table(table, ""))
+	l.table[rowsKey], l.table[nameKey], l.rows = n.count, l.label, n.count
+	l.hide(n.column)
+	return n, nil
+}
+
+// fixCTE runs the CTEs that a leaf reads once, so that their other readers see the same rows.
+func (p *Planner) fixCTE(l *leaf) error {
+	scope := l.block.scope
+	return l.table.WalkUp(scope, func(n node, inner sqltree.Scope) error {
+		at := inner.Find(n)
+		if at < 0 || at >= len(scope) || scope[at].Query().Flag(fixedKey) {
+			return nil
+		}
+		definition := scope[at].Query()
+		sql, err := p.print(sqltree.SelectAll(sqltree.Table(scope[at].Name, "")), scope[:at+1])
+		if err != nil {
+			return err
+		}
+		table, rows, err := p.create(sql)
+		if err != nil {
+			return err
+		}
+		fixed := sqltree.SelectAll(sqltree.Table(table, ""))
+		fixed[fixedKey], fixed[rowsKey], fixed[originsKey] = true, rows, definition[originsKey]
+		scope[at].Entry.Child("value")["query_node"] = fixed
+		return nil
+	})
+}
+
+const fixedKey = "@fixed"
+
+// index loads a numbered leaf's geometry, and each row's distance if the condition has those.
+func (p *Planner) index(n numbered, geometry, distance node, condition spatial.Condition) (*spatial.Index, node, error) {
+	if !condition.RowDistances {
+		distance = sqltree.Constant("INTEGER", "0")
+	}
+	asDouble := sqltree.Call("+", distance, sqltree.Constant("NUMERIC", "0e0"))
+	sql, err := sqltree.Print(p.DB, sqltree.Select([]node{sqltree.Column(n.column), geometry, asDouble}, n.self()))
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := p.DB.Query(sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	ix := spatial.NewIndex(condition, int(n.count))
+	err = rows.Each(func(chunk duck.Chunk) error {
+		return p.Session.Evaluate(func(e *spatial.Evaluator) error { return load(e, ix, chunk) })
+	})
+	p.Indexes++
+	return ix, integer(p.Session.AddIndex(ix)), err
+}
+
+func load(e *spatial.Evaluator, ix *spatial.Index, chunk duck.Chunk) error {
+	numbers, geometries, distances := &chunk.Vectors[0], &chunk.Vectors[1], &chunk.Vectors[2]
+	var slot spatial.Slot
+	for row := range chunk.Rows {
+		if geometries.IsNull(row) {
+			continue
+		}
+		metres := math.NaN()
+		if !distances.IsNull(row) {
+			metres = *duck.At[float64](distances, row)
+		}
+		if err := ix.Set(e, &slot, int32(*duck.At[int64](numbers, row)), append([]byte(nil), geometries.Bytes(row)...), metres); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func integer[N int | int64](n N) node {
+	return sqltree.Constant("INTEGER", strconv.FormatInt(int64(n), 10))
+}
+
+// expand repeats each row of a leaf for every number that a probe lists, and gives the new column.
+// unnest in the select list is ten times as fast as in FROM.
+func (p *Planner) expand(l *leaf, probe node) node {
+	column := p.newName("match")
+	l.table.Become(sqltree.Derived(sqltree.Select([]node{sqltree.Star(), sqltree.As(sqltree.Call("unnest", probe), column)}, l.self()), ""))
+	l.table[nameKey] = l.label
+	l.hide(column)
+	return sqltree.Column(column)
+}
+
+// manyPairs is the number of pairs from which a missing index is worth a note.
+const manyPairs = 20_000_000
+
+func (p *Planner) noteUnindexed(b *block) {
+	// An equality pairs the rows too, whether it is the user's or that of an index.
+	paired := func(n node) bool { return n.Type() == "COMPARE_EQUAL" || len(n.List("using_columns")) > 0 }
+	for _, join := range b.joins {
+		if paired(join) || slices.ContainsFunc(join.Child("condition").Conjuncts(), paired) {
+			return
+		}
+	}
+	b.query.WalkOwn(func(n node) {
+		if !relatesTwo(n) || slices.ContainsFunc(b.query.Child("where_clause").Conjuncts(), func(c node) bool {
+			leaves, _ := uses(c, b, nil)
+			return paired(c) && len(leaves) > 1
+		}) {
+			return
+		}
+		if leaves, _ := uses(n, b, nil); len(leaves) == 2 && leaves[0].rows*leaves[1].rows > manyPairs {
+			p.slowest.Add(note.Unindexed, "No index could pair %s with %s, so every pair was tested. It is faster to join on one test such as "+
+				"ST_Intersects or ST_DWithin, outside any OR, or for the nearest to use LATERAL (... ORDER BY a.geom <-> b.geom LIMIT k).", leaves[0].label, leaves[1].label)
+		}
+	})
+}

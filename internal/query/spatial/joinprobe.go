@@ -1,0 +1,163 @@
+package spatial
+
+import (
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/index"
+)
+
+// Prober searches an index from one thread.
+type Prober struct {
+	*Index
+	Evaluator  *Evaluator
+	slot       Slot
+	candidates []int32
+}
+
+// Match appends the rows for which the index's condition holds, stopping at the first if that is enough.
+func (p *Prober) Match(found []int32, probe *Value, metres float64, firstOnly bool) ([]int32, error) {
+	e, condition, start := p.Evaluator, &p.condition, len(found)
+	if condition.RowDistances {
+		metres = p.reach
+	}
+	for _, g := range p.groups {
+		var box index.Box
+		t, err := p.aim(e, g, probe, &box)
+		if err != nil {
+			return found, err
+		}
+		candidates := t.empty
+		if box.Min[0] <= box.Max[0] {
+			if condition.ByDistance {
+				e.suspectDistance(metres, probe, g.sample)
+				box = box.Expand(t.span(metres))
+			}
+			p.candidates = t.Search(p.candidates[:0], &box)
+			candidates = p.candidates
+		}
+		for _, row := range candidates {
+			holds, err := p.test(probe, row, metres)
+			if err != nil {
+				return found, err
+			}
+			if holds {
+				if found = append(found, row); firstOnly {
+					return found, nil
+				}
+			}
+		}
+	}
+	p.count(probe, found[start:])
+	return found, nil
+}
+
+func (p *Prober) test(probe *Value, row int32, metres float64) (bool, error) {
+	v, err := p.value(p.Evaluator, &p.slot, row)
+	if err != nil {
+		return false, err
+	}
+	if p.condition.RowDistances {
+		metres = p.rows[row].metres
+	}
+	if p.condition.RowFirst {
+		return p.condition.Relation(p.Evaluator, v, probe, metres)
+	}
+	return p.condition.Relation(p.Evaluator, probe, v, metres)
+}
+
+func (p *Prober) count(probe *Value, matched []int32) {
+	if len(matched) > 1 {
+		p.repeatedProbes.Add(1)
+	}
+	if !probe.isPoint() && !p.probedBeyondPoints.Load() && probe.Geometry.Dimension() > 0 {
+		p.probedBeyondPoints.Store(true)
+	}
+	for _, row := range matched {
+		if matches := &p.rows[row].matches; matches.Load() < 2 {
+			matches.Add(1)
+		}
+	}
+}
+
+// Repeats describes one side of a join that has run.
+type Repeats struct {
+	// Rows is how many of its rows matched more than once.
+	Rows       int64
+	OnlyPoints bool
+}
+
+// Repeats describes the indexed side and the probing side.
+func (ix *Index) Repeats() (indexed, probing Repeats) {
+	indexed.OnlyPoints = !ix.holdsBeyondPoints
+	for i := range ix.rows {
+		if ix.rows[i].matches.Load() > 1 {
+			indexed.Rows++
+		}
+	}
+	return indexed, Repeats{ix.repeatedProbes.Load(), !ix.probedBeyondPoints.Load()}
+}
+
+// Nearest appends the k rows nearest to a probe, and any that tie with the last. When fewer have a distance it
+// appends every row, because SQL sorts NULL distances last and still returns them. probe may be nil.
+func (p *Prober) Nearest(found []int32, probe *Value, k int) ([]int32, error) {
+	type neighbour struct {
+		row    int32
+		metres float64
+	}
+	var best []neighbour
+	limit := math.Inf(1)
+	for _, g := range p.groups {
+		if probe == nil || probe.IsEmpty() {
+			break
+		}
+		var box index.Box
+		t, err := p.aim(p.Evaluator, g, probe, &box)
+		if err != nil {
+			return found, err
+		}
+		t.ByGap(&box, func(row int32) float64 {
+			var metres float64
+			if metres, err = p.distance(probe, row, limit); err != nil {
+				return -1
+			}
+			if metres <= limit && !math.IsInf(metres, 1) {
+				at := len(best)
+				for at > 0 && best[at-1].metres > metres {
+					at--
+				}
+				if best = slices.Insert(best, at, neighbour{row, metres}); len(best) >= k {
+					limit = best[k-1].metres
+				}
+				for best[len(best)-1].metres > limit {
+					best = best[:len(best)-1]
+				}
+			}
+			return t.span(limit)
+		})
+		if err != nil {
+			return found, err
+		}
+	}
+	if len(best) < k {
+		for row := range p.rows {
+			found = append(found, int32(row))
+		}
+		return found, nil
+	}
+	for _, n := range best {
+		found = append(found, n.row)
+	}
+	return found, nil
+}
+
+func (p *Prober) distance(probe *Value, row int32, limit float64) (float64, error) {
+	v, err := p.value(p.Evaluator, &p.slot, row)
+	if err != nil {
+		return 0, err
+	}
+	if p.condition.RowFirst {
+		return p.Evaluator.distanceUpTo(v, probe, limit)
+	}
+	return p.Evaluator.distanceUpTo(probe, v, limit)
+}

@@ -1,0 +1,131 @@
+package spatial
+
+import (
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/index"
+)
+
+// Relation is a test of two values that an index can speed up. Those without a distance ignore it.
+type Relation func(e *Evaluator, a, b *Value, metres float64) (bool, error)
+
+// Topological is the Relation for one of GEOS's predicates.
+func Topological(p geos.Predicate) Relation {
+	return func(e *Evaluator, a, b *Value, _ float64) (bool, error) { return e.Test(p, a, b) }
+}
+
+// BoxesMeet is the Relation of the && operator.
+func BoxesMeet(e *Evaluator, a, b *Value, _ float64) (bool, error) {
+	a, b, err := e.meet(a, b)
+	return err == nil && a.Bounds.Intersects(b.Bounds), err
+}
+
+// Test answers a topological predicate.
+func (e *Evaluator) Test(p geos.Predicate, a, b *Value) (bool, error) {
+	a, b, err := e.meet(a, b)
+	if err != nil {
+		return false, err
+	}
+	return e.test(p, a, b)
+}
+
+func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
+	switch p {
+	case geos.Within:
+		p, a, b = geos.Contains, b, a
+	case geos.CoveredBy:
+		p, a, b = geos.Covers, b, a
+	}
+	encloses := p == geos.Contains || p == geos.Covers || p == geos.ContainsProperly
+	switch {
+	case !a.Bounds.Intersects(b.Bounds):
+		return p == geos.Equals && a.IsEmpty() && b.IsEmpty(), nil
+	case encloses && !a.Bounds.Covers(b.Bounds):
+		return false, nil
+	case a.isArea() && b.isPoint():
+		return pointTest(p, a.locate(b.Geometry.Coords)), nil
+	case a.isPoint() && b.isArea():
+		return !encloses && pointTest(p, b.locate(a.Geometry.Coords)), nil
+	case a.isPoint() && b.isPoint():
+		return encloses || p == geos.Intersects || p == geos.Equals, nil
+	case a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection:
+		return e.testMixed(p, a, b)
+	}
+	if !encloses && a.Geometry.NumPoints() < b.Geometry.NumPoints() {
+		a, b = b, a
+	}
+	return withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
+}
+
+// testMixed reads a predicate off the matrix, since GEOS 3.11's prepared tests mishandle collections of several dimensions.
+func (e *Evaluator) testMixed(p geos.Predicate, a, b *Value) (bool, error) {
+	matrix, err := withShapes(e, a, b, (*geos.Shape).Relate)
+	if err != nil {
+		return false, err
+	}
+	dimA, dimB := a.Geometry.Dimension(), b.Geometry.Dimension()
+	meets := !Matches(matrix, "FF*FF****")
+	switch p {
+	case geos.Intersects:
+		return meets, nil
+	case geos.Contains:
+		return Matches(matrix, "T*****FF*"), nil
+	case geos.Covers:
+		return meets && Matches(matrix, "******FF*"), nil
+	case geos.ContainsProperly:
+		return Matches(matrix, "T**FF*FF*"), nil
+	case geos.Touches:
+		return meets && matrix[0] == 'F', nil
+	case geos.Crosses:
+		return dimA < dimB && Matches(matrix, "T*T******") || dimA > dimB && Matches(matrix, "T*****T**") || dimA == 1 && dimB == 1 && matrix[0] == '0', nil
+	case geos.Overlaps:
+		return dimA == dimB && Matches(matrix, "T*T***T**") && (dimA != 1 || matrix[0] == '1'), nil
+	default:
+		return Matches(matrix, "T*F**FFF*"), nil
+	}
+}
+
+// Matches reports whether a DE-9IM matrix fits a pattern of the same length.
+func Matches(matrix, pattern string) bool {
+	for i := range pattern {
+		if want := pattern[i]; want != '*' && want != matrix[i] && (want != 'T' || matrix[i] == 'F') {
+			return false
+		}
+	}
+	return true
+}
+
+func pointTest(p geos.Predicate, where index.Location) bool {
+	switch p {
+	case geos.Intersects, geos.Covers:
+		return where != index.Outside
+	case geos.Contains, geos.ContainsProperly:
+		return where == index.Inside
+	}
+	return p == geos.Touches && where == index.Boundary
+}
+
+// worthLocator is the number of points after which a locator has paid for itself.
+const worthLocator = 12
+
+func (v *Value) locate(point []float64) index.Location {
+	memo := v.memo()
+	locator := memo.locator.Load()
+	if locator == nil {
+		if memo.pointTests.Add(1) != worthLocator {
+			return index.Locate(v.Geometry, point[0], point[1])
+		}
+		locator = index.NewLocator(v.Geometry)
+		memo.locator.Store(locator)
+	}
+	return locator.Locate(point[0], point[1])
+}
+
+// Relate gives the DE-9IM matrix.
+func (e *Evaluator) Relate(a, b *Value) (string, error) {
+	a, b, err := e.meet(a, b)
+	if err != nil {
+		return "", err
+	}
+	return withShapes(e, a, b, (*geos.Shape).Relate)
+}

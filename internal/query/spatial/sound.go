@@ -1,0 +1,237 @@
+package spatial
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/globe"
+)
+
+// ValidGeometry is the reason that a valid geometry has.
+const ValidGeometry = "Valid Geometry"
+
+// geographyStep is how closely, in metres, a geography's edges follow their geodesics in predicates and overlays.
+const geographyStep = 10_000
+
+// ValidReason says which simple-feature rule a geometry breaks and where, or ValidGeometry.
+func (e *Evaluator) ValidReason(g geom.Geometry) (string, error) {
+	_, malformed := g.Mend()
+	switch {
+	case !g.IsFinite():
+		return "Invalid Coordinate", nil
+	case malformed:
+		return "Ring is not closed, or too few points in geometry component", nil
+	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength) || isConvex(g):
+		return ValidGeometry, nil
+	}
+	return Planar(e, g, (*geos.Shape).ValidReason)
+}
+
+func hasLength(a, b []float64) bool { return a[0] != b[0] || a[1] != b[1] }
+
+// isConvex spares GEOS the commonest parcels and buildings: triangles and quadrilaterals that clearly turn one way.
+func isConvex(g geom.Geometry) bool {
+	if g.Kind != geom.Polygon || len(g.Parts) != 1 || g.Parts[0].Len() > 5 {
+		return false
+	}
+	ring, turns := g.Parts[0], 0
+	corners := ring.Len() - 1
+	for i := range corners {
+		a, b, c := ring.Vertex(i), ring.Vertex(i+1), ring.Vertex((i+2)%corners)
+		left, right := (b[0]-a[0])*(c[1]-a[1]), (b[1]-a[1])*(c[0]-a[0])
+		if math.Abs(left-right) > 1e-9*(math.Abs(left)+math.Abs(right)) {
+			turns += int(math.Copysign(1, left-right))
+		}
+	}
+	return turns == corners || turns == -corners
+}
+
+// Sound gives the value as calculations need it: valid, and in lon/lat within ±180. A repair is noted.
+func (e *Evaluator) Sound(v *Value) (*Value, error) {
+	inRange := !v.CRS.IsLonLat() || v.Bounds.MinX >= -180 && v.Bounds.MaxX <= 180 && v.Bounds.MaxX-v.Bounds.MinX <= 180
+	plain := v.Validity == Valid && v.Geometry.Kind != geom.Collection && v.Method != Geography
+	if inRange && (plain || v.isPoint() && v.Geometry.IsFinite()) {
+		return v, nil
+	}
+	if known := v.memo().sound.Load(); known != nil {
+		return known, nil
+	}
+	g, err := e.makeSound(v)
+	if err != nil {
+		return nil, err
+	}
+	out := v.withValid(g)
+	out.memo().sound.Store(out)
+	v.memo().sound.Store(out)
+	return out, nil
+}
+
+func (e *Evaluator) makeSound(v *Value) (g geom.Geometry, err error) {
+	if g = v.Geometry; v.CRS.IsLonLat() && !v.IsEmpty() && crs.IsOnEarth(v.Bounds) {
+		crosses := v.crossesAntimeridian()
+		if v.Method == Geography {
+			g = v.CRS.Ellipsoid.Densify(g, geographyStep)
+		} else if crosses {
+			e.findings.add(crossedAntimeridian, nil, nil)
+		}
+		if crosses || !globe.Fits(v.Bounds) {
+			return e.wrap(g, crosses)
+		}
+	}
+	if v.Validity != Valid {
+		reason, err := e.ValidReason(v.Geometry)
+		if err != nil {
+			return g, err
+		}
+		if reason != ValidGeometry {
+			e.findings.repaired[maphash.Bytes(hashSeed, v.Geometry.WKB())] = true
+			e.findings.example = max(e.findings.example, reason)
+			if g, err = e.repair(g); err != nil {
+				return g, err
+			}
+		}
+	}
+	if v.Method == Geography && g.NumPoints() != v.Geometry.NumPoints() {
+		if g, err = e.settle(g, nil); err != nil {
+			return g, err
+		}
+	}
+	// GEOS cannot relate a collection whose members overlap.
+	if g.Kind == geom.Collection {
+		return e.dissolve(g.Simple())
+	}
+	return g, nil
+}
+
+// crossesAntimeridian guesses what an edge of more than 180 degrees means. On a line or a geography it is the short
+// way round. A polygon that is also tall, or whose short way is long, is more likely a frame around most of the world.
+func (v *Value) crossesAntimeridian() bool {
+	if v.Geometry.Dimension() < 2 || v.Method == Geography {
+		return v.Geometry.AnyEdge(globe.Jumps)
+	}
+	return v.Bounds.MaxY-v.Bounds.MinY < 90 && v.Geometry.AnyEdge(func(a, b []float64) bool {
+		return globe.Jumps(a, b) && math.Abs(b[0]-a[0]) >= 270
+	})
+}
+
+// repair keeps all the ground that a polygon's shells enclose, and no stray lines.
+func (e *Evaluator) repair(g geom.Geometry) (geom.Geometry, error) {
+	return Planar(e, g, func(s *geos.Shape) (geom.Geometry, error) { return s.MakeValid(true, g.Dimension() < 2) })
+}
+
+// settle quietly makes sound a geometry that was valid until it was moved into the CRS c.
+func (e *Evaluator) settle(g geom.Geometry, c *crs.CRS) (geom.Geometry, error) {
+	if c.IsLonLat() && g.AnyEdge(func(a, b []float64) bool { return math.Abs(b[0]-a[0]) > 180 }) {
+		return e.wrap(g, true)
+	}
+	if g.Dimension() < 2 {
+		return g, nil
+	}
+	if reason, err := e.ValidReason(g); err != nil || reason == ValidGeometry {
+		return g, err
+	}
+	return e.repair(g)
+}
+
+// wrap cuts a lon/lat geometry at the antimeridian and brings the pieces within ±180.
+// With shortWay, edges that jump are first taken the short way round.
+func (e *Evaluator) wrap(g geom.Geometry, shortWay bool) (geom.Geometry, error) {
+	var pieces []geom.Geometry
+	for _, member := range g.Simple() {
+		var piece geom.Geometry
+		var err error
+		switch {
+		case member.Kind == geom.Point:
+			piece = member.MapVertices(func(v []float64) { v[0] = math.Remainder(v[0], 360) })
+		case !shortWay:
+			piece, err = e.fold(member)
+		case member.Kind == geom.LineString:
+			piece, err = e.fold(globe.Unwrap(member))
+		default:
+			piece, err = e.wrapPolygon(member)
+		}
+		if err != nil {
+			return g, err
+		}
+		pieces = append(pieces, piece.Simple()...)
+	}
+	if len(pieces) == 1 {
+		return pieces[0], nil
+	}
+	if g.Dimension() < 2 && g.Kind != geom.Collection {
+		return geom.Collect(pieces), nil
+	}
+	return e.dissolve(pieces)
+}
+
+func (e *Evaluator) wrapPolygon(polygon geom.Geometry) (geom.Geometry, error) {
+	polygon, _ = polygon.Mend()
+	area, err := e.fold(geom.NewPolygon(globe.UnwrapRing(polygon.Parts[0])))
+	for _, ring := range polygon.Parts[1:] {
+		var hole geom.Geometry
+		if err == nil {
+			hole, err = e.fold(geom.NewPolygon(globe.UnwrapRing(ring)))
+		}
+		if err == nil {
+			area, err = planarPair(e, area, hole, (*geos.Shape).Difference)
+		}
+	}
+	return area, err
+}
+
+// fold cuts a line or polygon whose longitudes run on past ±180 into turns, and lays them over each other.
+func (e *Evaluator) fold(g geom.Geometry) (geom.Geometry, error) {
+	kind, box := g.Kind, g.Bounds()
+	g, err := e.settle(g, nil)
+	if err != nil || globe.Fits(box) {
+		return g, err
+	}
+	var pieces []geom.Geometry
+	for shift := 360 * math.Floor((box.MinX+180)/360); shift-180 < box.MaxX || shift-180 == box.MinX; shift += 360 {
+		window := geom.Box{MinX: shift - 180, MinY: -91, MaxX: shift + 180, MaxY: 91}.Polygon()
+		piece, err := planarPair(e, g, window, (*geos.Shape).Intersection)
+		if err != nil {
+			return g, err
+		}
+		pieces = append(pieces, piece.Only(kind).MapVertices(func(v []float64) { v[0] -= shift }).Parts...)
+	}
+	if kind == geom.LineString {
+		return geom.Collect(pieces), nil
+	}
+	for i := range pieces {
+		if pieces[i], err = e.settle(pieces[i], nil); err != nil {
+			return g, err
+		}
+	}
+	return e.dissolve(pieces)
+}
+
+// dissolve unites valid geometries.
+func (e *Evaluator) dissolve(members []geom.Geometry) (geom.Geometry, error) {
+	return Planar(e, geom.Collect(slices.DeleteFunc(members, geom.Geometry.IsEmpty)), (*geos.Shape).UnaryUnion)
+}
+
+// InWGS84 gives the sound form of a value in EPSG:4326.
+func (e *Evaluator) InWGS84(v *Value) (*Value, error) {
+	v, err := e.Placed(v)
+	if err == nil {
+		v, err = e.Sound(v)
+	}
+	if err == nil {
+		v, err = e.moveSound(v, crs.WGS84())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return v, onEarth(v)
+}
+
+// FromRing makes a WGS 84 polygon from a ring whose edges all take the short way round.
+func (e *Evaluator) FromRing(ring geom.Geometry) (*Value, error) {
+	g, err := e.settle(geom.NewPolygon(ring), crs.WGS84())
+	return New(g, Frame{CRS: crs.WGS84()}), err
+}

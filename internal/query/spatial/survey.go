@@ -1,0 +1,101 @@
+package spatial
+
+import (
+	"hash/fnv"
+
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/globe"
+)
+
+// Survey is what one pass over a column finds. It is made once, when a dataset is stored.
+type Survey struct {
+	Extent   geom.Box
+	Vertices int64
+	Empty    int64
+	Invalid  int64
+	// NotLonLat counts the values that lie outside ±180 and ±90.
+	NotLonLat int64
+	// Suspects are the hashes of the invalid values, so that queries need check only those.
+	Suspects []uint64
+
+	types [geom.Collection + 1][geom.XYZM + 1]bool
+}
+
+// NewSurvey starts a survey.
+func NewSurvey() *Survey { return &Survey{Extent: geom.EmptyBox()} }
+
+// Hash identifies WKB in Survey.Suspects. It is stored, so it must never change.
+func Hash(wkb []byte) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write(wkb)
+	return hash.Sum64()
+}
+
+// Add surveys one value, which is encoded or plain WKB.
+func (s *Survey) Add(e *Evaluator, wkb []byte) error {
+	_, validity, inner, encoded := Split(wkb)
+	if encoded {
+		wkb = inner
+	}
+	if x, y, ok := geom.PointFromWKB(wkb); ok {
+		s.Vertices++
+		s.types[geom.Point][geom.XY] = true
+		s.addBounds(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y})
+		return nil
+	}
+	g, err := geom.ParseWKB(wkb)
+	if err != nil {
+		return NotGeometry(err)
+	}
+	s.types[g.Kind][g.Layout] = true
+	s.Vertices += int64(g.NumPoints())
+	if g.IsEmpty() {
+		s.Empty++
+	} else if g.IsFinite() {
+		s.addBounds(g.Bounds())
+	}
+	if validity == Valid {
+		return nil
+	}
+	if reason, err := e.ValidReason(g); err != nil || reason != ValidGeometry {
+		s.Invalid++
+		s.Suspects = append(s.Suspects, Hash(wkb))
+	}
+	return nil
+}
+
+func (s *Survey) addBounds(box geom.Box) {
+	s.Extent.Add(box.MinX, box.MinY)
+	s.Extent.Add(box.MaxX, box.MaxY)
+	if !globe.Fits(box) {
+		s.NotLonLat++
+	}
+}
+
+// Merge adds another survey's findings.
+func (s *Survey) Merge(other *Survey) {
+	s.Extent = s.Extent.Union(other.Extent)
+	s.Vertices += other.Vertices
+	s.Empty += other.Empty
+	s.Invalid += other.Invalid
+	s.NotLonLat += other.NotLonLat
+	s.Suspects = append(s.Suspects, other.Suspects...)
+	for kind, layouts := range other.types {
+		for layout, seen := range layouts {
+			s.types[kind][layout] = s.types[kind][layout] || seen
+		}
+	}
+}
+
+// Types lists the geometry types found, named as in GeoParquet.
+func (s *Survey) Types() []string {
+	names := []string{}
+	for kind, layouts := range s.types {
+		for layout, seen := range layouts {
+			if seen {
+				names = append(names, geom.Geometry{Kind: geom.Kind(kind), Layout: geom.Layout(layout)}.TypeName())
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,170 @@
+package query
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/rewrite"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+// Resolver finds the dataset that a name in FROM means.
+type Resolver func(name string) (*Dataset, error)
+
+// Only is the Resolver that gives one dataset for any name.
+func Only(d *Dataset) Resolver { return func(string) (*Dataset, error) { return d, nil } }
+
+// Statement is a checked query that is ready to run once. It must be closed before the engine's next use.
+type Statement struct {
+	Columns []duck.Column
+
+	engine   *Engine
+	sql      string
+	inputs   []*Dataset
+	computed map[string]bool
+	habits   note.List
+	planner  *rewrite.Planner
+}
+
+// Prepare checks a user's SQL, resolves its datasets, and builds the indexes for its spatial joins.
+func (e *Engine) Prepare(sql string, resolve Resolver) (*Statement, error) {
+	return e.prepare(sql, resolve, true)
+}
+
+func (e *Engine) prepare(sql string, resolve Resolver, indexed bool) (*Statement, error) {
+	e.forgetViews()
+	s := &Statement{engine: e, planner: &rewrite.Planner{DB: e.db, Session: e.session}}
+	tree, err := s.compile(sql, resolve)
+	if err == nil && indexed {
+		err = s.index(tree)
+	}
+	if err != nil {
+		err = e.explain(err, s.inputs)
+		s.Close()
+		return nil, err
+	}
+	s.makeReadable()
+	return s, nil
+}
+
+func (s *Statement) compile(sql string, resolve Resolver) (sqltree.Node, error) {
+	e := s.engine
+	tree, err := sqltree.Parse(e.db, sql)
+	if err != nil {
+		return nil, err
+	}
+	err = sqltree.Guard(tree, func(name string) bool { f := functions.Find(name); return f != nil && f.MakesRows() })
+	if err != nil {
+		return nil, err
+	}
+	err = rewrite.Datasets(tree, func(name string) (rewrite.View, error) {
+		d, err := resolve(name)
+		if err != nil {
+			return rewrite.View{}, err
+		}
+		s.inputs = append(s.inputs, d)
+		view, err := e.view(d)
+		return rewrite.View{Name: view, Rows: d.Rows}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := rewrite.Dialect(tree); err != nil {
+		return nil, err
+	}
+	s.computed, s.habits = rewrite.Computed(tree), rewrite.DegreeHabits(tree)
+	if s.sql, err = sqltree.Print(e.db, tree); err != nil {
+		return nil, err
+	}
+	s.Columns, err = e.db.Describe(s.sql)
+	return tree, err
+}
+
+// index swaps in the indexed query, but only if it binds and has the same columns as the plain one.
+func (s *Statement) index(tree sqltree.Node) error {
+	db := s.engine.db
+	err := s.planner.Plan(tree)
+	if err == nil && s.planner.Indexes == 0 {
+		return nil
+	}
+	var sql string
+	var columns []duck.Column
+	if err == nil {
+		sql, err = sqltree.Print(db, tree)
+	}
+	if err == nil {
+		columns, err = db.Describe(sql)
+	}
+	if err != nil && !isBindError(err) {
+		return err
+	}
+	if err == nil && slices.EqualFunc(columns, s.Columns, func(a, b duck.Column) bool { return a.Type.String() == b.Type.String() }) {
+		s.sql = sql
+		return nil
+	}
+	s.planner.Close()
+	s.planner = &rewrite.Planner{DB: db}
+	return nil
+}
+
+var internalName = regexp.MustCompile(`"?\b` + functions.Prefix + `(st_|geo|h3_|comparable)(\w*)"?`)
+
+// makeReadable tidies the generated column names, and casts to text the rare types that have no Go form.
+func (s *Statement) makeReadable() {
+	items, casts := make([]string, len(s.Columns)), false
+	for i := range s.Columns {
+		column := &s.Columns[i]
+		column.Name = internalName.ReplaceAllString(column.Name, "$1$2")
+		if items[i] = fmt.Sprintf("#%d", i+1); !column.Type.IsReadable() {
+			items[i], column.Type, casts = items[i]+"::VARCHAR", duck.Varchar, true
+		}
+	}
+	if casts {
+		s.sql = fmt.Sprintf("SELECT %s FROM (%s)", strings.Join(items, ", "), s.sql)
+	}
+}
+
+// Each runs the statement, and calls visit with each chunk of its result.
+func (s *Statement) Each(visit func(duck.Chunk) error) error {
+	rows, err := s.engine.db.Query(s.sql)
+	if err == nil {
+		for i, column := range rows.Columns {
+			s.Columns[i].Type = column.Type
+		}
+		err = rows.Each(visit)
+	}
+	return s.engine.explain(err, s.inputs)
+}
+
+// All runs a statement that has few rows.
+func (s *Statement) All() ([][]any, error) {
+	var all [][]any
+	err := s.Each(func(chunk duck.Chunk) error {
+		for row := range chunk.Rows {
+			all = append(all, chunk.Values(s.Columns, row))
+		}
+		return nil
+	})
+	return all, err
+}
+
+// Close frees the statement, and gives the notes on what it assumed.
+func (s *Statement) Close() note.List {
+	var notes note.List
+	if s.engine.session.MeasuredLonLat() {
+		notes.Merge(s.habits...)
+	}
+	notes.Merge(s.planner.Notes()...)
+	s.planner.Close()
+	for _, n := range s.engine.session.Finish() {
+		if n.Code != note.DegreesSuspect || !notes.Has(n.Code) {
+			notes.Merge(n)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,236 @@
+package query
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/proj"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+// draft is a column on its way into a file: what it is called, and the SQL that gives it.
+type draft struct {
+	Column
+	sql string
+	// wkb is the SQL that gives a geometry column as WKB, and system is its CRS if it has one.
+	wkb    string
+	system *crs.CRS
+	// unplaced says that the values came from a file without a CRS, so fitting lon/lat would be chance.
+	unplaced bool
+}
+
+// Store runs the statement into a GeoParquet file. Meta.Notes is left empty: what Store guessed comes back apart.
+func (s *Statement) Store(file string) (Meta, note.List, error) {
+	e := s.engine
+	var notes note.List
+	names := s.storedNames(&notes)
+	table := e.newName("result")
+	defer e.drop(table)
+	quoted := make([]string, len(names))
+	for i := range names {
+		quoted[i] = fmt.Sprintf("c%d", i)
+	}
+	if err := e.db.Exec(fmt.Sprintf("CREATE TEMP TABLE %s (%s) AS %s", table, strings.Join(quoted, ", "), s.sql)); err != nil {
+		return Meta{}, nil, e.explain(err, s.inputs)
+	}
+	drafts := make([]draft, len(names))
+	for i, column := range s.Columns {
+		drafts[i] = draft{Column: Column{Field: s.inherit(column)}, sql: quoted[i]}
+		drafts[i].Name = names[i]
+		if err := e.settle(&drafts[i], column.Type, table); err != nil {
+			return Meta{}, nil, e.explain(err, s.inputs)
+		}
+	}
+	meta, err := e.inspect(drafts, table, &notes)
+	if err == nil {
+		err = e.write(drafts, meta, table, file)
+	}
+	return meta, notes, e.explain(err, s.inputs)
+}
+
+// storedNames gives every column a name of its own, and calls the first geometry geom.
+func (s *Statement) storedNames(notes *note.List) []string {
+	names := make([]string, len(s.Columns))
+	main := -1
+	for i, column := range s.Columns {
+		names[i] = column.Name
+		if column.Type.Is(duck.Geometry) && (main < 0 || sqltree.SameName(column.Name, GeomColumn) && !sqltree.SameName(names[main], GeomColumn)) {
+			main = i
+		}
+	}
+	return uniqueNames(names, main, notes)
+}
+
+// uniqueNames makes names distinct whatever their case. The one at main, unless that is -1, becomes geom.
+func uniqueNames(names []string, main int, notes *note.List) []string {
+	out, taken := make([]string, len(names)), map[string]bool{GeomColumn: true}
+	var changes []string
+	for i, name := range names {
+		if strings.TrimSpace(name) == "" {
+			name = fmt.Sprintf("field_%d", i+1)
+		}
+		out[i] = name
+		for n := 2; i != main && taken[sqltree.Fold(out[i])]; n++ {
+			if out[i] = fmt.Sprintf("%s_%d", name, n); slices.ContainsFunc(names, func(other string) bool { return sqltree.SameName(other, out[i]) }) {
+				out[i] = name
+			}
+		}
+		if i == main {
+			out[i] = GeomColumn
+		} else if out[i] != names[i] {
+			changes = append(changes, fmt.Sprintf("%q is %s", names[i], out[i]))
+		}
+		taken[sqltree.Fold(out[i])] = true
+	}
+	if len(changes) > 0 {
+		notes.Add(note.FieldsRenamed, "Each column needs a name of its own, so %s.", fault.List(changes, 12))
+	}
+	return out
+}
+
+// inherit keeps the alias, domain and width of a field that passed through the query unchanged.
+func (s *Statement) inherit(column duck.Column) layer.Field {
+	field := layer.Field{Type: layer.Type(column.Type.String())}
+	var sources []layer.Field
+	for _, d := range s.inputs {
+		for _, source := range d.Columns {
+			if sqltree.SameName(source.Name, column.Name) && !slices.Contains(sources, source.Field) {
+				sources = append(sources, source.Field)
+			}
+		}
+	}
+	if len(sources) == 1 && sources[0].Type == field.Type && !s.computed[sqltree.Fold(column.Name)] {
+		return sources[0]
+	}
+	return field
+}
+
+// settle gives a result column the form that a file can hold: one CRS for geometry, and 64 bits for sums.
+func (e *Engine) settle(d *draft, t duck.Type, table string) error {
+	switch {
+	case t.Is(duck.Geometry):
+		found, err := e.db.All(fmt.Sprintf("SELECT %s(%s) AS id FROM %s WHERE id IS NOT NULL GROUP BY id ORDER BY id <= 0, min(rowid)", crsFunction, d.sql, table))
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 && found[0][0].(int64) > 0 {
+			d.system = crs.FromID(uint16(found[0][0].(int64)))
+		}
+		if d.system != nil && len(found) > 1 {
+			d.sql = fmt.Sprintf("%s(%s, %d)", alignFunction, d.sql, d.system.ID)
+		}
+		d.wkb = fmt.Sprintf("%s(%s)", wkbFunction, d.sql)
+		d.unplaced = slices.ContainsFunc(found, func(row []any) bool { return row[0] == int64(unplacedID) })
+	case t.Holds(duck.Geometry):
+		return fault.New(fault.InvalidArgument, "The column %s has geometry inside a list or struct, which cannot be saved.", d.Name).
+			WithHint("Take the geometry out, as in (ST_Dump(geom)).geom, or gather a list with ST_Collect.")
+	case d.Type == "HUGEINT":
+		fits, err := e.db.All(fmt.Sprintf("SELECT count(%s) = count(TRY_CAST(%[1]s AS BIGINT)) FROM %s", d.sql, table))
+		if err != nil {
+			return err
+		}
+		if d.Type = layer.Int; fits[0][0] != true {
+			d.Type = "DECIMAL(38,0)"
+		}
+		d.sql += "::" + string(d.Type)
+	case d.Type == "NULL" || d.Type == "ENUM":
+		d.Type, d.sql = layer.Text, d.sql+"::VARCHAR"
+	}
+	return nil
+}
+
+// mostSuspects bounds the hashes kept in a dataset's description.
+const mostSuspects = 20_000
+
+// inspect counts the rows, surveys each geometry column, and decides on its CRS.
+func (e *Engine) inspect(drafts []draft, from string, notes *note.List) (Meta, error) {
+	counted, err := e.db.All("SELECT count(*) FROM " + from)
+	if err != nil {
+		return Meta{}, err
+	}
+	meta := Meta{Rows: counted[0][0].(int64)}
+	for _, d := range drafts {
+		if d.wkb != "" {
+			e.survey = spatial.NewSurvey()
+			present, err := e.db.All(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from))
+			if err != nil {
+				return Meta{}, err
+			}
+			s := e.survey
+			d.Field = layer.Field{Name: d.Name, Type: GeometryType}
+			d.Geometry = &Geometry{Extent: s.Extent.Slice(), Types: s.Types(), Vertices: s.Vertices, Missing: meta.Rows - present[0][0].(int64),
+				Empty: s.Empty, Invalid: s.Invalid, Suspects: slices.Sorted(slices.Values(s.Suspects))}
+			if s.Invalid > mostSuspects {
+				d.Geometry.Suspects = nil
+			}
+			if system := d.decideCRS(present[0][0].(int64)-s.Empty, s.NotLonLat, notes); system != nil {
+				d.Geometry.CRS = system.Definition
+			}
+		}
+		meta.Columns = append(meta.Columns, d.Column)
+	}
+	return meta, nil
+}
+
+// write copies the columns into a GeoParquet 1.1 file.
+func (e *Engine) write(drafts []draft, meta Meta, from, file string) error {
+	items := make([]string, len(drafts))
+	var vertices int64
+	for i, d := range drafts {
+		if items[i] = d.sql; d.wkb != "" {
+			items[i], vertices = d.wkb, vertices+meta.Columns[i].Geometry.Vertices
+		}
+		items[i] += " AS " + duck.Name(d.Name)
+	}
+	options := fmt.Sprintf("FORMAT parquet, GEOPARQUET_VERSION 'NONE', ROW_GROUP_SIZE %d", rowGroupSize(meta.Rows, vertices))
+	if meta.Geometry() != nil {
+		geo, err := geoMetadata(meta)
+		if err != nil {
+			return err
+		}
+		options += ", KV_METADATA {geo: " + duck.Text(geo) + "}"
+	}
+	return e.db.Exec(fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (%s)", strings.Join(items, ", "), from, duck.Text(file), options))
+}
+
+// rowGroupSize keeps groups of large geometries short, because DuckDB gives a whole group to one thread.
+func rowGroupSize(rows, vertices int64) int64 {
+	const verticesInGroup, chunk = 122_880, 2048
+	return max(1, verticesInGroup/max(1, vertices/max(1, rows))/chunk) * chunk
+}
+
+func geoMetadata(meta Meta) (string, error) {
+	columns := map[string]any{}
+	for _, column := range meta.Columns {
+		g := column.Geometry
+		if g == nil {
+			continue
+		}
+		entry := map[string]any{"encoding": "WKB", "geometry_types": g.Types, "crs": nil}
+		// GeoParquet 1.1 has no names for types with measures; an empty list says that the types are unknown.
+		if slices.ContainsFunc(g.Types, func(name string) bool { return strings.HasSuffix(name, "M") }) {
+			entry["geometry_types"] = []string{}
+		}
+		if g.Extent != nil {
+			entry["bbox"] = g.Extent
+		}
+		if g.CRS != "" {
+			text, err := proj.PROJJSON(g.CRS)
+			if err != nil {
+				return "", err
+			}
+			entry["crs"] = json.RawMessage(text)
+		}
+		columns[column.Name] = entry
+	}
+	text, err := json.Marshal(map[string]any{"version": "1.1.0", "primary_column": GeomColumn, "columns": columns})
+	return string(text), err
+}
