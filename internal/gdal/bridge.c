@@ -1,18 +1,23 @@
 #include "bridge.h"
 
 #include <cpl_http.h>
+#include <cpl_vsi.h>
 #include <string.h>
 
 enum { BATCH_BYTES = 1 << 18 };
 
 static _Thread_local reports current;
 
+// These warnings lose no value. Rings are a matter of validity, which is judged later.
+static int is_harmless(const char *warning) {
+	return strstr(warning, "Non closed ring") || strstr(warning, "organizePolygons") || strstr(warning, "winding order") ||
+	       strstr(warning, "successfully parsed");
+}
+
 static void CPL_STDCALL record(CPLErr severity, CPLErrorNum number, const char *message) {
 	if (severity >= CE_Failure && current.failures++ == 0)
 		CPLStrlcpy(current.failure, message, sizeof current.failure);
-	// Open rings and winding order are matters of validity, which is judged later.
-	if (severity == CE_Warning && !strstr(message, "Non closed ring") && !strstr(message, "organizePolygons") &&
-	    !strstr(message, "winding order") && current.warnings++ == 0)
+	if (severity == CE_Warning && !is_harmless(message) && current.warnings++ == 0)
 		CPLStrlcpy(current.warning, message, sizeof current.warning);
 }
 
@@ -24,9 +29,26 @@ static CPLHTTPResult *refuse_fetch(const char *url, CSLConstList options, GDALPr
 	return result;
 }
 
+static int refuse_stat(void *user, const char *name, VSIStatBufL *stat, int flags) { return -1; }
+
+static void *refuse_open(void *user, const char *name, const char *access) { return NULL; }
+
+// GDAL 3.6 cannot remove a virtual file system, so the others are replaced by one that has no files.
+static void keep_local_file_systems(void) {
+	static const char *const local[] = {"/vsimem/", "/vsizip/", "/vsisubfile/", NULL};
+	// GDAL keeps pointers to these names, so they are never freed.
+	char **prefixes = CSLAddString(VSIGetFileSystemsPrefixes(), "/vsicurl?");
+	VSIFilesystemPluginCallbacksStruct *nothing = VSIAllocFilesystemPluginCallbacksStruct();
+	nothing->stat = refuse_stat;
+	nothing->open = refuse_open;
+	for (char **prefix = prefixes; *prefix; prefix++)
+		if (CSLFindString((CSLConstList)local, *prefix) < 0) VSIInstallPluginHandler(*prefix, nothing);
+}
+
 void install_handlers(void) {
 	CPLSetErrorHandler(record);
 	CPLHTTPSetFetchCallback(refuse_fetch, NULL);
+	keep_local_file_systems();
 }
 
 void reports_clear(void) {

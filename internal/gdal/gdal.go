@@ -54,14 +54,13 @@ var start = sync.OnceFunc(func() {
 	var text cStrings
 	defer text.free()
 	for key, value := range map[string]string{
-		"CPL_TMPDIR":                     os.TempDir(), // the default is the current folder
-		"CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
-		"GDAL_DISABLE_READDIR_ON_OPEN":   "FALSE",
-		"GML_SKIP_RESOLVE_ELEMS":         "ALL",
-		"GML_DOWNLOAD_WFS_SCHEMA":        "NO",
-		"SHAPE_RESTORE_SHX":              "NO",
-		"SPATIALITE_LOAD":                "NO",
-		"OGR_ARC_STEPSIZE":               "0.5",
+		"CPL_TMPDIR":                   os.TempDir(), // the default is the current folder
+		"GDAL_DISABLE_READDIR_ON_OPEN": "FALSE",
+		"GML_SKIP_RESOLVE_ELEMS":       "ALL",
+		"GML_DOWNLOAD_WFS_SCHEMA":      "NO",
+		"SHAPE_RESTORE_SHX":            "NO",
+		"SPATIALITE_LOAD":              "NO",
+		"OGR_ARC_STEPSIZE":             "0.5",
 	} {
 		C.CPLSetConfigOption(text.of(key), text.of(value))
 	}

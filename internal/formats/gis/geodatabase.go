@@ -3,6 +3,8 @@ package gis
 import (
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/gdal"
@@ -71,9 +73,42 @@ func openGeodatabase(s *source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.openLayer(gdal.Source{Path: s.path, Driver: gdal.Geodatabase}, entry.Name, readRules{counted: true, keepFID: true, localTimes: !gdal.AtLeast(3, 9)})
+	rules := readRules{counted: true, keepFID: true, localTimes: !gdal.AtLeast(3, 9), mend: mendEarlyTimes}
+	r, err := s.openLayer(gdal.Source{Path: s.path, Driver: gdal.Geodatabase}, entry.Name, rules)
 	if err != nil {
 		return nil, err
 	}
 	return r, nil
 }
+
+// mendEarlyTimes undoes the second that some releases of GDAL add to times before 1970, by rounding towards zero.
+func mendEarlyTimes(feature *gdal.Feature) {
+	for i, value := range feature.Values {
+		if moment, ok := value.(gdal.Moment); ok && moment.Year < 1970 && moment.Month > 0 && earlyTimesRunLate() {
+			if late, ok := timeOf(moment, layer.Timestamp); ok {
+				feature.Values[i] = momentOf(late.(time.Time).Add(-time.Second), moment.Zoned)
+			}
+		}
+	}
+}
+
+// earlyTimesRunLate tries it, on a geodatabase in memory.
+var earlyTimesRunLate = sync.OnceValue(func() (late bool) {
+	probe := gdal.Source{Path: "/vsimem/probe.gdb", Driver: gdal.Geodatabase}
+	dataset, err := gdal.Create(probe)
+	if err != nil {
+		return false
+	}
+	defer closeQuietly(dataset)
+	times, err := dataset.CreateLayer(gdal.LayerPlan{Name: "times", Fields: []gdal.Field{{Name: "moment", Type: gdal.DateTime}}})
+	midnight := gdal.Feature{FID: gdal.NoFID, Values: []any{gdal.Moment{Year: 1960, Month: 1, Day: 1}}}
+	if err != nil || times.Add(midnight) != nil || times.Flush() != nil || times.Rewind() != nil {
+		return false
+	}
+	back, err := times.Next()
+	if err != nil {
+		return false
+	}
+	moment, _ := back.Values[0].(gdal.Moment)
+	return moment.Millisecond == 1000
+})

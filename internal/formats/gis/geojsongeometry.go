@@ -29,7 +29,7 @@ func (w *geoJSONWalk) readCoordinates() (c coordinates) {
 		c.add(w.readCoordinates())
 	})
 	if c.depth == 1 {
-		c.Coords = c.Coords[:min(len(c.Coords), 4)]
+		c.uneven, c.Coords = c.uneven || len(c.Coords) > 4, c.Coords[:min(len(c.Coords), 4)]
 		c.Kind, c.Layout = geom.Point, [...]geom.Layout{3: geom.XYZ, 4: geom.XYZM}[len(c.Coords)]
 		c.uneven = c.uneven || len(c.Coords) < 2 && !c.blank
 	}

@@ -29,7 +29,8 @@ var (
 // geoPackage is a GeoPackage that has been checked, opened without GDAL.
 type geoPackage struct {
 	*sql.DB
-	// path is the original, or a copy with its write-ahead log applied.
+	// path is the original, or a copy with its write-ahead log applied. It is a link where the name has a
+	// percent sign, which GDAL hands to SQLite as part of a URI.
 	path    string
 	entries []layer.Entry
 }
@@ -53,6 +54,13 @@ func (s *source) inspectGeoPackage() (*geoPackage, error) {
 	}
 	if err := s.checkSQLiteLength(path); err != nil {
 		return nil, err
+	}
+	if strings.Contains(path, "%") {
+		dir, err := s.stage(map[string]string{"linked.gpkg": path})
+		if err != nil {
+			return nil, err
+		}
+		path = filepath.Join(dir, "linked.gpkg")
 	}
 	// Even a read-only connection makes -shm and -wal files, unless it is immutable.
 	db, err := openSQLite(path, "mode=ro&immutable=1")

@@ -6,19 +6,21 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/note"
 )
 
 const mostTABBytes = 1 << 20
 
 var (
 	mapInfoCharset = regexp.MustCompile(`(?i)\bcharset\s+"?([\w-]+)"?`)
-	tabLinks       = regexp.MustCompile(`(?im)^\s*(create\s+view|open\s+table)|\\IsSeamless"\s*=\s*"TRUE`)
-	tabType        = regexp.MustCompile(`(?im)^\s*type\s+"?(\w+)`)
+	tabLinks       = regexp.MustCompile(`(?i)\b(create\s+view|open\s+table|type\s+"?(raster|wms|wfs|xls|ascii|access|shapefile|odbc|tileserver)\b)|\\IsSeamless"\s*=\s*"TRUE`)
+	tabType        = regexp.MustCompile(`(?i)[\r\n]\s*type\s+"?(\w+)`)
 
 	mapInfoEncodings = map[string]string{
 		"windowslatin1": "cp1252", "windowslatin2": "cp1250", "windowscyrillic": "cp1251", "windowsgreek": "cp1253",
@@ -50,8 +52,14 @@ func openTAB(s *source) (layer.Reader, error) {
 		return nil, err
 	}
 	storage := tabType.FindSubmatch(header)
-	if tabLinks.Match(header) || storage == nil || !strings.Contains(" NATIVE DBF LINKED ", " "+strings.ToUpper(string(storage[1]))+" ") {
+	switch {
+	case tabLinks.Match(header):
 		return nil, refersElsewhere(s.name, "is a view, a seamless table or a wrapper that refers to other files")
+	case storage == nil:
+		return nil, s.damaged("it does not say how its table is stored")
+	case !slices.Contains([]string{"NATIVE", "DBF", "LINKED"}, strings.ToUpper(string(storage[1]))):
+		return nil, fault.New(fault.Unreadable, "%s is a MapInfo table of the type %.20s, which cannot be read.", s.name, storage[1]).
+			WithHint("Save a copy of it as a native table, or export it as MIF.")
 	}
 	sidecars, err := s.findSidecars()
 	if err != nil {
@@ -176,6 +184,7 @@ func (s *source) matchMID(r *ogrReader, path string) error {
 	})
 	if filled {
 		rows++
+		s.notes.Add(note.ValuesUnread, "The .mid of %s does not end with a line break, so its last value may have been cut.", s.name)
 	}
 	if err == nil && quoted {
 		return io.ErrUnexpectedEOF

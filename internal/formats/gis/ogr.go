@@ -27,6 +27,8 @@ type readRules struct {
 	keepFID bool
 	// dropEmpty leaves out the fields that no feature fills.
 	dropEmpty bool
+	// without names fields that are no part of the data.
+	without []string
 	// inferTypes gives text fields the type that their values have.
 	inferTypes bool
 	// localTimes says that the format has no time zones, whatever GDAL reports.

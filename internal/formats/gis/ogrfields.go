@@ -47,7 +47,7 @@ func (r *ogrReader) describeFields() error {
 	}
 	var inferred []column
 	for i, declared := range r.layer.Fields {
-		if r.rules.dropEmpty && !surveys[i].filled {
+		if r.rules.dropEmpty && !surveys[i].filled || slices.Contains(r.rules.without, declared.Name) {
 			continue
 		}
 		field, err := r.describeField(declared, surveys[i])

@@ -17,8 +17,8 @@ import (
 
 // profile is what a pass over the rows shows, and decides the types and widths to write.
 type profile struct {
-	rows   int64
-	fields []fieldProfile
+	rows, withGeometry int64
+	fields             []fieldProfile
 	// kinds and layouts are those of the geometries that are not empty.
 	kinds   []geom.Kind
 	layouts []geom.Layout
@@ -46,6 +46,7 @@ func (e *export) profile() (*profile, error) {
 		}
 		g, err := geom.ParseWKB(row.WKB)
 		if err == nil && !g.IsEmpty() {
+			p.withGeometry++
 			p.kinds, p.layouts = appendNew(p.kinds, g.Kind), appendNew(p.layouts, g.Layout)
 		}
 		return err

@@ -69,7 +69,11 @@ func (s *source) adopt(path string, isDir bool) error {
 // newFolder makes an empty temporary folder that lasts until cleanUp.
 func (s *source) newFolder() (string, error) {
 	if s.tempDir == "" {
-		dir, err := os.MkdirTemp(s.opts.Scratch, "alidade-")
+		parent := s.opts.Scratch
+		if strings.Contains(parent, "%") {
+			parent = "" // see geoPackage.path
+		}
+		dir, err := os.MkdirTemp(parent, "alidade-")
 		if err == nil {
 			s.tempDir, err = filepath.Abs(dir)
 		}

@@ -2,7 +2,6 @@ package gis
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"regexp"
@@ -72,7 +71,12 @@ func (e *export) writeThroughGDAL(t target) (err error) {
 
 func (w *gdalExport) isContainer() bool { return w.fidColumn != "" }
 
-var notInGeodatabaseName = regexp.MustCompile(`[^\w\x{80}-\x{10ffff}]`)
+// A layer's name is made valid before GDAL does that, so that the same name finds the same layer to replace.
+var (
+	notInGeodatabaseName = regexp.MustCompile(`[^\w\x{80}-\x{10ffff}]`)
+	geodatabaseKeywords  = strings.Fields(`OBJECTID ADD ALTER AND AS ASC BETWEEN BY COLUMN CREATE DATE DELETE DESC DROP EXISTS
+		FOR FROM IN INSERT INTO IS LIKE NOT NULL OR ORDER SELECT SET TABLE UPDATE VALUES WHERE GROUP`)
+)
 
 func (w *gdalExport) planGeometry() error {
 	p := w.profile
@@ -81,6 +85,9 @@ func (w *gdalExport) planGeometry() error {
 		w.plan.Name = notInGeodatabaseName.ReplaceAllString(w.Name, "_")
 		if w.plan.Name[0] >= '0' && w.plan.Name[0] <= '9' {
 			w.plan.Name = "_" + w.plan.Name
+		}
+		if slices.Contains(geodatabaseKeywords, strings.ToUpper(w.plan.Name)) {
+			w.plan.Name += "_"
 		}
 	}
 	if w.driver == gdal.GeoPackage && internalTable.MatchString(w.Name) {
@@ -101,6 +108,9 @@ func (w *gdalExport) planGeometry() error {
 		w.plan.Kind, w.plan.Layout = 0, geom.XY
 	}
 	w.skipsBlank = w.driver == gdal.FlatGeobuf && !gdal.AtLeast(3, 7)
+	if w.driver == gdal.FlatGeobuf && (p.rows == 0 || w.skipsBlank && p.withGeometry == 0) {
+		w.plan.Options = nil // without an index, the header is written only with the first feature
+	}
 	return nil
 }
 
@@ -253,13 +263,17 @@ func (w *gdalExport) storedValue(value any, from layer.Type, to gdal.Field) any 
 	case bool:
 		return boolAsInt(v)
 	case time.Time:
-		v = v.UTC()
-		return gdal.Moment{
-			Year: v.Year(), Month: int(v.Month()), Day: v.Day(), Hour: v.Hour(), Minute: v.Minute(),
-			Millisecond: v.Second()*1000 + v.Nanosecond()/1e6, Zoned: from == layer.TimestampTZ,
-		}
+		return momentOf(v, from == layer.TimestampTZ)
 	}
 	return value
+}
+
+func momentOf(t time.Time, zoned bool) gdal.Moment {
+	t = t.UTC()
+	return gdal.Moment{
+		Year: t.Year(), Month: int(t.Month()), Day: t.Day(), Hour: t.Hour(), Minute: t.Minute(),
+		Millisecond: t.Second()*1000 + t.Nanosecond()/1e6, Zoned: zoned,
+	}
 }
 
 // fitsDBF is false for a number whose digits would be cut, making it another number.
@@ -274,38 +288,3 @@ func boolAsInt(v bool) int64 {
 	}
 	return 0
 }
-
-// storeAliases writes what GDAL writes only from 3.7 on.
-func (w *gdalExport) storeAliases() error {
-	if gdal.AtLeast(3, 7) || !slices.ContainsFunc(w.plan.Fields, func(f gdal.Field) bool { return f.Alias != "" }) {
-		return nil
-	}
-	script := geoPackageSchemaExtension
-	for _, field := range w.plan.Fields {
-		if field.Alias != "" {
-			script += fmt.Sprintf(`INSERT OR IGNORE INTO gpkg_data_columns (table_name, column_name) VALUES (%s, %s);
-				UPDATE OR IGNORE gpkg_data_columns SET name = %s WHERE table_name = %[1]s AND column_name = %[2]s;`,
-				quote(w.plan.Name, "'"), quote(field.Name, "'"), quote(field.Alias, "'"))
-		}
-	}
-	db, err := openSQLite(w.path, "")
-	if err != nil {
-		return err
-	}
-	_, err = db.Exec("BEGIN;" + script + "COMMIT;")
-	return errors.Join(err, db.Close())
-}
-
-const geoPackageSchemaExtension = `
-CREATE TABLE IF NOT EXISTS gpkg_data_columns (table_name TEXT NOT NULL, column_name TEXT NOT NULL, name TEXT, title TEXT,
-	description TEXT, mime_type TEXT, constraint_name TEXT,
-	CONSTRAINT pk_gdc PRIMARY KEY (table_name, column_name), CONSTRAINT gdc_tn UNIQUE (table_name, name));
-CREATE TABLE IF NOT EXISTS gpkg_data_column_constraints (constraint_name TEXT NOT NULL, constraint_type TEXT NOT NULL,
-	value TEXT, min NUMERIC, min_is_inclusive BOOLEAN, max NUMERIC, max_is_inclusive BOOLEAN, description TEXT,
-	CONSTRAINT gdcc_ntv UNIQUE (constraint_name, constraint_type, value));
-CREATE TABLE IF NOT EXISTS gpkg_extensions (table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL,
-	definition TEXT NOT NULL, scope TEXT NOT NULL, CONSTRAINT ge_tce UNIQUE (table_name, column_name, extension_name));
-INSERT INTO gpkg_extensions SELECT column1, NULL, 'gpkg_schema', 'http://www.geopackage.org/spec121/#extension_schema', 'read-write'
-	FROM (VALUES ('gpkg_data_columns'), ('gpkg_data_column_constraints'))
-	WHERE NOT EXISTS (SELECT 1 FROM gpkg_extensions WHERE table_name = column1);
-`

@@ -3,6 +3,7 @@ package gis
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,9 @@ import (
 
 // textLosses counts what GeoJSON and KML have no way to say.
 type textLosses struct {
-	measured, notFinite int
+	measured int
+	// notFinite holds the positions of fields.
+	notFinite []int
 }
 
 // parse gives a row's geometry without M.
@@ -42,9 +45,7 @@ func (l *textLosses) report(e *export) {
 	if l.measured > 0 {
 		e.notes.Add(note.Lossy, "%s has no M values, so those of %s were dropped.", e.file, note.Count(l.measured, "geometry"))
 	}
-	if l.notFinite > 0 {
-		e.notes.Add(note.Lossy, "%s has no NaN or infinity, so it holds NULL for %s.", e.file, note.Count(l.notFinite, "value"))
-	}
+	e.noteFields("holds NULL for NaN and infinity in", func(i int, _ layer.Field) bool { return slices.Contains(l.notFinite, i) })
 	e.noteFields("holds as text, with times in ISO 8601 and bytes in hexadecimal, the fields", func(_ int, f layer.Field) bool {
 		return f.Type == layer.Time || f.Type == layer.Timestamp || f.Type == layer.TimestampTZ || f.Type == layer.Blob
 	})
@@ -64,7 +65,7 @@ func (e *export) writeGeoJSON(w *bufio.Writer) error {
 				text = append(text, ',')
 			}
 			if !isFinite(value) {
-				value, losses.notFinite = nil, losses.notFinite+1
+				value, losses.notFinite = nil, appendNew(losses.notFinite, i)
 			}
 			text = appendJSONValue(append(appendJSONString(text, names[i]), ':'), value, e.Schema.Fields[i].Type)
 		}

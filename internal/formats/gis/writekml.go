@@ -117,7 +117,7 @@ func (k *kmlWriter) placemark(row layer.Row) error {
 
 func (k *kmlWriter) value(i int, value any) {
 	if !isFinite(value) {
-		k.losses.notFinite++
+		k.losses.notFinite = appendNew(k.losses.notFinite, i)
 		return
 	}
 	if value == nil {

@@ -86,7 +86,7 @@ func listGPX(s *source) ([]layer.Entry, error) {
 
 // inspectGPX lists the layers that have features, without parsing.
 func (s *source) inspectGPX() (string, []layer.Entry, error) {
-	marks := []string{"<gpx", "</gpx"}
+	marks := []string{"</gpx"}
 	for _, l := range gpxLayers {
 		marks = append(marks, l.element)
 	}
@@ -94,8 +94,8 @@ func (s *source) inspectGPX() (string, []layer.Entry, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if counts["<gpx"] == 0 {
-		return "", nil, s.damaged("it has no gpx element")
+	if counts["</gpx"] == 0 {
+		return "", nil, s.damaged("it does not end with </gpx>")
 	}
 	var entries []layer.Entry
 	for _, l := range gpxLayers {
@@ -135,7 +135,11 @@ func openGML(s *source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.openPicked(from, readRules{inferTypes: !hasSchema})
+	if hasSchema {
+		return s.openPicked(from, readRules{})
+	}
+	// Later releases of GDAL take a feature's bounding box for two fields.
+	return s.openPicked(from, readRules{inferTypes: true, without: []string{"lowerCorner", "upperCorner"}})
 }
 
 // stageGML leaves any .gfs out: it holds GDAL's earlier guesses, which take 007 for a number.
