@@ -15,11 +15,15 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
 )
 
-const dbfBlock = 32
+const (
+	dbfBlock = 32
+	dBASE7   = 4
+)
 
 // dbfLanguages maps the header's language byte to a code page. 87 says only "this computer's", so it is absent.
 var dbfLanguages = map[byte]string{
@@ -100,21 +104,38 @@ func (r *dbfReader) readHeader(size int64) (declared string, err error) {
 	if held := (size - r.headerSize) / int64(len(r.record)); held < r.count {
 		return "", r.source.damaged("%s declares %d records but holds %d", name, r.count, held)
 	}
+	if header[0]&7 == dBASE7 {
+		return "", fault.New(fault.Unreadable, "%s is a dBASE 7 table, which cannot be read.", name).WithHint("Save it as dBASE IV or as CSV.")
+	}
+	// Clipper and others put the high byte of a long text's width where the decimals go.
+	descriptors := header[dbfBlock:r.headerSize]
+	if r.layOut(descriptors, true) != len(r.record) && r.layOut(descriptors, false) > len(r.record) {
+		return "", r.source.damaged("the fields of %s are wider than its records", name)
+	}
+	if extra := (size-r.headerSize-1)/int64(len(r.record)) - r.count; extra > 0 && filepath.Base(r.source.path) == name {
+		r.source.notes.Add(note.ValuesUnread, "%s has room for %s more than it declares, which were not read.", r.source.name, note.Count(extra, "record"))
+	}
+	r.values = make([]any, len(r.columns))
+	return dbfLanguages[header[29]], nil
+}
+
+// layOut places the columns, and returns the length of a record that holds them.
+func (r *dbfReader) layOut(descriptors []byte, longText bool) int {
+	r.columns = nil
 	offset := 1
-	for rest := header[dbfBlock:r.headerSize]; len(rest) >= dbfBlock && rest[0] != '\r'; rest = rest[dbfBlock:] {
+	for rest := descriptors; len(rest) >= dbfBlock && rest[0] != '\r'; rest = rest[dbfBlock:] {
 		column := dbfColumn{rawName: bytes.TrimSpace(beforeNUL(rest[:11])), code: rest[11], offset: offset}
 		column.declare(int(rest[16]), int(rest[17]))
+		if longText && column.code == 'C' {
+			column.Width += int(rest[17]) << 8
+		}
 		offset += column.Width
 		// Type 0 is FoxPro's own flags.
 		if column.code != '0' {
 			r.columns = append(r.columns, column)
 		}
 	}
-	if offset > len(r.record) {
-		return "", r.source.damaged("the fields of %s are wider than its records", name)
-	}
-	r.values = make([]any, len(r.columns))
-	return dbfLanguages[header[29]], nil
+	return offset
 }
 
 func (c *dbfColumn) declare(width, decimals int) {

@@ -40,7 +40,9 @@ func openShapefile(s *source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	shapes, err := s.openLayer(gdal.Source{Path: filepath.Join(dir, "shapes.shp"), Driver: gdal.Shapefile}, "shapes", readRules{counted: true})
+	// By default the first shape decides whether M is kept.
+	from := gdal.Source{Path: filepath.Join(dir, "shapes.shp"), Driver: gdal.Shapefile, Options: []string{"ADJUST_GEOM_TYPE=ALL_SHAPES"}}
+	shapes, err := s.openLayer(from, "shapes", readRules{counted: true})
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,11 @@ import (
 // oneFieldDBF pads or cuts each value to the width.
 func oneFieldDBF(language byte, name string, code byte, width int, values ...string) string {
 	header := make([]byte, 65)
-	header[0], header[8], header[10], header[29], header[64] = 3, 65, byte(width+1), language, '\r'
+	header[0], header[8], header[29], header[64] = 3, 65, language, '\r'
+	binary.LittleEndian.PutUint16(header[10:], uint16(width+1))
 	binary.LittleEndian.PutUint32(header[4:], uint32(len(values)))
 	copy(header[32:42], name)
-	header[43], header[48] = code, byte(width)
+	header[43], header[48], header[49] = code, byte(width), byte(width>>8)
 	for _, value := range values {
 		header = append(header, (" " + value + strings.Repeat(" ", width))[:width+1]...)
 	}
@@ -79,6 +80,11 @@ func TestDBFValues(t *testing.T) {
 			equal(t, "note", got.notes.Has(note.ValuesUnread), c.unread)
 		})
 	}
+}
+
+func TestDBFTextPast255Bytes(t *testing.T) {
+	long := strings.Repeat("x", 290)
+	wantRows(t, mustRead(t, put(t, "a.dbf", oneFieldDBF(0, "v", 'C', 300, long)), ""), long)
 }
 
 func TestShapefileSidecars(t *testing.T) {

@@ -1,7 +1,7 @@
 package gis
 
 import (
-	"errors"
+	"cmp"
 	"math"
 	"os"
 	"regexp"
@@ -57,7 +57,7 @@ func (e *export) writeThroughGDAL(t target) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(w.fill(dataset), dataset.Close()); err != nil {
+	if err := cmp.Or(w.fill(dataset), dataset.Close()); err != nil {
 		return err
 	}
 	if t.driver == gdal.GeoPackage {
