@@ -37,7 +37,7 @@ func TestGeoJSONPropertyTypes(t *testing.T) {
 		noted  bool
 	}{
 		{`1 null 9007199254740993`, layer.Int, "1 NULL 9007199254740993", false},
-		{`1 2.5 NaN`, layer.Float, "1 2.5 NULL", false},
+		{`1 2.5 NaN -Infinity`, layer.Float, "1 2.5 NULL -Inf", false},
 		{`1 "2" ""`, layer.Int, "1 2 NULL", true},
 		{`1 "007"`, layer.Text, "1 007", true},
 		{`1 true`, layer.Text, "1 true", true},

@@ -195,8 +195,10 @@ func (j *jsonScanner) cell() cell {
 		return cell{stringCell, j.text()}
 	}
 	switch word := j.word(); string(word) {
-	case "null", "NaN", "Infinity", "-Infinity":
+	case "null", "NaN":
 		return cell{}
+	case "Infinity", "-Infinity":
+		return cell{numberCell, strings.Replace(string(word), "Infinity", "1e999", 1)}
 	case "true", "false":
 		return cell{boolCell, string(word)}
 	default:
