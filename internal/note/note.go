@@ -31,6 +31,7 @@ const (
 	Unindexed        Code = "unindexed"
 	Shortened        Code = "shortened"
 	SourceChanged    Code = "source_changed"
+	NameShadowed     Code = "name_shadowed"
 )
 
 // Note is one assumption or warning.

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/query/functions"
 	"github.com/alidade-gis/alidade/internal/query/rewrite"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
 	"github.com/alidade-gis/alidade/internal/query/sqltree"
 )
 
@@ -151,6 +154,24 @@ func (s *Statement) All() ([][]any, error) {
 		return nil
 	})
 	return all, err
+}
+
+// In gives a geometry of the result in a CRS.
+func (s *Statement) In(encoded duck.GeometryValue, system *crs.CRS) (g geom.Geometry, err error) {
+	err = s.engine.session.Evaluate(func(e *spatial.Evaluator) error {
+		v, err := spatial.Decode(encoded)
+		if err == nil {
+			v, err = e.Placed(v)
+		}
+		if err == nil {
+			v, err = e.Into(v, system)
+		}
+		if err == nil {
+			g = v.Geometry
+		}
+		return err
+	})
+	return g, err
 }
 
 // Close frees the statement, and gives the notes on what it assumed.

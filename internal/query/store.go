@@ -31,7 +31,7 @@ type draft struct {
 func (s *Statement) Store(file string) (Meta, note.List, error) {
 	e := s.engine
 	var notes note.List
-	names := s.storedNames(&notes)
+	names := s.StoredNames(&notes)
 	table := e.newName("result")
 	defer e.drop(table)
 	quoted := make([]string, len(names))
@@ -56,17 +56,27 @@ func (s *Statement) Store(file string) (Meta, note.List, error) {
 	return meta, notes, e.explain(err, s.inputs)
 }
 
-// storedNames gives every column a name of its own, and calls the first geometry geom.
-func (s *Statement) storedNames(notes *note.List) []string {
+// MainGeometry is the position of the geometry column called geom, or else of the first one, or -1.
+func (s *Statement) MainGeometry() int {
+	isGeometry := func(c duck.Column) bool { return c.Type.Is(duck.Geometry) }
+	if at := slices.IndexFunc(s.Columns, func(c duck.Column) bool { return isGeometry(c) && sqltree.SameName(c.Name, GeomColumn) }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(s.Columns, isGeometry)
+}
+
+// Names lists the columns' names.
+func (s *Statement) Names() []string {
 	names := make([]string, len(s.Columns))
-	main := -1
 	for i, column := range s.Columns {
 		names[i] = column.Name
-		if column.Type.Is(duck.Geometry) && (main < 0 || sqltree.SameName(column.Name, GeomColumn) && !sqltree.SameName(names[main], GeomColumn)) {
-			main = i
-		}
 	}
-	return uniqueNames(names, main, notes)
+	return names
+}
+
+// StoredNames gives every column a name of its own, and calls the main geometry geom.
+func (s *Statement) StoredNames(notes *note.List) []string {
+	return uniqueNames(s.Names(), s.MainGeometry(), notes)
 }
 
 // uniqueNames makes names distinct whatever their case. The one at main, unless that is -1, becomes geom.

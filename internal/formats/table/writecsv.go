@@ -67,7 +67,7 @@ func (w *csvWriter) writeRow(values []any) error {
 }
 
 func (w *csvWriter) appendText(text string) {
-	if runsAsFormula(text) {
+	if RunsAsFormula(text) {
 		text = "'" + text
 		w.guarded++
 	}
@@ -79,7 +79,7 @@ func (w *csvWriter) appendText(text string) {
 	w.line = append(append(append(w.line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
-func runsAsFormula(text string) bool {
+func RunsAsFormula(text string) bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, isPadding))
 	if !strings.ContainsRune("=+-@＝＋－＠", first) {
 		return false

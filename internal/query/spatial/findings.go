@@ -133,7 +133,7 @@ func (f *findings) word(found finding, figure float64) (note.Code, string) {
 		}
 		return note.Measure, fmt.Sprintf(units+"geodesic on the ellipsoid of %s.", c)
 	case transformed:
-		message := fmt.Sprintf("Geometry in %s was transformed to %s to be used with the other.", c, found.other)
+		message := fmt.Sprintf("Geometry in %s was transformed to %s.", c, found.other)
 		if figure > 0 {
 			message += fmt.Sprintf(" The datum shift is good to about %g m.", figure)
 		}

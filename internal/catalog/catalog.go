@@ -1,0 +1,73 @@
+// Package catalog finds datasets by name, keeps users' files converted for the engine, and saves and exports results.
+package catalog
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/proj"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+	"github.com/alidade-gis/alidade/internal/version"
+)
+
+// Progress is told what is being done, and the share of it that is finished.
+type Progress func(share float64, doing string)
+
+// Catalog is a project with an engine. It serves one call at a time.
+type Catalog struct {
+	*project.Project
+	Engine *query.Engine
+
+	listings listings
+	progress Progress
+	// files is the walk of the roots, made at most once in a call.
+	files *walk
+}
+
+// engineShare is the part of a worker's memory cap that DuckDB may plan with. The rest is for geometry, indexes and
+// what DuckDB does not count.
+const engineShare = 0.4
+
+// Open opens the project at the roots.
+func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
+	p, err := project.Open(roots)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := query.Open(query.Config{Folders: p.EngineFolders(), Spill: filepath.Join(p.Scratch(), "spill"), Memory: int64(float64(limits.MemoryMB<<20) * engineShare)})
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return &Catalog{Project: p, Engine: engine}, nil
+}
+
+// Close frees the engine and the project.
+func (c *Catalog) Close() {
+	c.Engine.Close()
+	c.Project.Close()
+}
+
+// Serve runs one call, and clears away its temporary files.
+func (c *Catalog) Serve(progress Progress, call func()) {
+	c.progress, c.files = progress, nil
+	defer os.RemoveAll(c.callScratch())
+	call()
+}
+
+func (c *Catalog) callScratch() string { return filepath.Join(c.Scratch(), "call") }
+
+// newFolder makes an empty folder that lasts until the end of the call.
+func (c *Catalog) newFolder() (string, error) {
+	folder := filepath.Join(c.callScratch(), project.NewID())
+	return folder, os.MkdirAll(folder, 0o755)
+}
+
+// Libraries gives the versions of the code that results depend on.
+func Libraries() map[string]string {
+	return map[string]string{"alidade": version.Number, "duckdb": duck.Version(), "gdal": gdal.Version(), "geos": geos.Version(), "proj": proj.Version()}
+}

@@ -1,0 +1,184 @@
+package catalog
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// Export says what to write, and where.
+type Export struct {
+	Dataset string
+	// Path is a file, or for a GeoPackage or geodatabase a file and a layer.
+	Path      string
+	CRS       string
+	Overwrite bool
+}
+
+// Exported is a finished export.
+type Exported struct {
+	Path  string
+	Rows  int64
+	CRS   *crs.CRS
+	Notes note.List
+}
+
+// destination is where an export goes.
+type destination struct {
+	file, layer, label string
+	earlier            *project.Export
+	// adds says that the other layers of the earlier export stay.
+	adds bool
+}
+
+// Export writes a dataset in a staging folder, and publishes it once it is whole.
+func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
+	to, err := c.destination(in.Path, in.Overwrite)
+	if err != nil {
+		return nil, err
+	}
+	ref, err := c.Find(in.Dataset)
+	if err != nil {
+		return nil, err
+	}
+	d, err := c.Load(ref)
+	if err != nil {
+		return nil, err
+	}
+	out := &Exported{Path: to.label, Rows: d.Rows, Notes: slices.Clone(d.Notes)}
+	geometry, err := out.place(d, in.CRS, formats.Extension(to.file))
+	if err != nil {
+		return nil, err
+	}
+	staging, err := c.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	staged := filepath.Join(staging, filepath.Base(to.file))
+	if to.adds {
+		if err := project.Copy(to.file, staged); err != nil {
+			return nil, err
+		}
+	}
+	c.progress(0, "Writing "+to.label)
+	if formats.IsParquet(staged) {
+		err = c.writeParquet(d, geometry, staged, &out.Notes)
+	} else {
+		err = c.writeRows(d, geometry, staged, to.layer, out)
+	}
+	if err != nil {
+		return nil, err
+	}
+	step.Output, step.Notes = to.label, out.Notes
+	if err := c.trace(&step, d.Rows, []*Ref{ref}); err != nil {
+		return nil, err
+	}
+	return out, c.Publish(staging, to.file, to.layer, to.earlier, to.adds, step)
+}
+
+var (
+	layerInFile = regexp.MustCompile(`(?i)^(.*?\.(?:gpkg|gdb))/+([^/]*)/*$`)
+	insideData  = regexp.MustCompile(`(?i)\.(gdb|gpkg|zip|xlsx)/|(^|/)\.[^./]|[\x00-\x1f]`)
+)
+
+func (c *Catalog) destination(path string, overwrite bool) (to destination, err error) {
+	file := path
+	if match := layerInFile.FindStringSubmatch(path); match != nil {
+		file, to.layer = match[1], match[2]
+	}
+	if to.file, err = c.Writable(file); err != nil {
+		return to, err
+	}
+	to.label = c.Show(to.file)
+	if !slices.Contains(formats.Writable(), formats.Extension(to.file)) || insideData.MatchString(to.label) || len(filepath.Base(to.file)) > 200 {
+		return to, fault.New(fault.InvalidArgument, "Nothing can be exported to %.200q.", path).
+			WithHint("Give a path in an ordinary folder of the project that ends in one of %s. A layer goes after .gpkg or .gdb, as in out.gpkg/roads.", strings.Join(formats.Writable(), " "))
+	}
+	refusal := fault.Exists
+	if overwrite {
+		refusal = fault.Forbidden
+	}
+	if to.earlier, err = c.EarlierExport(to.file, refusal); err != nil {
+		return to, err
+	}
+	named := to.layer != ""
+	if named {
+		to.label += "/" + to.layer
+	} else {
+		to.layer = stem(to.file)
+	}
+	if to.earlier == nil {
+		return to, nil
+	}
+	_, taken := to.earlier.Layers[strings.ToLower(to.layer)]
+	if to.adds = named; !named && len(to.earlier.Layers) > 1 {
+		return to, fault.New(fault.Exists, "%s holds %d layers from earlier exports.", to.label, len(to.earlier.Layers)).WithHint("Name the layer to add or replace, as in %s/roads.", to.label)
+	}
+	if (taken || !named) && !overwrite {
+		hint := "Pass overwrite: true to replace it (the old one is archived), or choose another path."
+		if formats.TakesLayers(to.file) {
+			hint += fmt.Sprintf(" To add a layer, name it: %s/new_layer.", c.Show(to.file))
+		}
+		return to, fault.New(fault.Exists, "%s was exported earlier.", to.label).WithHint("%s", hint)
+	}
+	return to, nil
+}
+
+// place picks the export's CRS, and gives the SQL for the geometry in it.
+func (out *Exported) place(d *query.Dataset, asked, extension string) (geometry string, err error) {
+	if d.Geometry() == nil {
+		if asked != "" {
+			err = fault.New(fault.InvalidArgument, "%s is a table without geometry.", d.Name).WithHint("Leave crs out.")
+		}
+		return "", err
+	}
+	own, err := d.Geometry().System()
+	if err != nil {
+		return "", err
+	}
+	switch out.CRS = own; {
+	case asked != "":
+		if out.CRS, err = crs.Parse(asked); err != nil {
+			return "", err
+		}
+		if extension == ".kml" && out.CRS != crs.WGS84() {
+			return "", fault.New(fault.InvalidArgument, "KML is always in WGS 84.").WithHint("Leave crs out, or export to .gpkg.")
+		}
+	case extension == ".kml" || extension == ".geojson":
+		out.CRS = crs.WGS84()
+	}
+	if out.CRS == own {
+		return query.GeomColumn, nil
+	}
+	if own != nil {
+		out.Notes.Add(note.CRSTransformed, "The geometry was transformed from %s to %s.", own, out.CRS)
+	}
+	return fmt.Sprintf("ST_Transform(geom, %s)", duck.Text(out.CRS.Definition)), nil
+}
+
+func (c *Catalog) writeParquet(d *query.Dataset, geometry, path string, notes *note.List) error {
+	sql := "FROM source"
+	if geometry != "" {
+		sql = fmt.Sprintf("SELECT * REPLACE (%s AS geom) FROM source", geometry)
+	}
+	statement, err := c.Engine.Prepare(sql, query.Only(d))
+	if err != nil {
+		return err
+	}
+	_, _, err = statement.Store(path)
+	notes.Merge(statement.Close()...)
+	if slices.ContainsFunc(d.Columns, func(column query.Column) bool { return column.Alias != "" || column.Domain != nil }) {
+		notes.Add(note.Lossy, "GeoParquet has no field aliases or coded domains. GeoPackage and File Geodatabase keep them.")
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// writeRows streams a dataset to one of the formats' writers.
+func (c *Catalog) writeRows(d *query.Dataset, geometry, path, name string, result *Exported) error {
+	out := layer.Output{Name: name, Rows: d.Rows, Geographic: result.CRS.IsLonLat()}
+	var items, asText []string
+	for _, column := range d.Columns {
+		if column.Name == query.GeomColumn {
+			continue
+		}
+		field, sql, lossy := flatten(column)
+		if out.Schema.Fields, items = append(out.Schema.Fields, field), append(items, sql); lossy {
+			asText = append(asText, column.Name)
+		}
+	}
+	if len(asText) > 0 {
+		result.Notes.Add(note.Lossy, "The format has no type for %s, so they are written as text.", fault.List(asText, 12))
+	}
+	if geometry != "" {
+		out.Schema.HasGeometry, out.GeometryTypes = true, d.Geometry().Types
+		items = append(items, "ST_AsBinary("+geometry+")")
+	}
+	if result.CRS != nil {
+		out.Schema.CRS = result.CRS.Definition
+	}
+	out.Each = func(yield func(layer.Row) error) error {
+		statement, err := c.Engine.Prepare("SELECT "+strings.Join(items, ", ")+" FROM source", query.Only(d))
+		if err != nil {
+			return err
+		}
+		defer func() { result.Notes.Merge(statement.Close()...) }()
+		written := 0
+		return statement.Each(func(chunk duck.Chunk) error {
+			for i := range chunk.Rows {
+				if err := yield(toRow(chunk.Values(statement.Columns, i), len(out.Schema.Fields))); err != nil {
+					return err
+				}
+			}
+			written += chunk.Rows
+			c.progress(float64(written)/float64(d.Rows), "Writing "+result.Path)
+			return nil
+		})
+	}
+	notes, err := formats.Write(path, out)
+	result.Notes.Merge(notes...)
+	return err
+}
+
+// flatten gives a column one of the types that files have. lossy says that it had to become text.
+func flatten(column query.Column) (field layer.Field, sql string, lossy bool) {
+	field, sql = column.Field, duck.Name(column.Name)
+	name := string(field.Type)
+	var digits, decimals int
+	_, _ = fmt.Sscanf(name, "DECIMAL(%d,%d)", &digits, &decimals)
+	switch {
+	case column.Geometry != nil:
+		return layer.Field{Name: field.Name, Type: layer.Text}, "ST_AsEWKT(" + sql + ")", true
+	case strings.HasSuffix(name, "[]") || strings.HasPrefix(name, "STRUCT") || strings.HasPrefix(name, "MAP"):
+		return layer.Field{Name: field.Name, Alias: field.Alias, Type: layer.Text}, "to_json(" + sql + ")::VARCHAR", true
+	case slices.Contains([]layer.Type{layer.Bool, layer.Int, layer.Float, layer.Text, layer.Date, layer.Time, layer.Timestamp, layer.TimestampTZ, layer.Blob}, field.Type):
+		return field, sql, false
+	case name == "FLOAT":
+		field.Type = layer.Float
+		return field, sql, false
+	case slices.Contains([]string{"TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER"}, name), digits > 0 && digits <= 18 && decimals == 0:
+		field.Type = layer.Int
+	case decimals > 0:
+		field.Type = layer.Float
+	case strings.HasPrefix(name, "TIMESTAMP"):
+		field.Type = layer.Timestamp
+	default:
+		field.Type, lossy = layer.Text, true
+	}
+	return field, sql + "::" + string(field.Type), lossy
+}
+
+func toRow(values []any, fields int) layer.Row {
+	row := layer.Row{Values: values[:fields]}
+	if len(values) > fields {
+		row.WKB, _ = values[fields].([]byte)
+	}
+	for i, value := range row.Values {
+		switch value := value.(type) {
+		case duck.Date:
+			row.Values[i] = value.Time
+		case duck.WallTime:
+			row.Values[i] = value.Time
+		}
+	}
+	return row
+}

@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// Import says how to read a dataset when the guesses would be wrong.
+type Import struct {
+	Source string
+	// CRS is what the coordinates are in, and may be GCJ-02 or BD-09.
+	CRS     string
+	Options layer.ReadOptions
+}
+
+// Import reads a dataset as told, and saves it.
+func (c *Catalog) Import(in Import, name string, overwrite bool, step project.Step) (*Saved, error) {
+	if in.CRS != "" && crs.Unshifter(in.CRS) == nil {
+		if _, err := crs.Parse(in.CRS); err != nil {
+			return nil, err
+		}
+	}
+	if (in.Options.X == "") != (in.Options.Y == "") {
+		return nil, fault.New(fault.InvalidArgument, "x and y go together.").WithHint("Name the east (longitude) column as x and the north (latitude) column as y.")
+	}
+	ref, err := c.Find(in.Source)
+	if err != nil {
+		return nil, err
+	}
+	d, geometry, err := c.readAsTold(ref, in.Options)
+	if err != nil {
+		return nil, err
+	}
+	sql, err := importSQL(d, geometry, in.CRS)
+	if err != nil {
+		return nil, err
+	}
+	step.Notes = importNotes(d, in.CRS, geometry != query.GeomColumn)
+	statement, err := c.Engine.Prepare(sql, query.Only(d))
+	if err != nil {
+		return nil, err
+	}
+	// What the import's own SQL did to the CRS is no news, and the result is judged as a whole when it is stored.
+	return c.save(&Query{Statement: statement, inputs: []*Ref{ref}}, name, overwrite, step, func(n note.Note) bool { return !isAboutCRS(n) })
+}
+
+// readAsTold gives the dataset, and the SQL for its geometry. Only the sheet readers make geometry from columns themselves.
+func (c *Catalog) readAsTold(ref *Ref, options layer.ReadOptions) (d *query.Dataset, geometry string, err error) {
+	geometry = query.GeomColumn
+	if !formats.IsSheet(ref.File) {
+		if options.X != "" {
+			geometry = fmt.Sprintf("ST_Point(%s::DOUBLE, %s::DOUBLE)", duck.Name(options.X), duck.Name(options.Y))
+		} else if options.WKT != "" {
+			geometry = fmt.Sprintf("ST_GeomFromText(%s)", duck.Name(options.WKT))
+		}
+		options.X, options.Y, options.WKT = "", "", ""
+		allowed := layer.ReadOptions{}
+		if ref.Version == nil && !formats.IsParquet(ref.File) {
+			allowed.Encoding = options.Encoding
+		}
+		if !reflect.DeepEqual(options, allowed) {
+			return nil, "", fault.New(fault.InvalidArgument, "%s is not a CSV or a workbook, so some of these options do not apply.", ref.Label).
+				WithHint("Keep crs, x, y and wkt, and encoding for a file with text of its own. Change types with run_sql.")
+		}
+	}
+	if reflect.DeepEqual(options, layer.ReadOptions{}) {
+		d, err = c.Load(ref)
+	} else {
+		d, err = c.convert(ref, options)
+	}
+	return d, geometry, err
+}
+
+func importSQL(d *query.Dataset, geometry, system string) (string, error) {
+	if d.Geometry() == nil && geometry == query.GeomColumn {
+		if system != "" {
+			return "", fault.New(fault.InvalidArgument, "%s has no geometry for the CRS to apply to.", d.Name).
+				WithHint("Name its coordinate columns with x and y, or a WKT column with wkt.")
+		}
+		return "FROM source", nil
+	}
+	if system != "" {
+		target := system
+		if crs.Unshifter(system) != nil {
+			target = "EPSG:4326"
+		}
+		geometry = fmt.Sprintf("ST_Transform(ST_SetSRID(%s, 0), %s, %s)", geometry, duck.Text(system), duck.Text(target))
+	}
+	if d.Geometry() == nil {
+		return fmt.Sprintf("SELECT *, %s AS geom FROM source", geometry), nil
+	}
+	return fmt.Sprintf("SELECT * REPLACE (%s AS geom) FROM source", geometry), nil
+}
+
+func isAboutCRS(n note.Note) bool {
+	return n.Code == note.CRSAssumed || n.Code == note.CRSSuspect || n.Code == note.CRSMissing
+}
+
+// importNotes keeps the reader's notes that still hold, and says what became of the CRS.
+func importNotes(d *query.Dataset, system string, newGeometry bool) note.List {
+	notes := note.List(slices.DeleteFunc(slices.Clone(d.Notes), func(n note.Note) bool {
+		return isAboutCRS(n) && (system != "" || newGeometry || n.Code != note.CRSAssumed)
+	}))
+	if crs.Unshifter(system) != nil {
+		notes.Add(note.CRSTransformed, "The geometry was converted from %s to WGS 84, which is good to a metre or two. Coordinate columns keep their original values.", system)
+	} else if g := d.Geometry(); system != "" && g != nil && g.CRS != "" && !newGeometry && !d.Notes.Has(note.CRSAssumed) {
+		declared, _ := g.System()
+		if given, _ := crs.Parse(system); declared != nil && declared != given {
+			notes.Add(note.CRSAssumed, "The source says %s. It was relabelled as %s, and no coordinate was moved. To convert instead, use ST_Transform or export_data's crs.", declared, given)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,96 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// Lineage is the steps around a dataset, oldest first.
+type Lineage struct {
+	Subject project.Input
+	Steps   []*project.Step
+	// Deeper says that the depth cut the walk short.
+	Deeper bool
+}
+
+// Lineage walks from a dataset to the steps that made it, or downstream to those that used it, for at most depth steps.
+func (c *Catalog) Lineage(name string, downstream bool, depth int) (*Lineage, error) {
+	subject, producers, err := c.subject(name, downstream)
+	if err != nil {
+		return nil, err
+	}
+	l, level := &Lineage{Subject: subject}, producers
+	if downstream {
+		if level, err = c.readers(subject.Dataset, producers); err != nil {
+			return nil, err
+		}
+	}
+	seen := map[int64]bool{0: true}
+	for ; ; depth-- {
+		level = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(level))), func(id int64) bool { return seen[id] })
+		if l.Deeper = len(level) > 0; !l.Deeper || depth == 0 {
+			break
+		}
+		var next []int64
+		for _, id := range level {
+			step, err := c.Step(id)
+			if err != nil {
+				return nil, err
+			}
+			seen[id], l.Steps = true, append(l.Steps, step)
+			for _, input := range step.Inputs {
+				next = append(next, input.Producer)
+			}
+		}
+		if downstream {
+			if next, err = c.readers("", level); err != nil {
+				return nil, err
+			}
+		}
+		level = next
+	}
+	slices.SortFunc(l.Steps, func(a, b *project.Step) int { return cmp.Compare(a.ID, b.ID) })
+	return l, nil
+}
+
+// subject finds a dataset and the steps that made it. Downstream, a saved name stands for all of its versions.
+func (c *Catalog) subject(name string, downstream bool) (subject project.Input, producers []int64, err error) {
+	versions, err := c.Versions(name)
+	if err != nil {
+		return subject, nil, err
+	}
+	ref, err := c.Find(name)
+	if fault.Is(err, fault.NotFound) && len(versions) > 0 {
+		ref, err = c.Find(versions[len(versions)-1].String())
+	}
+	if err != nil {
+		return subject, nil, err
+	}
+	if subject, err = c.Input(ref); err != nil {
+		return subject, nil, err
+	}
+	producers = []int64{subject.Producer}
+	if downstream && ref.Version != nil && !strings.Contains(name, "@") {
+		subject.Dataset = ref.Version.Name
+		for _, v := range versions {
+			producers = append(producers, v.Step)
+		}
+	}
+	return subject, producers, nil
+}
+
+func (c *Catalog) readers(dataset string, producers []int64) ([]int64, error) {
+	var all []int64
+	for _, producer := range producers {
+		found, err := c.Readers(dataset, producer)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}

@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/formats/gis"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// Load gives a dataset in the form that the engine reads. A file is converted on first use, and again when it has changed.
+func (c *Catalog) Load(ref *Ref) (*query.Dataset, error) {
+	d := &query.Dataset{Name: ref.Label}
+	if v := ref.Version; v != nil {
+		if info, err := os.Lstat(v.File); err != nil || !info.Mode().IsRegular() {
+			return nil, fault.New(fault.Unreadable, "The data of %s is missing from %s.", v, project.StateFolder).WithHint("Restore the folder from a backup, or make it again: lineage shows how.")
+		}
+		d.File = v.File
+		return d, json.Unmarshal(v.Meta, &d.Meta)
+	}
+	var err error
+	if ref.stamp, _, err = c.stamp(ref.File); err != nil {
+		return nil, err
+	}
+	key := digest(ref.Label)
+	converted := func(stamp string) string { return filepath.Join(c.Cache(), key+"-"+filepath.Base(stamp)+".parquet") }
+	d.File = converted(ref.stamp)
+	if info, err := os.Lstat(d.File); err == nil && info.Mode().IsRegular() && c.readCache(key, ref.stamp, &d.Meta) {
+		return d, nil
+	}
+	fresh, err := c.convert(ref, layer.ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if stale := c.cacheEntry(key).Stamp; stale != "" && stale != ref.stamp {
+		_ = os.Remove(converted(stale))
+	}
+	if err := os.Rename(fresh.File, d.File); err != nil {
+		return nil, err
+	}
+	d.Meta = fresh.Meta
+	return d, c.writeCache(key, ref.stamp, d.Meta)
+}
+
+// convert reads a file into a dataset that lasts until the end of the call.
+func (c *Catalog) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, err error) {
+	if ref.Kind == layer.Raster {
+		return nil, fault.New(fault.InvalidArgument, "%s is a raster, and only vectors and tables can be queried, imported or exported.", ref.Label).
+			WithHint("describe_data gives its grid and the statistics of its bands.")
+	}
+	if ref.stamp, _, err = c.stamp(ref.File); err != nil {
+		return nil, err
+	}
+	if options.Scratch, err = c.newFolder(); err != nil {
+		return nil, err
+	}
+	options.Layer = ref.Layer
+	d = &query.Dataset{Name: ref.Label, File: filepath.Join(options.Scratch, "converted.parquet")}
+	c.progress(0, "Reading "+ref.Label)
+	d.Meta, err = c.read(ref, options, d.File)
+	// A file that changed meanwhile may well have looked broken.
+	if changed := c.unchanged(ref.File, ref.stamp); changed != nil {
+		return nil, changed
+	}
+	return d, err
+}
+
+func (c *Catalog) read(ref *Ref, options layer.ReadOptions, target string) (query.Meta, error) {
+	if formats.IsParquet(ref.File) {
+		// DuckDB can write wherever it may read, so it is never shown an original.
+		if err := project.Copy(ref.File, target); err != nil {
+			return query.Meta{}, err
+		}
+		meta, err := c.Engine.Adopt(target)
+		if fault.Is(err, fault.Unreadable) {
+			err = fault.New(fault.Unreadable, "%s cannot be read. %v", ref.Label, err).WithHint("%s", fault.From(err).Hint)
+		}
+		return meta, err
+	}
+	reader, err := formats.Open(ref.File, options)
+	if err != nil {
+		return query.Meta{}, err
+	}
+	defer reader.Close()
+	return c.Engine.Ingest(reader, target, func(share float64) { c.progress(share, "Reading "+ref.Label) })
+}
+
+// Raster describes a raster.
+func (c *Catalog) Raster(ref *Ref) (layer.RasterInfo, error) {
+	if _, _, err := c.stamp(ref.File); err != nil {
+		return layer.RasterInfo{}, err
+	}
+	return gis.DescribeRaster(ref.File, ref.Layer)
+}

@@ -1,0 +1,136 @@
+package catalog
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// Query is a statement with the datasets that it reads.
+type Query struct {
+	*query.Statement
+	inputs []*Ref
+	notes  note.List
+}
+
+// Prepare readies a user's SQL.
+func (c *Catalog) Prepare(sql string) (*Query, error) {
+	q := &Query{}
+	loaded := map[string]*query.Dataset{}
+	var err error
+	q.Statement, err = c.Engine.Prepare(sql, func(name string) (*query.Dataset, error) {
+		ref, err := c.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if loaded[ref.Label] == nil {
+			if loaded[ref.Label], err = c.Load(ref); err != nil {
+				return nil, err
+			}
+			q.inputs = append(q.inputs, ref)
+			for _, n := range loaded[ref.Label].Notes {
+				q.notes.Add(n.Code, "%s: %s", ref.Label, n.Message)
+			}
+			c.progress(0, "Running the query")
+		}
+		return loaded[ref.Label], nil
+	})
+	return q, err
+}
+
+// Close ends the query, and gives its notes followed by those of its datasets. It may be called again.
+func (q *Query) Close() note.List {
+	if q.Statement != nil {
+		own := q.Statement.Close()
+		own.Merge(q.notes...)
+		q.Statement, q.notes = nil, own
+	}
+	return q.notes
+}
+
+// Saved is a new version.
+type Saved struct {
+	Version *project.Version
+	Dataset *query.Dataset
+	Notes   note.List
+}
+
+// Save runs a query into a new version of a dataset, and closes it. step says who asked and why.
+func (c *Catalog) Save(q *Query, name string, overwrite bool, step project.Step) (*Saved, error) {
+	return c.save(q, name, overwrite, step, func(note.Note) bool { return true })
+}
+
+// save takes of the query's own notes those that pass the test.
+func (c *Catalog) save(q *Query, name string, overwrite bool, step project.Step, keepNote func(note.Note) bool) (*Saved, error) {
+	defer q.Close()
+	folder, err := c.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	staged := filepath.Join(folder, "result.parquet")
+	meta, guesses, err := q.Store(staged)
+	if err != nil {
+		return nil, err
+	}
+	// Doubts about the result's own coordinates hold for every later use of it.
+	meta.Notes = keep(guesses, func(n note.Note) bool { return n.Code == note.CRSSuspect || n.Code == note.CRSMissing })
+	step.Notes.Merge(append(guesses, keep(q.Close(), keepNote)...)...)
+	if err := c.trace(&step, meta.Rows, q.inputs); err != nil {
+		return nil, err
+	}
+	described, err := json.Marshal(meta)
+	if err != nil {
+		return nil, err
+	}
+	v, err := c.Project.Save(project.Version{Name: name, Kind: string(meta.Kind()), File: staged, Meta: described}, overwrite, step)
+	if err != nil {
+		return nil, err
+	}
+	saved := &Saved{v, &query.Dataset{Name: v.String(), File: v.File, Meta: meta}, slices.Clone(step.Notes)}
+	if hidden := c.Shadowed(name); hidden != "" {
+		saved.Notes.Add(note.NameShadowed, "%s now means the saved dataset. The file is still there as %q.", name, hidden)
+	}
+	return saved, nil
+}
+
+// trace completes a step with its size, the libraries, and the fingerprints of the inputs as they were read.
+func (c *Catalog) trace(step *project.Step, rows int64, inputs []*Ref) error {
+	step.Rows, step.Libraries = rows, Libraries()
+	for _, ref := range inputs {
+		input, err := c.Input(ref)
+		if err != nil {
+			return err
+		}
+		step.Inputs = append(step.Inputs, input)
+	}
+	return nil
+}
+
+// Input identifies a dataset for lineage.
+func (c *Catalog) Input(ref *Ref) (project.Input, error) {
+	if v := ref.Version; v != nil {
+		return project.Input{Dataset: ref.Label, Fingerprint: v.Fingerprint, Producer: v.Step}, nil
+	}
+	fingerprint, stamp, err := c.fingerprint(ref.File)
+	if err == nil && ref.stamp != "" && ref.stamp != stamp {
+		err = c.unchanged(ref.File, ref.stamp)
+	}
+	if err != nil {
+		return project.Input{}, err
+	}
+	producer, err := c.Exporter(c.Show(ref.File), fingerprint, ref.Layer)
+	return project.Input{Dataset: ref.Label, File: c.Show(ref.File), Fingerprint: fingerprint, Producer: producer}, err
+}
+
+// Changed reports whether a file that a step read is different now, or gone.
+func (c *Catalog) Changed(input project.Input) bool {
+	if input.File == "" {
+		return false
+	}
+	now, _, _ := c.fingerprint(c.Candidates(input.File)[0])
+	return now != input.Fingerprint
+}

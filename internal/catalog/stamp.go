@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/version"
+)
+
+// clockTick is how long a file's times may stand still, so that a second write within it would go unseen.
+const clockTick = 15 * time.Millisecond
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:20] }
+
+// stamp checks that every part of a file is a plain file inside the roots, and gives a text that changes when any does.
+func (c *Catalog) stamp(path string) (stamp string, parts []string, err error) {
+	if _, err := c.Confine(path); err != nil {
+		return "", nil, err
+	}
+	if parts, err = formats.Parts(path); err != nil {
+		return "", nil, err
+	}
+	state := version.Number
+	for _, part := range parts {
+		info, err := os.Lstat(part)
+		if err == nil && info.Mode()&os.ModeSymlink != 0 {
+			if _, err := c.Confine(part); err != nil {
+				return "", nil, err
+			}
+			info, err = os.Stat(part)
+		}
+		if err != nil || !info.Mode().IsRegular() {
+			return "", nil, fault.New(fault.Unreadable, "%s is gone, or is not a plain file.", c.Show(part)).WithHint("Check the folder with list_data.")
+		}
+		changed := changeTime(info)
+		if age := time.Since(changed); age >= 0 && age < clockTick {
+			time.Sleep(clockTick - age)
+		}
+		state += fmt.Sprint("\x00", filepath.Base(part), info.Size(), info.ModTime().UnixNano(), changed.UnixNano())
+	}
+	return digest(state), parts, nil
+}
+
+// fingerprint is the hash of a file's content. It is worked out only for lineage, and once for each stamp.
+func (c *Catalog) fingerprint(path string) (fingerprint, stamp string, err error) {
+	stamp, parts, err := c.stamp(path)
+	if err != nil {
+		return "", "", err
+	}
+	key := digest(c.Show(path) + "\x00fingerprint")
+	if c.readCache(key, stamp, &fingerprint) {
+		return fingerprint, stamp, nil
+	}
+	c.progress(0, "Fingerprinting "+c.Show(path))
+	if fingerprint, err = project.Fingerprint(parts...); err != nil {
+		return "", "", err
+	}
+	if err := c.unchanged(path, stamp); err != nil {
+		return "", "", err
+	}
+	return fingerprint, stamp, c.writeCache(key, stamp, fingerprint)
+}
+
+func (c *Catalog) unchanged(path, stamp string) error {
+	now, _, err := c.stamp(path)
+	if err == nil && now != stamp {
+		return fault.New(fault.Conflict, "%s changed while it was being read.", c.Show(path)).WithHint("Wait until the program that is writing it has finished, and repeat the call.")
+	}
+	return err
+}

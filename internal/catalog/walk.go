@@ -1,0 +1,68 @@
+package catalog
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/formats"
+)
+
+// MostEntries is how many files and folders are looked at in the roots. Beyond that, datasets are reached by path alone.
+const MostEntries = 200_000
+
+// file is a file or geodatabase folder whose name says that it may be data.
+type file struct {
+	path      string
+	container bool
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+type walk struct {
+	files   []file
+	entries int
+	seen    map[string]bool
+}
+
+func (c *Catalog) walk() *walk {
+	if c.files == nil {
+		c.files = &walk{seen: map[string]bool{}}
+		// Going level by level finds the files near the top of a tree that is too large to finish.
+		for folders := c.Listed(); len(folders) > 0 && c.files.entries <= MostEntries; folders = folders[1:] {
+			folders = append(folders, c.files.read(folders[0])...)
+		}
+	}
+	return c.files
+}
+
+// read adds a folder's files, and gives its subfolders. Links to folders are not followed, so no walk can loop.
+func (w *walk) read(folder string) (subfolders []string) {
+	if w.seen[folder] {
+		return nil
+	}
+	w.seen[folder] = true
+	entries, _ := os.ReadDir(folder)
+	w.entries += len(entries)
+	ownTables := map[string]bool{}
+	for _, entry := range entries {
+		if extension := formats.Extension(entry.Name()); extension == ".shp" || extension == ".tab" {
+			ownTables[strings.ToLower(stem(entry.Name()))] = true
+		}
+	}
+	for _, entry := range entries {
+		name, isLink := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "node_modules" || name == "__MACOSX" ||
+			formats.Extension(name) == ".dbf" && ownTables[strings.ToLower(stem(name))] {
+			continue
+		}
+		known, container := formats.Recognise(name, entry.IsDir() || isLink && formats.Extension(name) == ".gdb")
+		if known && (entry.IsDir() || isLink || entry.Type().IsRegular()) {
+			w.files = append(w.files, file{filepath.Join(folder, name), container})
+		} else if entry.IsDir() {
+			subfolders = append(subfolders, filepath.Join(folder, name))
+		}
+	}
+	return subfolders
+}

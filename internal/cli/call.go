@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/tools"
+)
+
+func (a *app) callCommand() *cobra.Command {
+	command := &cobra.Command{Use: "call [TOOL [JSON]]", Short: "Call one tool and print its result; with no tool, list them", Args: cobra.MaximumNArgs(2),
+		Example: "  alidade call describe_data '{\"dataset\": \"roads\"}'\n  alidade call run_sql --help",
+		RunE: a.withService(func(ctx context.Context, service *tools.Service, args []string) error {
+			if len(args) == 0 {
+				for _, t := range tools.All() {
+					fmt.Fprintf(a.stdout, "%-14s %s: %s\n", t.Name, t.Title, tools.Usage(t.Input()))
+				}
+				fmt.Fprintln(a.stdout, "\nalidade call TOOL --help describes one.")
+				return nil
+			}
+			arguments, err := a.argument(append(args, "{}")[1])
+			if err != nil {
+				return err
+			}
+			bar := newBar(a.stderr)
+			reply := service.Call(ctx, tools.Call{Tool: args[0], Args: json.RawMessage(arguments), Caller: caller, Progress: bar.show, Wait: true})
+			bar.clear()
+			if _, err := a.stdout.Write(layOut(reply.Body)); err != nil || !reply.IsError {
+				return err
+			}
+			return errReported
+		})}
+	general := command.HelpFunc()
+	command.SetHelpFunc(func(command *cobra.Command, args []string) {
+		for _, t := range tools.All() {
+			if t.Name == command.Flags().Arg(0) {
+				describeTool(a.stdout, t)
+				return
+			}
+		}
+		general(command, args)
+	})
+	return command
+}
+
+func describeTool(out io.Writer, t *tools.Tool) {
+	schema := t.Input()
+	fmt.Fprintf(out, "%s: %s\n\n%s\n\n", t.Name, tools.Usage(schema), t.Description)
+	for _, name := range schema.PropertyOrder {
+		fmt.Fprintf(out, "  %s (%s)  %s\n", name, tools.TypeName(schema.Properties[name]), schema.Properties[name].Description)
+	}
+}
+
+// layOut puts each member of a result on a line, and likewise each row or record of a list.
+func layOut(body []byte) []byte {
+	var out bytes.Buffer
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	_, _ = decoder.Token()
+	out.WriteString("{")
+	for separator := ""; decoder.More(); separator = "," {
+		name, _ := decoder.Token()
+		var value json.RawMessage
+		var items []json.RawMessage
+		if decoder.Decode(&value) != nil {
+			return append(body, '\n')
+		}
+		fmt.Fprintf(&out, "%s\n  %s: ", separator, job.Encode(name))
+		if json.Unmarshal(value, &items) != nil || len(items) == 0 || len(value) < 400 && !bytes.ContainsAny(items[0][:1], "[{") {
+			out.Write(value)
+			continue
+		}
+		for i, item := range items {
+			fmt.Fprintf(&out, "%c\n    %s", "[,"[min(i, 1)], item)
+		}
+		out.WriteString("\n  ]")
+	}
+	return append(out.Bytes(), "\n}\n"...)
+}
+
+func (a *app) sqlCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{Use: "sql QUERY", Short: "Run a query and print every row; notes go to standard error", Args: cobra.ExactArgs(1),
+		Example: "  alidade sql 'SELECT name, ST_Area(geom) / 1e6 AS km2 FROM townships'\n  alidade sql --format geojson - < query.sql",
+		RunE: a.withService(func(ctx context.Context, service *tools.Service, args []string) error {
+			sql, err := a.argument(args[0])
+			if err != nil {
+				return err
+			}
+			return a.printQuery(ctx, service, sql, format)
+		})}
+	command.Flags().StringVar(&format, "format", "table", "table, csv, json or geojson")
+	return command
+}
+
+func (a *app) printQuery(ctx context.Context, service *tools.Service, sql, format string) error {
+	bar := newBar(a.stderr)
+	reply := service.StreamSQL(ctx, tools.Call{Caller: caller, Progress: bar.show}, sql, format, bar.yieldTo(a.stdout))
+	bar.clear()
+	var result struct{ Notes note.List }
+	if err := decode(reply, &result); err != nil {
+		return err
+	}
+	for _, n := range result.Notes {
+		fmt.Fprintf(a.stderr, "note (%s): %s\n", n.Code, tools.Printable(n.Message))
+	}
+	return nil
+}
+
+// decode reads a reply into result, or gives its error.
+func decode(reply tools.Reply, result any) error {
+	if reply.IsError {
+		return job.ErrorOf(reply.Body)
+	}
+	return json.Unmarshal(reply.Body, result)
+}

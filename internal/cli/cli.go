@@ -1,0 +1,73 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/tools"
+	"github.com/alidade-gis/alidade/internal/version"
+)
+
+// caller is how lineage and undo know the command line.
+const caller = "cli"
+
+// errReported ends a command whose output has already said what went wrong.
+var errReported = errors.New("reported")
+
+type app struct {
+	roots  []string
+	stdin  io.Reader
+	stdout io.Writer
+	stderr io.Writer
+}
+
+// Run runs a command line, and gives the exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := &cobra.Command{Use: "alidade", Short: "A GIS that AI agents can operate and people can check", Version: version.Number, SilenceErrors: true, SilenceUsage: true}
+	root.PersistentFlags().StringArrayVar(&a.roots, "root", nil, "a folder of data; the first is the project, and further ones are read-only (default: the current folder)")
+	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.overviewCommand(), a.doctorCommand(), a.demoCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	var problem *fault.Error
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &problem):
+		fmt.Fprintf(stderr, "error (%s): %s\n%s\n", problem.Code, tools.Printable(problem.Message), tools.Printable(problem.Hint))
+	case !errors.Is(err, errReported):
+		fmt.Fprintf(stderr, "error: %v\nRun alidade --help for the usage.\n", err)
+	}
+	return 1
+}
+
+// withService makes a command's body that works on the project.
+func (a *app) withService(run func(ctx context.Context, service *tools.Service, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		roots, err := project.NewRoots(a.roots)
+		if err != nil {
+			return err
+		}
+		service := tools.NewService(roots)
+		defer service.Close()
+		return run(command.Context(), service, args)
+	}
+}
+
+// argument reads "-" as standard input, which spares long SQL and JSON the shell's quoting.
+func (a *app) argument(text string) (string, error) {
+	if text != "-" {
+		return text, nil
+	}
+	read, err := io.ReadAll(io.LimitReader(a.stdin, 16<<20))
+	return string(read), err
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/tools"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{Use: "doctor", Short: "Check the libraries, the project and the engine", Args: cobra.NoArgs,
+		RunE: a.withService(func(ctx context.Context, service *tools.Service, _ []string) (failed error) {
+			for _, check := range []struct {
+				name string
+				run  func(context.Context, *tools.Service) (string, error)
+			}{{"project", checkProject}, {"formats", checkFormats}, {"engine", checkEngine}, {"data", checkData}} {
+				found, err := check.run(ctx, service)
+				verdict := "ok"
+				if err != nil {
+					verdict, found, failed = "FAIL", fault.From(err).Message+" "+fault.From(err).Hint, errReported
+				}
+				fmt.Fprintf(a.stdout, "%-4s  %-8s %s\n", verdict, check.name, tools.Printable(found))
+			}
+			return failed
+		})}
+}
+
+func checkProject(ctx context.Context, service *tools.Service) (string, error) {
+	var status struct {
+		Project  string
+		Versions map[string]string
+	}
+	err := ask(ctx, service, "status", nil, &status)
+	var versions []string
+	for _, name := range slices.Sorted(maps.Keys(status.Versions)) {
+		versions = append(versions, name+" "+status.Versions[name])
+	}
+	return status.Project + ", with " + strings.Join(versions, ", "), err
+}
+
+func checkFormats(context.Context, *tools.Service) (string, error) {
+	if !gdal.AtLeast(3, 6) {
+		return "", fault.New(fault.Unavailable, "GDAL %s is too old.", gdal.Version()).WithHint("Install 3.6 or later, and build again.")
+	}
+	if missing := gdal.MissingDrivers(); len(missing) > 0 {
+		return "", fault.New(fault.Unavailable, "GDAL lacks the drivers %s.", strings.Join(missing, ", ")).WithHint("Install your system's full GDAL: `make deps` does.")
+	}
+	return "GDAL has every driver that Alidade uses", nil
+}
+
+// checkEngine asks a worker for two figures that are known by definition, through DuckDB, PROJ's database and GEOS.
+func checkEngine(ctx context.Context, service *tools.Service) (string, error) {
+	var result struct{ Rows [][2]float64 }
+	err := ask(ctx, service, "run_sql", map[string]any{"sql": `SELECT ST_X(ST_Transform(ST_Point(117, 30, 4326), 32650)),
+		ST_Area(ST_Intersection(ST_MakeEnvelope(5e5, 3e6, 500200, 3000100, 32650), ST_MakeEnvelope(500100, 3e6, 500300, 3000100, 32650)))`}, &result)
+	if err == nil && (math.Abs(result.Rows[0][0]-5e5) > 1e-3 || math.Abs(result.Rows[0][1]-1e4) > 1e-3) {
+		err = fault.New(fault.Internal, "A known calculation gave %v.", result.Rows[0]).WithHint("Reinstall PROJ and GEOS, check PROJ_DATA, and build again.")
+	}
+	return "a worker transforms, overlays and measures correctly", err
+}
+
+func checkData(ctx context.Context, service *tools.Service) (string, error) {
+	var list struct {
+		Datasets, Unreadable []struct{ Path string }
+		NextOffset           int `json:"next_offset"`
+	}
+	err := ask(ctx, service, "list_data", nil, &list)
+	found := fmt.Sprintf("%d datasets", len(list.Datasets))
+	if list.NextOffset > 0 {
+		found = "more than " + found
+	}
+	for _, file := range list.Unreadable {
+		found += "; " + file.Path + " cannot be read (list_data says why)"
+	}
+	return found, err
+}

@@ -1,0 +1,97 @@
+package httpserver
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// ShortestToken is the least length of a bearer token.
+const ShortestToken = 32
+
+// Access says who may call.
+type Access struct {
+	// Listen is the address to bind.
+	Listen string
+	// Token, if set, must come with every request but /health. It is required unless Listen is loopback.
+	Token string
+	// Hosts are further names under which the server is reached, and Origins further web pages that may call it.
+	Hosts, Origins []string
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+func hostOf(address string) string {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		return host
+	}
+	return strings.Trim(address, "[]")
+}
+
+// Check refuses an arrangement that would leave the project open to a network.
+func (a Access) Check() error {
+	host, _, err := net.SplitHostPort(a.Listen)
+	const makeToken = "Set ALIDADE_TOKEN to at least %d random characters, such as the output of `openssl rand -hex 24`."
+	switch {
+	case err != nil:
+		return fault.New(fault.InvalidArgument, "%q is not an address to listen on.", a.Listen).WithHint("Give a host and a port, such as 127.0.0.1:8765.")
+	case a.Token != "" && len(a.Token) < ShortestToken:
+		return fault.New(fault.InvalidArgument, "The token has only %d characters.", len(a.Token)).WithHint(makeToken, ShortestToken)
+	case a.Token == "" && !isLoopback(host):
+		return fault.New(fault.Forbidden, "Listening on %s, which is not loopback, needs a bearer token.", a.Listen).WithHint(makeToken, ShortestToken)
+	case a.Token == "" && len(a.Hosts) > 0:
+		return fault.New(fault.Forbidden, "Answering to another host name, as behind a proxy, needs a bearer token.").WithHint(makeToken, ShortestToken)
+	}
+	return nil
+}
+
+// knowsHost stops DNS rebinding, in which a page reaches this server under its own site's name. An IP address cannot be rebound.
+func (a Access) knowsHost(header string) bool {
+	host := hostOf(header)
+	_, err := netip.ParseAddr(host)
+	return isLoopback(host) || err == nil && !isLoopback(hostOf(a.Listen)) ||
+		slices.ContainsFunc(a.Hosts, func(allowed string) bool { return strings.EqualFold(hostOf(allowed), host) })
+}
+
+func (a Access) hasToken(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.Token))
+	return subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func (a Access) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		origins := r.Header.Values("Origin")
+		foreign := len(origins) == 1 && slices.Contains(a.Origins, origins[0])
+		if foreign {
+			w.Header().Set("Access-Control-Allow-Origin", origins[0])
+			w.Header().Set("Access-Control-Expose-Headers", "Mcp-Session-Id")
+			w.Header().Set("Vary", "Origin")
+		}
+		switch {
+		case !a.knowsHost(r.Host):
+			refuse(w, http.StatusForbidden, fault.New(fault.Forbidden, "This server is not reached as %.100q.", r.Host).WithHint("Start it with --allow-host for that name."))
+		case len(origins) > 0 && !foreign && !slices.Equal(origins, []string{"http://" + r.Host}):
+			refuse(w, http.StatusForbidden, fault.New(fault.Forbidden, "Pages from %.100q may not call this server.", origins[0]).WithHint("Start it with --allow-origin for that origin."))
+		case foreign && r.Method == http.MethodOptions:
+			w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+			w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+			w.WriteHeader(http.StatusNoContent)
+		case a.Token != "" && r.URL.Path != "/health" && !a.hasToken(r):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, http.StatusUnauthorized, fault.New(fault.Forbidden, "The bearer token is missing or wrong.").WithHint("Send the header Authorization: Bearer followed by the server's ALIDADE_TOKEN."))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,81 @@
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+)
+
+// Pool keeps a few workers warm.
+type Pool struct {
+	setup Setup
+	// turns holds a token for each call that is running.
+	turns chan struct{}
+	mutex sync.Mutex
+	idle  []*process
+}
+
+// NewPool starts one worker, and more as they are needed.
+func NewPool(setup Setup) *Pool {
+	p := &Pool{setup: setup, turns: make(chan struct{}, setup.Limits.Workers)}
+	// If it cannot start, the first call tries again and says why.
+	if first, err := startProcess(setup); err == nil {
+		p.idle = append(p.idle, first)
+	}
+	return p
+}
+
+// Run waits for a free worker and runs a request in it. listen is called at the start, and for each event.
+func (p *Pool) Run(ctx context.Context, request Request, listen func(Event)) (json.RawMessage, error) {
+	select {
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
+	case <-ctx.Done():
+		return nil, cancelled()
+	}
+	worker, err := p.take()
+	if err != nil {
+		return nil, err
+	}
+	listen(Event{Doing: "Starting"})
+	last, err := worker.call(ctx, request, p.setup, listen)
+	if err == nil {
+		// A worker that a large call has left swollen would make the next one hit the cap.
+		p.give(worker, last.Retire || worker.resident() > p.setup.Limits.MemoryMB<<20/3)
+	}
+	return last.Result, err
+}
+
+// take prefers the worker that ran last, whose caches are warmest.
+func (p *Pool) take() (*process, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for len(p.idle) > 0 {
+		worker := p.idle[len(p.idle)-1]
+		if p.idle = p.idle[:len(p.idle)-1]; !worker.dead() {
+			return worker, nil
+		}
+		worker.stop()
+	}
+	return startProcess(p.setup)
+}
+
+func (p *Pool) give(worker *process, retire bool) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if retire {
+		worker.stop()
+		return
+	}
+	p.idle = append(p.idle, worker)
+}
+
+// Close stops the idle workers. The pool starts new ones if it is used again.
+func (p *Pool) Close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, worker := range p.idle {
+		worker.stop()
+	}
+	p.idle = nil
+}

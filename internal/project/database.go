@@ -1,0 +1,158 @@
+package project
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// migrations take the database from each format version to the next. Add to the end, and never change one.
+var migrations = []string{`
+	CREATE TABLE steps (
+		id INTEGER PRIMARY KEY, output TEXT NOT NULL, rows INTEGER NOT NULL, tool TEXT NOT NULL, sql TEXT NOT NULL, params TEXT NOT NULL,
+		reason TEXT NOT NULL, caller TEXT NOT NULL, time TEXT NOT NULL, libraries TEXT NOT NULL, notes TEXT NOT NULL);
+	CREATE TABLE inputs (
+		step INTEGER NOT NULL REFERENCES steps, dataset TEXT NOT NULL, file TEXT NOT NULL, fingerprint TEXT NOT NULL, producer INTEGER NOT NULL);
+	CREATE INDEX inputs_by_step ON inputs (step);
+	CREATE INDEX inputs_by_producer ON inputs (producer);
+	CREATE TABLE versions (
+		id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, file TEXT NOT NULL,
+		fingerprint TEXT NOT NULL, meta TEXT NOT NULL, step INTEGER NOT NULL REFERENCES steps, UNIQUE (key, number));
+	CREATE TABLE exports (id INTEGER PRIMARY KEY, path TEXT NOT NULL, files TEXT NOT NULL, fingerprint TEXT NOT NULL, layers TEXT NOT NULL);
+	CREATE INDEX exports_by_fingerprint ON exports (fingerprint);
+	CREATE TABLE heads (kind TEXT NOT NULL, target TEXT NOT NULL, current INTEGER NOT NULL, PRIMARY KEY (kind, target));
+	CREATE TABLE changes (
+		id INTEGER PRIMARY KEY, kind TEXT NOT NULL, target TEXT NOT NULL, before INTEGER NOT NULL, after INTEGER NOT NULL,
+		summary TEXT NOT NULL, caller TEXT NOT NULL, reason TEXT NOT NULL, time TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0);
+	CREATE TABLE jobs (
+		id TEXT PRIMARY KEY, tool TEXT NOT NULL, caller TEXT NOT NULL, owner TEXT NOT NULL, state TEXT NOT NULL, progress REAL NOT NULL,
+		message TEXT NOT NULL, started TEXT NOT NULL, logs TEXT NOT NULL, result TEXT NOT NULL, cancel INTEGER NOT NULL DEFAULT 0);
+`}
+
+func openDatabase(path string) (*sql.DB, error) {
+	options := "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	if err != nil {
+		return nil, err
+	}
+	// Switching a new database to WAL ignores the busy timeout, so two first openings can collide.
+	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		if err = db.Ping(); sqliteCode(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
+			break
+		}
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, explain(err)
+	}
+	return db, nil
+}
+
+func sqliteCode(err error) int {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		return failure.Code() & 0xFF
+	}
+	return 0
+}
+
+func explain(err error) error {
+	switch sqliteCode(err) {
+	case codes.SQLITE_FULL:
+		return fault.New(fault.Limit, "The disk is full.").WithHint("Free some space and repeat the call.")
+	case codes.SQLITE_BUSY:
+		return fault.New(fault.Unavailable, "Another process is holding the project.").WithHint("Repeat the call in a moment.")
+	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN:
+		return fault.New(fault.ReadOnly, "The project's history cannot be written: %v.", err).WithHint("Give a writable folder as the first --root, and the data as a second one.")
+	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+		return fault.New(fault.Unreadable, "%s/project.db is damaged.", StateFolder).WithHint("Restore it from a backup, or rename %s to start afresh. Originals are not affected.", StateFolder)
+	}
+	return err
+}
+
+func migrate(tx *sql.Tx) error {
+	var version int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	if version > len(migrations) || version < 0 {
+		return fault.New(fault.Unavailable, "The project has format %d, and this Alidade knows up to %d.", version, len(migrations)).WithHint("Upgrade Alidade.")
+	}
+	for i, migration := range migrations[version:] {
+		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migration, version+i+1)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Write runs change in a transaction that holds the project's one write lock.
+func (p *Project) Write(change func(*sql.Tx) error) error {
+	tx, err := p.DB.Begin()
+	if err != nil {
+		return explain(err)
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return explain(err)
+	}
+	return explain(tx.Commit())
+}
+
+// Reader is a database or a transaction.
+type Reader interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+// Collect reads every row of a query. fields says where in a T its columns go.
+func Collect[T any](db Reader, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return nil, explain(err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		var item T
+		if err := rows.Scan(fields(&item)...); err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, explain(rows.Err())
+}
+
+// First is Collect for at most one row. It gives nil when there is none.
+func First[T any](db Reader, fields func(*T) []any, query string, args ...any) (*T, error) {
+	all, err := Collect(db, fields, query, args...)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], err
+}
+
+func number(db Reader, query string, args ...any) (int64, error) {
+	n, err := First(db, func(n *int64) []any { return []any{n} }, query, args...)
+	if n == nil {
+		return 0, err
+	}
+	return *n, err
+}
+
+func insert(tx *sql.Tx, query string, args ...any) (int64, error) {
+	result, err := tx.Exec(query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+// Now is the time as the history records it.
+func Now() string { return time.Now().UTC().Format(time.RFC3339) }

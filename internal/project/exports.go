@@ -1,0 +1,176 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// Export is one state of a file that Alidade wrote. While it is not the current one, its files are in the archive.
+type Export struct {
+	id int64
+	// files are the names of the file and its sidecars.
+	files       []string
+	fingerprint string
+	// Layers gives the step that wrote each layer, by its lower-case name.
+	Layers map[string]int64
+}
+
+func readExport(db Reader, where string, args ...any) (*Export, error) {
+	return First(db, func(e *Export) []any { return []any{&e.id, JSON{&e.files}, &e.fingerprint, JSON{&e.Layers}} },
+		"SELECT id, files, fingerprint, layers FROM exports WHERE "+where+" ORDER BY id DESC LIMIT 1", args...)
+}
+
+func (e *Export) paths(folder string) []string {
+	if e == nil {
+		return nil
+	}
+	paths := make([]string, len(e.files))
+	for i, name := range e.files {
+		paths[i] = filepath.Join(folder, filepath.Base(name))
+	}
+	return paths
+}
+
+// Exporter finds the step that wrote a layer of a file with this content, wherever the file is now, or gives 0.
+func (p *Project) Exporter(path, fingerprint, layer string) (int64, error) {
+	e, err := readExport(p.DB, "fingerprint = ?1 AND (path = ?2 OR NOT EXISTS (SELECT 1 FROM exports WHERE fingerprint = ?1 AND path = ?2))", fingerprint, path)
+	if e == nil {
+		return 0, err
+	}
+	for _, step := range e.Layers {
+		if len(e.Layers) == 1 {
+			return step, nil
+		}
+	}
+	return e.Layers[strings.ToLower(layer)], nil
+}
+
+// EarlierExport finds the export that stands at a real path, or gives nil if nothing does.
+// Anything else there is an original, and is refused with the given code.
+func (p *Project) EarlierExport(path string, code fault.Code) (*Export, error) {
+	state, err := head(p.DB, exportKind, p.Show(path))
+	if err != nil {
+		return nil, err
+	}
+	return p.standing(p.DB, path, state, code)
+}
+
+func (p *Project) standing(db Reader, path string, state int64, code fault.Code) (*Export, error) {
+	if !exists(path) {
+		return nil, nil
+	}
+	e, err := readExport(db, "id = ?", state)
+	if e == nil {
+		return nil, cmp.Or(err, p.original(path, code))
+	}
+	if now, _ := Fingerprint(e.paths(filepath.Dir(path))...); now != e.fingerprint {
+		return nil, fault.New(code, "%s has been changed since Alidade exported it, so it now counts as an original and is never replaced.", p.Show(path)).
+			WithHint("Export to another path.")
+	}
+	return e, nil
+}
+
+func (p *Project) original(path string, code fault.Code) error {
+	return fault.New(code, "%s is an original, and Alidade never writes to those, even with overwrite.", p.Show(path)).WithHint("Export to a new path.")
+}
+
+// Publish moves the files of a staging folder into place beside path. They replace earlier, which is archived.
+// With keepLayers the staged file is a copy of earlier that has one layer more, or one replaced.
+func (p *Project) Publish(staging, path, layer string, earlier *Export, keepLayers bool, step Step) error {
+	next := &Export{Layers: map[string]int64{}}
+	if earlier != nil && keepLayers {
+		next.Layers = maps.Clone(earlier.Layers)
+	}
+	entries, err := os.ReadDir(staging)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		next.files = append(next.files, entry.Name())
+	}
+	if next.fingerprint, err = Fingerprint(next.paths(staging)...); err != nil {
+		return err
+	}
+	if err := cmp.Or(Flush(staging), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+		return err
+	}
+	return p.Write(func(tx *sql.Tx) error {
+		target := p.Show(path)
+		current, err := head(tx, exportKind, target)
+		if err != nil || earlier != nil && current != earlier.id {
+			return cmp.Or(err, changedMeanwhile(target))
+		}
+		if next.Layers[strings.ToLower(layer)], err = recordStep(tx, step); err != nil {
+			return err
+		}
+		if next.id, err = insert(tx, "INSERT INTO exports (path, files, fingerprint, layers) VALUES (?, ?, ?, ?)", target, JSON{next.files}, next.fingerprint, JSON{next.Layers}); err != nil {
+			return err
+		}
+		// An earlier export that the user has deleted is not there to go back to.
+		if earlier == nil {
+			err = setHead(tx, exportKind, target, 0)
+		}
+		if err := cmp.Or(err, advance(tx, change{kind: exportKind, target: target, after: next.id, summary: "exporting " + step.Output}, step.Caller, step.Reason)); err != nil {
+			return err
+		}
+		return p.exchange(filepath.Dir(path), earlier, next, staging)
+	})
+}
+
+func (p *Project) archiveOf(e *Export) string {
+	return p.state(archiveFolder, strconv.FormatInt(e.id, 10))
+}
+
+// exchange archives the files of out, and brings those of in from source. Either may be nil. If a move fails, the earlier ones are reversed.
+func (p *Project) exchange(folder string, out, in *Export, source string) error {
+	var from, to []string
+	if out != nil {
+		if err := cmp.Or(os.RemoveAll(p.archiveOf(out)), os.MkdirAll(p.archiveOf(out), 0o755)); err != nil {
+			return err
+		}
+		from, to = out.paths(folder), out.paths(p.archiveOf(out))
+	}
+	from, to = append(from, in.paths(source)...), append(to, in.paths(folder)...)
+	for i := range from {
+		err := p.original(to[i], fault.Exists)
+		if !exists(to[i]) {
+			err = move(from[i], to[i])
+		}
+		if err != nil {
+			for done := i - 1; done >= 0; done-- {
+				_ = move(to[done], from[done])
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Project) restoreExport(tx *sql.Tx, target string, from, to int64) (string, error) {
+	path, err := p.Writable(target)
+	if err != nil {
+		return "", err
+	}
+	out, err := p.standing(tx, path, from, fault.Conflict)
+	if err != nil {
+		return "", err
+	}
+	in, err := readExport(tx, "id = ?", to)
+	if in == nil {
+		return "moved to the archive", cmp.Or(err, p.exchange(filepath.Dir(path), out, nil, ""))
+	}
+	if err := refuseLink(p.archiveOf(in)); err != nil {
+		return "", err
+	}
+	if !exists(in.paths(p.archiveOf(in))[0]) {
+		return "", fault.New(fault.NotFound, "That state of %s is no longer in the archive.", target).WithHint("Export it again; lineage shows how it was made.")
+	}
+	return "restored from the archive", p.exchange(filepath.Dir(path), out, in, p.archiveOf(in))
+}

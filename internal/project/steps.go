@@ -1,0 +1,66 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// Step is how one version or export was made.
+type Step struct {
+	ID        int64
+	Output    string
+	Rows      int64
+	Tool      string
+	SQL       string
+	Params    json.RawMessage
+	Reason    string
+	Caller    string
+	Time      string
+	Libraries map[string]string
+	Notes     note.List
+	Inputs    []Input
+}
+
+// Input is a dataset as a step read it.
+type Input struct {
+	// Dataset is a path, with its layer, or name@version.
+	Dataset string
+	// File is the path of the file that holds it, and empty for a saved version.
+	File        string
+	Fingerprint string
+	// Producer is the step that made it, and 0 for an original.
+	Producer int64
+}
+
+func recordStep(tx *sql.Tx, s Step) (int64, error) {
+	id, err := insert(tx, "INSERT INTO steps (output, rows, tool, sql, params, reason, caller, time, libraries, notes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		s.Output, s.Rows, s.Tool, s.SQL, JSON{s.Params}, s.Reason, s.Caller, Now(), JSON{s.Libraries}, JSON{s.Notes})
+	for _, input := range s.Inputs {
+		if err == nil {
+			_, err = tx.Exec("INSERT INTO inputs VALUES (?, ?, ?, ?, ?)", id, input.Dataset, input.File, input.Fingerprint, input.Producer)
+		}
+	}
+	return id, err
+}
+
+// Step reads a step with its inputs.
+func (p *Project) Step(id int64) (*Step, error) {
+	s, err := First(p.DB, func(s *Step) []any {
+		return []any{&s.ID, &s.Output, &s.Rows, &s.Tool, &s.SQL, JSON{&s.Params}, &s.Reason, &s.Caller, &s.Time, JSON{&s.Libraries}, JSON{&s.Notes}}
+	}, "SELECT id, output, rows, tool, sql, params, reason, caller, time, libraries, notes FROM steps WHERE id = ?", id)
+	if s == nil {
+		return nil, cmp.Or(err, sql.ErrNoRows)
+	}
+	s.Inputs, err = Collect(p.DB, func(i *Input) []any { return []any{&i.Dataset, &i.File, &i.Fingerprint, &i.Producer} },
+		"SELECT dataset, file, fingerprint, producer FROM inputs WHERE step = ? ORDER BY rowid", id)
+	return s, err
+}
+
+// Readers lists the steps that read a dataset, or anything that the step producer made. Either may be left out.
+func (p *Project) Readers(dataset string, producer int64) ([]int64, error) {
+	return Collect(p.DB, func(id *int64) []any { return []any{id} },
+		"SELECT DISTINCT step FROM inputs WHERE dataset = ? OR producer = ? AND producer > 0 ORDER BY step", dataset, producer)
+}

@@ -1,0 +1,136 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// Version is one immutable state of a saved dataset.
+type Version struct {
+	id     int64
+	Name   string
+	Number int64
+	Kind   string
+	// File is the path of its data.
+	File        string
+	Fingerprint string
+	// Meta is the data's description, which only the engine reads.
+	Meta json.RawMessage
+	Step int64
+}
+
+func (v *Version) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number) }
+
+var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_ -]{0,99}$`)
+
+// CheckSave refuses a name that a save could not take, so that no work is wasted on it.
+func (p *Project) CheckSave(name string, overwrite bool) error {
+	return checkSave(p.DB, name, overwrite)
+}
+
+func checkSave(db Reader, name string, overwrite bool) error {
+	if !savedName.MatchString(name) || strings.HasSuffix(name, " ") {
+		return fault.New(fault.InvalidArgument, "%.120q cannot be the name of a saved dataset.", name).
+			WithHint("Use up to 100 letters, digits and underscores, such as flood_parcels. It is a name, not a file: export_data writes files.")
+	}
+	current, err := head(db, datasetKind, datasetKey(name))
+	if err == nil && current != 0 && !overwrite {
+		return fault.New(fault.Exists, "A dataset called %s is already saved.", name).
+			WithHint("Choose another name, or pass overwrite: true to add a version; the old one is kept.")
+	}
+	return err
+}
+
+func datasetKey(name string) string { return strings.ToLower(name) }
+
+// Save makes a staged file the next version of a dataset.
+func (p *Project) Save(v Version, overwrite bool, step Step) (*Version, error) {
+	staged := v.File
+	err := Flush(staged)
+	if err == nil {
+		v.Fingerprint, err = Fingerprint(staged)
+	}
+	if err != nil {
+		return nil, err
+	}
+	v.File = p.state(versionsFolder, NewID()+filepath.Ext(staged))
+	err = p.Write(func(tx *sql.Tx) error {
+		if err := checkSave(tx, v.Name, overwrite); err != nil {
+			return err
+		}
+		last, err := number(tx, "SELECT coalesce(max(number), 0) FROM versions WHERE key = ?", datasetKey(v.Name))
+		if err != nil {
+			return err
+		}
+		v.Number = last + 1
+		step.Output = v.String()
+		if v.Step, err = recordStep(tx, step); err != nil {
+			return err
+		}
+		v.id, err = insert(tx, "INSERT INTO versions (key, name, number, kind, file, fingerprint, meta, step) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			datasetKey(v.Name), v.Name, v.Number, v.Kind, filepath.Base(v.File), v.Fingerprint, string(v.Meta), v.Step)
+		if err != nil {
+			return err
+		}
+		if err := advance(tx, change{kind: datasetKind, target: datasetKey(v.Name), after: v.id, summary: "saving " + v.String()}, step.Caller, step.Reason); err != nil {
+			return err
+		}
+		return move(staged, v.File)
+	})
+	if err != nil {
+		_ = os.Remove(v.File)
+		return nil, err
+	}
+	return &v, nil
+}
+
+func (p *Project) versions(db Reader, meta, where string, args ...any) ([]Version, error) {
+	all, err := Collect(db, func(v *Version) []any {
+		return []any{&v.id, &v.Name, &v.Number, &v.Kind, &v.File, &v.Fingerprint, (*[]byte)(&v.Meta), &v.Step}
+	}, "SELECT id, name, number, kind, file, fingerprint, "+meta+", step FROM versions WHERE "+where+" ORDER BY key, number", args...)
+	for i := range all {
+		all[i].File = p.state(versionsFolder, filepath.Base(all[i].File))
+	}
+	return all, err
+}
+
+const isCurrent = "id IN (SELECT current FROM heads WHERE kind = '" + datasetKind + "')"
+
+// Saved lists the current version of every saved dataset, without Meta.
+func (p *Project) Saved() ([]Version, error) { return p.versions(p.DB, "''", isCurrent) }
+
+// Versions lists every version that a name has had, without Meta.
+func (p *Project) Versions(name string) ([]Version, error) {
+	return p.versions(p.DB, "''", "key = ?", datasetKey(name))
+}
+
+// Version finds a version by its number, or for 0 the current one. It gives nil if there is none.
+func (p *Project) Version(name string, number int64) (*Version, error) {
+	found, err := p.versions(p.DB, "meta", "key = ?1 AND (number = ?2 OR ?2 = 0 AND "+isCurrent+")", datasetKey(name), number)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+// Archive takes a saved dataset's name out of use. Its versions stay.
+func (p *Project) Archive(v *Version, caller, reason string) error {
+	return p.Write(func(tx *sql.Tx) error {
+		if current, err := head(tx, datasetKind, datasetKey(v.Name)); err != nil || current != v.id {
+			return cmp.Or(err, changedMeanwhile(v.Name))
+		}
+		return advance(tx, change{kind: datasetKind, target: datasetKey(v.Name), summary: "deleting " + v.Name}, caller, reason)
+	})
+}
+
+func changedMeanwhile(target string) error {
+	return fault.New(fault.Conflict, "%s was changed by another call meanwhile.", target).WithHint("Look at it again, and repeat the call.")
+}

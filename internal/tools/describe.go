@@ -1,0 +1,173 @@
+package tools
+
+import (
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+const (
+	sampleRows = 3
+	// codesShown is how much of a coded domain is listed for a field that is not being profiled.
+	codesShown = 30
+)
+
+type describeDataIn struct {
+	Dataset string   `json:"dataset" jsonschema:"A name or path from list_data; name@2 is a saved version."`
+	Fields  []string `json:"fields,omitempty" jsonschema:"Up to 10 fields to profile over all rows: nulls, range, mean and commonest values."`
+	Offset  int      `json:"offset,omitempty" jsonschema:"next_offset, when a very wide table's fields do not fit one reply."`
+}
+
+type describeDataOut struct {
+	Dataset       string            `json:"dataset"`
+	Kind          layer.Kind        `json:"kind"`
+	Rows          *int64            `json:"rows,omitempty"`
+	CRS           string            `json:"crs,omitempty" jsonschema:"EPSG:n where it has one, else its name. Absent when unknown."`
+	CRSName       string            `json:"crs_name,omitempty"`
+	CRSUnit       string            `json:"coordinate_unit,omitempty" jsonschema:"The unit of coordinates. Measures are metres whatever it is."`
+	Extent        []float64         `json:"extent,omitempty" jsonschema:"xmin, ymin, xmax, ymax in the CRS."`
+	ExtentLonLat  []float64         `json:"extent_lonlat,omitempty"`
+	GeometryTypes []string          `json:"geometry_types,omitempty"`
+	Invalid       *int64            `json:"invalid,omitempty" jsonschema:"Geometries that break the simple-feature rules."`
+	NoGeometry    int64             `json:"without_geometry,omitempty" jsonschema:"Rows whose geometry is NULL or empty."`
+	Raster        *layer.RasterInfo `json:"raster,omitempty"`
+	Fields        []field           `json:"fields,omitempty"`
+	NextOffset    int               `json:"next_offset,omitempty"`
+	Profile       []profile         `json:"profile,omitempty"`
+	Sample        []object          `json:"sample,omitempty"`
+	Notes         note.List         `json:"notes,omitempty"`
+}
+
+type field struct {
+	Name  string     `json:"name"`
+	Type  layer.Type `json:"type"`
+	Alias string     `json:"alias,omitempty"`
+	// Codes maps each value of a coded domain to its meaning.
+	Codes     object `json:"codes,omitempty" jsonschema:"The stored values of a coded domain, and what each means."`
+	MoreCodes int    `json:"more_codes,omitempty"`
+}
+
+var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a dataset", Description: "Describe one dataset before querying it: row count, CRS, extent, invalid geometries, " +
+	"fields with their aliases and coded values, sample rows, and what was guessed in reading it. Pass fields to profile those columns, " +
+	"so that filters use values that really occur. For a raster it gives the grid and the bands' statistics."},
+	func(w *work, in describeDataIn) (*describeDataOut, error) {
+		if err := notNegative("offset", in.Offset); err != nil {
+			return nil, err
+		}
+		ref, err := w.Find(in.Dataset)
+		if err != nil {
+			return nil, err
+		}
+		if ref.Kind == layer.Raster {
+			return w.describeRaster(ref)
+		}
+		d, err := w.Load(ref)
+		if err != nil {
+			return nil, err
+		}
+		out, err := summarise(d)
+		if err != nil {
+			return nil, err
+		}
+		if out.Profile, err = w.profiles(d, in.Fields); err != nil {
+			return nil, err
+		}
+		sample, err := w.firstRows(d, 0, sampleRows)
+		out.addFields(d.Columns, min(in.Offset, len(d.Columns)), sample.rows)
+		return out, err
+	})
+
+func summarise(d *query.Dataset) (*describeDataOut, error) {
+	out := &describeDataOut{Dataset: d.Name, Kind: d.Kind(), Rows: &d.Rows, Notes: slices.Clone(d.Notes)}
+	if g := d.Geometry(); g != nil {
+		system, err := g.System()
+		if err != nil {
+			return nil, err
+		}
+		out.place(system, g.Bounds())
+		out.GeometryTypes, out.Invalid, out.NoGeometry = g.Types, &g.Invalid, g.Missing+g.Empty
+		if g.Invalid > 0 {
+			out.Notes.Add(note.InvalidGeometry, "It has %s. Calculations repair those as they go; WHERE NOT ST_IsValid(geom) finds them.", note.Count(g.Invalid, "invalid geometry"))
+		}
+	}
+	out.Notes = fitNotes(out.Notes)
+	return out, nil
+}
+
+func (out *describeDataOut) place(system *crs.CRS, extent geom.Box) {
+	if out.Extent = extent.Slice(); system == nil {
+		return
+	}
+	out.CRS, out.CRSName, out.CRSUnit = clip(system.String(), 200), clip(system.Name, 200), clip(system.Unit, 50)
+	if system.IsLonLat() || system.IsLocal() || extent.IsEmpty() {
+		return
+	}
+	if outline, err := system.TransformDrawn(extent.Polygon(), system.LonLat); err == nil {
+		out.ExtentLonLat = outline.Bounds().Slice()
+		for i, degrees := range out.ExtentLonLat {
+			out.ExtentLonLat[i] = math.Round(degrees*1e4) / 1e4
+		}
+	}
+}
+
+// addFields lists the fields from offset while they fit, and then the sample rows of those fields while they do.
+func (out *describeDataOut) addFields(columns []query.Column, offset int, sample [][]any) {
+	room := resultBytes - size(out) - 100
+	for i, column := range columns[offset:] {
+		f := field{Name: clip(column.Name, 200), Type: layer.Type(clip(string(column.Type), 200)), Alias: clip(column.Alias, 100)}
+		if domain := column.Domain; domain != nil {
+			for _, code := range domain.Codes[:min(len(domain.Codes), codesShown)] {
+				if f.Codes = append(f.Codes, duck.Entry{Key: clip(code.Code, 40), Value: clip(code.Label, 60)}); size(f) > 1500 {
+					break
+				}
+			}
+			f.MoreCodes = len(domain.Codes) - len(f.Codes)
+		}
+		if room -= size(f) + 1; room < 0 {
+			out.NextOffset = offset + i
+			return
+		}
+		out.Fields = append(out.Fields, f)
+	}
+	c := cells{longest: 100}
+	for _, values := range sample {
+		row := make(object, len(out.Fields))
+		for i, f := range out.Fields {
+			row[i] = duck.Entry{Key: f.Name, Value: c.cell(values[offset+i])}
+		}
+		if room -= size(row) + 1; room < 0 {
+			return
+		}
+		out.Sample = append(out.Sample, row)
+	}
+}
+
+func (w *work) describeRaster(ref *catalog.Ref) (*describeDataOut, error) {
+	info, err := w.Raster(ref)
+	if err != nil {
+		return nil, err
+	}
+	out := &describeDataOut{Dataset: ref.Label, Kind: layer.Raster, Raster: &info}
+	extent := (&query.Geometry{Extent: info.Extent}).Bounds()
+	system, _ := (&query.Geometry{CRS: info.CRS}).System()
+	if out.place(system, extent); system == nil {
+		out.Notes.Add(note.CRSMissing, "The raster has no CRS that can be read.")
+	} else if doubt := system.Doubt(extent); doubt != "" {
+		out.Notes.Add(note.CRSSuspect, "In this raster %s.", doubt)
+	}
+	bands := len(info.Bands)
+	for size(out) > resultBytes-200 && len(info.Bands) > 0 {
+		info.Bands = info.Bands[:len(info.Bands)*3/4]
+	}
+	if len(info.Bands) < bands {
+		out.Notes.Add(note.Shortened, "Only the first %d of its %d bands fit in a reply.", len(info.Bands), bands)
+	}
+	return out, nil
+}

@@ -1,0 +1,110 @@
+package tools
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+type importDataIn struct {
+	Source     string                `json:"source" jsonschema:"The file, layer or saved dataset to read."`
+	SaveAs     string                `json:"save_as" jsonschema:"The name to save it under."`
+	CRS        string                `json:"crs,omitempty" jsonschema:"What the coordinates ARE in: EPSG:n, WKT, a PROJ string, or 'local' for a site grid in metres. This labels and does not move them, except that GCJ-02 (Amap, Tencent) and BD-09 (Baidu) are converted to WGS 84."`
+	Encoding   string                `json:"encoding,omitempty" jsonschema:"Such as UTF-8, GBK, Big5 or Windows-1252."`
+	X          string                `json:"x,omitempty" jsonschema:"The column of longitude or easting."`
+	Y          string                `json:"y,omitempty" jsonschema:"The column of latitude or northing."`
+	WKT        string                `json:"wkt,omitempty" jsonschema:"The column of WKT geometry."`
+	NoGeometry bool                  `json:"no_geometry,omitempty" jsonschema:"Tables: do not make geometry from any column."`
+	HeaderRow  int                   `json:"header_row,omitempty" jsonschema:"Tables: the row of column names, from 1; -1 for none."`
+	Separator  string                `json:"separator,omitempty" jsonschema:"Text tables: the character between cells."`
+	Decimal    string                `json:"decimal,omitempty" jsonschema:"Tables: the decimal mark, '.' or ','."`
+	DateOrder  string                `json:"date_order,omitempty" jsonschema:"Tables: dmy or mdy."`
+	Types      map[string]layer.Type `json:"types,omitempty" jsonschema:"Tables: column name to VARCHAR, BIGINT, DOUBLE, BOOLEAN, DATE or TIMESTAMP."`
+	Overwrite  bool                  `json:"overwrite,omitempty" jsonschema:"Allow adding a version to an existing name."`
+	Reason     string                `json:"reason,omitempty" jsonschema:"Why, in a sentence, for lineage."`
+}
+
+type importDataOut struct {
+	Dataset      string     `json:"dataset"`
+	Version      int64      `json:"version"`
+	Kind         layer.Kind `json:"kind"`
+	Rows         int64      `json:"rows"`
+	CRS          string     `json:"crs,omitempty"`
+	Extent       []float64  `json:"extent,omitempty"`
+	ExtentLonLat []float64  `json:"extent_lonlat,omitempty" jsonschema:"Check that this is where the data should be."`
+	Notes        note.List  `json:"notes,omitempty"`
+}
+
+var importData = inWorker(Tool{Name: "import_data", Title: "Import with corrections", Effect: Adds, Description: "Read a file your way and save it as a dataset. " +
+	"Files can be queried directly, so use this only to correct a guess or supply what is missing: the CRS, the encoding, the coordinate columns or a table's layout, " +
+	"or to convert Chinese GCJ-02 or BD-09 coordinates. To reproject, use ST_Transform or export_data."},
+	func(w *work, in importDataIn) (*importDataOut, error) {
+		if err := w.CheckSave(in.SaveAs, in.Overwrite); err != nil {
+			return nil, err
+		}
+		options := layer.ReadOptions{Encoding: in.Encoding, X: in.X, Y: in.Y, WKT: in.WKT, NoGeometry: in.NoGeometry, HeaderRow: in.HeaderRow,
+			Separator: in.Separator, Decimal: in.Decimal, DateOrder: in.DateOrder}
+		if len(in.Types) > 0 {
+			options.Types = in.Types
+		}
+		for name, kind := range in.Types {
+			options.Types[name] = layer.Type(strings.ToUpper(string(kind)))
+		}
+		step := w.step(in.Reason)
+		step.Params = w.params("source", "save_as")
+		saved, err := w.Import(catalog.Import{Source: in.Source, CRS: in.CRS, Options: options}, in.SaveAs, in.Overwrite, step)
+		if err != nil {
+			return nil, err
+		}
+		summary, err := summarise(saved.Dataset)
+		if err != nil {
+			return nil, err
+		}
+		saved.Notes.Merge(summary.Notes...)
+		return &importDataOut{saved.Version.Name, saved.Version.Number, summary.Kind, saved.Dataset.Rows, summary.CRS, summary.Extent, summary.ExtentLonLat, fitNotes(saved.Notes)}, nil
+	})
+
+// params is the call's arguments for lineage, without those that a step records in other ways.
+func (w *work) params(recorded ...string) json.RawMessage {
+	var args map[string]json.RawMessage
+	_ = json.Unmarshal(w.request.Args, &args)
+	for _, name := range append(recorded, "overwrite", "reason") {
+		delete(args, name)
+	}
+	return job.Encode(args)
+}
+
+type exportDataIn struct {
+	Dataset   string `json:"dataset" jsonschema:"A saved dataset or a file. To export a query, run it with save_as first."`
+	Path      string `json:"path" jsonschema:"Where in the project, such as out/sites.gpkg. For .gpkg and .gdb a layer may follow, as in out/plan.gdb/sites, which adds to an earlier export."`
+	CRS       string `json:"crs,omitempty" jsonschema:"Transform to this CRS. By default the dataset's own, or WGS 84 for GeoJSON and KML."`
+	Overwrite bool   `json:"overwrite,omitempty" jsonschema:"Replace an earlier export, which is archived. An original is never replaced."`
+	Reason    string `json:"reason,omitempty" jsonschema:"Why, in a sentence, for lineage."`
+}
+
+type exportDataOut struct {
+	Path  string    `json:"path"`
+	Rows  int64     `json:"rows"`
+	CRS   string    `json:"crs,omitempty"`
+	Notes note.List `json:"notes,omitempty"`
+}
+
+var exportData = inWorker(Tool{Name: "export_data", Title: "Export a file", Effect: Removes, Description: "Write a dataset to a file for other software. The extension picks the format: " +
+	".gpkg (the best default), .shp, .gdb, .geojson, .fgb, .parquet, .kml, .csv or .xlsx. Whatever the format cannot hold is reported in notes."},
+	func(w *work, in exportDataIn) (*exportDataOut, error) {
+		step := w.step(in.Reason)
+		step.Params = w.params("dataset", "path")
+		done, err := w.Export(catalog.Export{Dataset: in.Dataset, Path: in.Path, CRS: in.CRS, Overwrite: in.Overwrite}, step)
+		if err != nil {
+			return nil, err
+		}
+		out := &exportDataOut{Path: done.Path, Rows: done.Rows, Notes: fitNotes(done.Notes)}
+		if done.CRS != nil {
+			out.CRS = clip(done.CRS.String(), 200)
+		}
+		return out, nil
+	})

@@ -1,0 +1,71 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/alidade-gis/alidade/internal/job"
+)
+
+const (
+	// longestWait stays under the minute after which clients give up.
+	longestWait = 45
+	jobsListed  = 20
+)
+
+type getJobIn struct {
+	JobID       string  `json:"job_id,omitempty" jsonschema:"Leave out to list recent jobs."`
+	WaitSeconds float64 `json:"wait_seconds,omitempty" jsonschema:"Wait up to this long, at most 45, for it to end."`
+	Logs        bool    `json:"logs,omitempty" jsonschema:"Add its log."`
+}
+
+type cancelJobIn struct {
+	JobID       string  `json:"job_id"`
+	WaitSeconds float64 `json:"wait_seconds,omitempty" jsonschema:"How long to wait for it to stop; 2 by default."`
+	Logs        bool    `json:"logs,omitempty" jsonschema:"Add its log."`
+}
+
+type jobOut struct {
+	JobID    string          `json:"job_id,omitempty"`
+	Tool     string          `json:"tool,omitempty"`
+	State    job.State       `json:"state,omitempty" jsonschema:"queued, running, done, failed or cancelled."`
+	Progress *float64        `json:"progress,omitempty" jsonschema:"The finished share, from 0 to 1, of the step that message names."`
+	Message  string          `json:"message,omitempty"`
+	Result   json.RawMessage `json:"result,omitempty" jsonschema:"What the call would have returned, or its error."`
+	Logs     []string        `json:"logs,omitempty"`
+	Jobs     []job.Status    `json:"jobs,omitzero"`
+}
+
+var getJob = inServer(Tool{Name: "get_job", Title: "Check a job", Description: "A call that runs for more than 20 seconds returns a job_id and goes on. " +
+	"Call this with wait_seconds until state is done, failed or cancelled; result then holds the call's reply or error."},
+	func(ctx context.Context, c *serverCall, in getJobIn) (*jobOut, error) {
+		if in.JobID == "" {
+			recent, err := c.jobs.Recent(jobsListed)
+			return &jobOut{Jobs: append([]job.Status{}, recent...)}, err
+		}
+		return c.report(ctx, in)
+	})
+
+var cancelJob = inServer(Tool{Name: "cancel_job", Title: "Cancel a job", Effect: Removes, Description: "Stop a running job. Nothing is left half written. A job that has ended is reported as it is."},
+	func(ctx context.Context, c *serverCall, in cancelJobIn) (*jobOut, error) {
+		if err := c.jobs.Cancel(in.JobID); err != nil {
+			return nil, err
+		}
+		if in.WaitSeconds <= 0 {
+			in.WaitSeconds = 2
+		}
+		return c.report(ctx, getJobIn(in))
+	})
+
+func (c *serverCall) report(ctx context.Context, in getJobIn) (*jobOut, error) {
+	ctx, cancel := context.WithTimeout(ctx, seconds(min(in.WaitSeconds, longestWait)))
+	defer cancel()
+	status, err := c.jobs.Status(ctx, in.JobID, c.Progress)
+	out := &jobOut{JobID: status.ID, Tool: status.Tool, State: status.State, Progress: &status.Progress, Message: clip(status.Message, 200), Result: status.Result}
+	if in.Logs {
+		for out.Logs = status.Logs; len(out.Logs) > 0 && size(out) > ReplyBytes; {
+			out.Logs = out.Logs[1:]
+		}
+	}
+	return out, err
+}

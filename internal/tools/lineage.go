@@ -1,0 +1,158 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+type lineageIn struct {
+	Dataset    string `json:"dataset" jsonschema:"A saved dataset, a version, an exported file or an original."`
+	Downstream bool   `json:"downstream,omitempty" jsonschema:"List what was made from it, instead of what it was made from."`
+	Depth      int    `json:"depth,omitempty" jsonschema:"How many steps away to go. By default, all the way."`
+	Detail     bool   `json:"detail,omitempty" jsonschema:"Add long SQL in full, whole fingerprints, each step's notes and library versions."`
+	Offset     int    `json:"offset,omitempty" jsonschema:"next_offset from the previous page."`
+}
+
+type lineageOut struct {
+	Dataset     string    `json:"dataset"`
+	Explanation string    `json:"explanation"`
+	Steps       []step    `json:"steps" jsonschema:"Oldest first."`
+	NextOffset  int       `json:"next_offset,omitempty"`
+	Notes       note.List `json:"notes,omitempty"`
+}
+
+type step struct {
+	Output    string            `json:"output"`
+	Rows      int64             `json:"rows"`
+	Tool      string            `json:"tool"`
+	SQL       string            `json:"sql,omitempty"`
+	Params    json.RawMessage   `json:"params,omitempty"`
+	Inputs    []input           `json:"inputs,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Caller    string            `json:"caller"`
+	Time      string            `json:"time"`
+	NoteCodes []note.Code       `json:"note_codes,omitempty"`
+	Notes     note.List         `json:"notes,omitempty"`
+	Libraries map[string]string `json:"libraries,omitempty"`
+}
+
+type input struct {
+	Dataset     string `json:"dataset"`
+	Fingerprint string `json:"fingerprint"`
+	Changed     bool   `json:"changed_since,omitempty" jsonschema:"The file is different now, or gone."`
+}
+
+// inputsShown keeps one step of very many inputs inside a reply.
+const inputsShown = 20
+
+var lineage = inWorker(Tool{Name: "lineage", Title: "Trace a dataset", Description: "Show how a saved dataset or exported file was made, back to the original files: " +
+	"each step's SQL or parameters, inputs and their fingerprints, reason, caller and time, and whether an input has changed since. With downstream, show what was made from a dataset."},
+	func(w *work, in lineageIn) (*lineageOut, error) {
+		if err := cmp.Or(notNegative("depth", in.Depth), notNegative("offset", in.Offset)); err != nil {
+			return nil, err
+		}
+		l, err := w.Lineage(in.Dataset, in.Downstream, cmp.Or(in.Depth, -1))
+		if err != nil {
+			return nil, err
+		}
+		out := &lineageOut{Dataset: l.Subject.Dataset, Steps: []step{}, Explanation: headline(l, in.Downstream)}
+		changed := w.changedInputs(l, &out.Notes)
+		room := resultBytes - size(out) - 100
+		for i, recorded := range l.Steps[min(in.Offset, len(l.Steps)):] {
+			s, sentence := showStep(recorded, in.Detail, changed), " "+tell(recorded)
+			for longest := len(s.SQL) / 2; i == 0 && size(s)+size(sentence) > room && longest > 0; longest /= 2 {
+				s.SQL = clip(s.SQL, longest)
+			}
+			if room -= size(s) + size(sentence); room < 0 && i > 0 {
+				out.NextOffset = in.Offset + i
+				break
+			}
+			out.Steps, out.Explanation = append(out.Steps, s), out.Explanation+sentence
+		}
+		return out, nil
+	})
+
+func (w *work) changedInputs(l *catalog.Lineage, notes *note.List) map[project.Input]bool {
+	changed := map[project.Input]bool{}
+	var names []string
+	for _, s := range l.Steps {
+		for _, in := range s.Inputs {
+			if _, known := changed[in]; !known {
+				if changed[in] = w.Changed(in); changed[in] {
+					names = append(names, in.Dataset)
+				}
+			}
+		}
+	}
+	if len(names) > 0 {
+		notes.Add(note.SourceChanged, "Changed or gone since it was read: %.600s. Results made from it may be out of date.", fault.List(names, 10))
+	}
+	return changed
+}
+
+func headline(l *catalog.Lineage, downstream bool) string {
+	name, steps, more := l.Subject.Dataset, note.Count(len(l.Steps), "step"), ""
+	if l.Deeper {
+		more = " There are more beyond this depth."
+	}
+	switch {
+	case downstream && len(l.Steps) == 0:
+		return "Nothing has been saved or exported from " + name + "."
+	case downstream:
+		return fmt.Sprintf("%s went into %s.%s", name, steps, more)
+	case len(l.Steps) == 0:
+		return fmt.Sprintf("%s is an original: Alidade did not make it, or it has been changed since. Its fingerprint is %s.", name, l.Subject.Fingerprint)
+	}
+	return fmt.Sprintf("%s was made in %s.%s", name, steps, more)
+}
+
+func tell(s *project.Step) string {
+	var sources []string
+	for _, in := range s.Inputs {
+		if in.Producer == 0 {
+			in.Dataset = "the original " + in.Dataset
+		}
+		sources = append(sources, in.Dataset)
+	}
+	verb := cmp.Or(map[string]string{runSQL.Name: "queried", importData.Name: "imported", exportData.Name: "exported"}[s.Tool], "made")
+	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, note.Count(s.Rows, "row"), verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)
+	if s.Reason != "" {
+		return sentence + ": " + clip(strings.TrimRight(s.Reason, ".。"), 150) + "."
+	}
+	return sentence + "."
+}
+
+func showStep(s *project.Step, detail bool, changed map[project.Input]bool) step {
+	out := step{Output: s.Output, Rows: s.Rows, Tool: s.Tool, SQL: s.SQL, Reason: clip(s.Reason, 500), Caller: s.Caller, Time: s.Time}
+	if len(s.Params) > len("null") && len(s.Params) < 3000 {
+		out.Params = s.Params
+	}
+	for _, in := range s.Inputs[:min(len(s.Inputs), inputsShown)] {
+		shown := input{clip(in.Dataset, 200), in.Fingerprint, changed[in]}
+		if !detail {
+			shown.Fingerprint = fmt.Sprintf("%.19s", in.Fingerprint)
+		}
+		out.Inputs = append(out.Inputs, shown)
+	}
+	if more := len(s.Inputs) - inputsShown; more > 0 {
+		out.Inputs = append(out.Inputs, input{Dataset: fmt.Sprintf("… and %d more", more)})
+	}
+	if detail {
+		out.Notes, out.Libraries = fitNotes(s.Notes), s.Libraries
+		return out
+	}
+	out.SQL = clip(s.SQL, 1200)
+	for i, n := range s.Notes {
+		if !s.Notes[:i].Has(n.Code) {
+			out.NoteCodes = append(out.NoteCodes, n.Code)
+		}
+	}
+	return out
+}

@@ -1,0 +1,104 @@
+package tools
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+const (
+	mostProfiles = 10
+	// commonest is how many values are listed. A field with few more than that is listed whole.
+	commonest, listedWhole = 10, 40
+	profileBytes           = 7000
+)
+
+type profile struct {
+	Field    string       `json:"field"`
+	Nulls    int64        `json:"nulls"`
+	Distinct int64        `json:"distinct"`
+	Min      any          `json:"min,omitempty"`
+	Max      any          `json:"max,omitempty"`
+	Mean     any          `json:"mean,omitempty"`
+	Median   any          `json:"median,omitempty"`
+	Sum      any          `json:"sum,omitempty"`
+	Top      []valueCount `json:"top,omitempty" jsonschema:"The commonest values."`
+}
+
+type valueCount struct {
+	Value any    `json:"value"`
+	Count int64  `json:"count"`
+	Label string `json:"label,omitempty"`
+}
+
+func (w *work) profiles(d *query.Dataset, names []string) ([]profile, error) {
+	if len(names) > mostProfiles {
+		return nil, fault.New(fault.Limit, "At most %d fields are profiled in one call.", mostProfiles).WithHint("Ask for the rest in another call.")
+	}
+	var all []profile
+	for _, name := range names {
+		at := slices.IndexFunc(d.Columns, func(c query.Column) bool { return strings.EqualFold(c.Name, name) })
+		if at < 0 {
+			at = slices.IndexFunc(d.Columns, func(c query.Column) bool { return c.Alias != "" && strings.EqualFold(c.Alias, name) })
+		}
+		if at < 0 {
+			var known []string
+			for _, column := range d.Columns {
+				known = append(known, column.Name)
+			}
+			return nil, fault.New(fault.NotFound, "%s has no field %.100s.", d.Name, name).WithHint("%s", fault.Suggest(name, known))
+		}
+		p, err := w.profile(d, d.Columns[at])
+		if err != nil {
+			return nil, err
+		}
+		for size(p) > profileBytes/len(names) && len(p.Top) > 0 {
+			p.Top = p.Top[:len(p.Top)-1]
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func (w *work) profile(d *query.Dataset, column query.Column) (profile, error) {
+	value := duck.Name(column.Name)
+	if column.Geometry != nil {
+		value = "GeometryType(" + value + ")"
+	}
+	values := "(SELECT " + value + " AS v FROM source)"
+	totals, err := w.ask(d, "SELECT count(*) - count(v), count(DISTINCT v), min(v), max(v) FROM "+values)
+	if err != nil {
+		return profile{}, err
+	}
+	c, row := cells{longest: 60}, totals.rows[0]
+	p := profile{Field: clip(column.Name, 100), Nulls: row[0].(int64), Distinct: row[1].(int64), Min: c.cell(row[2]), Max: c.cell(row[3])}
+	if totals.columns[2].Type.IsNumber() {
+		averages, err := w.ask(d, "SELECT avg(v), median(v::DOUBLE), sum(v) FROM "+values)
+		if err != nil {
+			return p, err
+		}
+		row = c.row(averages.rows[0])
+		p.Mean, p.Median, p.Sum = row[0], row[1], row[2]
+	}
+	limit, repeated := listedWhole, ""
+	if p.Distinct > listedWhole {
+		limit, repeated = commonest, "HAVING n > 1"
+	}
+	top, err := w.ask(d, fmt.Sprintf("SELECT v, count(*) AS n FROM %s WHERE v IS NOT NULL GROUP BY v %s ORDER BY n DESC, v LIMIT %d", values, repeated, limit))
+	for _, row := range top.rows {
+		entry := valueCount{Value: c.cell(row[0]), Count: row[1].(int64)}
+		if column.Domain != nil {
+			for _, code := range column.Domain.Codes {
+				if code.Code == plain(entry.Value) {
+					entry.Label = clip(code.Label, 60)
+				}
+			}
+		}
+		p.Top = append(p.Top, entry)
+	}
+	return p, err
+}

@@ -1,0 +1,186 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// Call is a request from a door.
+type Call struct {
+	Tool string
+	Args json.RawMessage
+	// Caller is recorded in lineage, and decides whose change undo takes back.
+	Caller string
+	// Progress, if set, is told how a running call stands a few times a second.
+	Progress func(job.Status)
+	// Wait keeps the caller waiting however long the call takes, so that it never gets a job.
+	Wait bool
+
+	output io.Writer
+}
+
+// Reply is a call's result, or its error, as a JSON object.
+type Reply struct {
+	Body    json.RawMessage
+	IsError bool
+}
+
+// Service answers calls for one project. It is safe for concurrent use.
+type Service struct {
+	mutex sync.Mutex
+	roots project.Roots
+	// opened keeps every project used so far, so that use_project leaves running jobs alone.
+	opened map[string]*workspace
+}
+
+type workspace struct {
+	*project.Project
+	limits project.Limits
+	jobs   *job.Runner
+}
+
+// NewService serves the project at the roots. It is opened on first use, so that a failure reaches the caller with its hint.
+func NewService(roots project.Roots) *Service {
+	return &Service{roots: roots, opened: map[string]*workspace{}}
+}
+
+// Ready opens the project and starts a worker, if that has not been done.
+func (s *Service) Ready() error {
+	ws, err := s.workspace()
+	if err != nil {
+		return err
+	}
+	_, err = ws.Saved()
+	return err
+}
+
+func (s *Service) workspace() (*workspace, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.open(s.roots)
+}
+
+func (s *Service) open(roots project.Roots) (*workspace, error) {
+	if s.opened == nil {
+		return nil, fault.New(fault.Unavailable, "Alidade is shutting down.").WithHint("Start it again.")
+	}
+	if ws := s.opened[roots.Project]; ws != nil {
+		return ws, nil
+	}
+	limits, err := project.ReadLimits(roots)
+	if err != nil {
+		return nil, err
+	}
+	// The worker loads its libraries while the history opens.
+	pool := job.NewPool(job.Setup{Roots: roots, Limits: limits})
+	p, err := project.Open(roots)
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	s.opened[roots.Project] = &workspace{p, limits, job.NewRunner(p, pool)}
+	return s.opened[roots.Project], nil
+}
+
+// Close cancels running calls and releases the project.
+func (s *Service) Close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, ws := range s.opened {
+		ws.jobs.Close()
+		ws.Close()
+	}
+	s.opened = nil
+}
+
+// Call runs a tool. Ending the context cancels the work, unless it has already become a job.
+func (s *Service) Call(ctx context.Context, call Call) Reply {
+	var names []string
+	for _, t := range All() {
+		if names = append(names, t.Name); t.Name == call.Tool {
+			return s.reply(ctx, t, call)
+		}
+	}
+	return Reply{job.Failure(fault.New(fault.NotFound, "There is no tool %.80s.", call.Tool).WithHint("%s", fault.Suggest(call.Tool, names))), true}
+}
+
+func (s *Service) reply(ctx context.Context, t *Tool, call Call) Reply {
+	body, err := s.run(ctx, t, call)
+	if err != nil {
+		return Reply{job.Failure(err), true}
+	}
+	return Reply{body, job.ErrorOf(body) != nil}
+}
+
+// serverCall is what a tool that runs in the server is given.
+type serverCall struct {
+	Call
+	*workspace
+	service *Service
+}
+
+func (s *Service) run(ctx context.Context, t *Tool, call Call) (json.RawMessage, error) {
+	args, err := t.check(call.Args)
+	if err != nil {
+		return nil, err
+	}
+	ws, err := s.workspace()
+	if err != nil {
+		return nil, err
+	}
+	if call.Progress == nil {
+		call.Progress = func(job.Status) {}
+	}
+	if t.inServer != nil {
+		result, err := t.inServer(ctx, &serverCall{call, ws, s}, args)
+		return job.Encode(result), err
+	}
+	return await(ctx, ws.jobs.Start(job.Request{Tool: t.Name, Args: args, Caller: call.Caller}, call.output), call, ws.limits)
+}
+
+// pending is the reply to a call that has become a job.
+type pending struct {
+	JobID string    `json:"job_id"`
+	State job.State `json:"state"`
+	Next  string    `json:"next,omitempty"`
+}
+
+const progressInterval = 250 * time.Millisecond
+
+func await(ctx context.Context, j *job.Job, call Call, limits project.Limits) (json.RawMessage, error) {
+	var patience <-chan time.Time
+	if !call.Wait {
+		patience = time.After(seconds(limits.JobAfterSeconds))
+	}
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-j.Done():
+			return j.Status().Result, nil
+		case <-ctx.Done():
+			j.Cancel()
+			<-j.Done()
+			return j.Status().Result, nil
+		case <-ticker.C:
+			call.Progress(j.Status())
+		case <-patience:
+			if err := j.Record(); err != nil {
+				j.Cancel()
+				return nil, err
+			}
+			if status := j.Status(); !status.State.Final() {
+				return job.Encode(pending{status.ID, status.State, "Call get_job with this job_id and wait_seconds: 20."}), nil
+			}
+		}
+	}
+}
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

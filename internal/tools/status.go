@@ -1,0 +1,91 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+type statusIn struct {
+	Functions bool `json:"functions,omitempty" jsonschema:"Also list the spatial SQL functions with their arguments."`
+}
+
+type root struct {
+	Path     string `json:"path"`
+	Writable bool   `json:"writable"`
+}
+
+type limits struct {
+	project.Limits
+	SQLBytes   int `json:"sql_bytes"`
+	ReplyBytes int `json:"reply_bytes"`
+	ReplyRows  int `json:"reply_rows"`
+}
+
+type statusOut struct {
+	Versions  map[string]string `json:"versions"`
+	Project   string            `json:"project"`
+	Roots     []root            `json:"roots"`
+	Sources   []string          `json:"sources" jsonschema:"Databases that are configured beside the files."`
+	Saved     int               `json:"saved_datasets"`
+	Limits    limits            `json:"limits"`
+	Functions []string          `json:"functions,omitempty"`
+}
+
+var status = inServer(Tool{Name: "status", Title: "Status", Description: "The project folder, the roots that may be read, limits and library versions. With functions: true, also the spatial SQL functions."},
+	func(_ context.Context, c *serverCall, in statusIn) (*statusOut, error) {
+		saved, err := c.Saved()
+		out := &statusOut{Versions: catalog.Libraries(), Project: c.Roots.Project, Roots: []root{{c.First, true}}, Sources: []string{}, Saved: len(saved),
+			Limits: limits{c.limits, sqltree.MostBytes, ReplyBytes, MostRows}}
+		for _, path := range c.Further {
+			out.Roots = append(out.Roots, root{path, false})
+		}
+		if in.Functions {
+			out.Functions = functionList()
+		}
+		return out, err
+	})
+
+func functionList() []string {
+	var lines []string
+	for _, section := range functions.Sections() {
+		for _, f := range section.Functions {
+			for _, usage := range f.Usage() {
+				lines = append(lines, strings.NewReplacer(" geometry,", ",", " geometry)", ")").Replace(usage))
+			}
+		}
+	}
+	return lines
+}
+
+type useProjectIn struct {
+	Folder string `json:"folder" jsonschema:"A folder inside the first root, absolute or relative."`
+}
+
+type useProjectOut struct {
+	Project string `json:"project"`
+	Saved   int    `json:"saved_datasets"`
+}
+
+var useProject = inServer(Tool{Name: "use_project", Title: "Switch project", Effect: Adds, LocalOnly: true, Description: "Work in a subfolder as a project of its own, with its own saved datasets and history. " +
+	"Paths, list_data and exports are then relative to it. Needed only when the root holds several projects."},
+	func(_ context.Context, c *serverCall, in useProjectIn) (*useProjectOut, error) {
+		roots, err := c.Move(in.Folder)
+		if err != nil {
+			return nil, err
+		}
+		c.service.mutex.Lock()
+		defer c.service.mutex.Unlock()
+		ws, err := c.service.open(roots)
+		if err != nil {
+			return nil, err
+		}
+		c.service.roots = roots
+		c.jobs.Rest()
+		saved, err := ws.Saved()
+		return &useProjectOut{roots.Project, len(saved)}, err
+	})

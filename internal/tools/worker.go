@@ -1,0 +1,95 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// ServeIfWorker never returns in a worker process. A program that makes a Service calls it first.
+func ServeIfWorker() {
+	job.ServeIfWorker(func(setup job.Setup) job.Handler {
+		c, err := catalog.Open(setup.Roots, setup.Limits)
+		return &handler{c, setup.Limits, err}
+	})
+}
+
+type handler struct {
+	catalog *catalog.Catalog
+	limits  project.Limits
+	// failure is why the project could not be opened.
+	failure error
+}
+
+// work is what a tool that runs in a worker is given.
+type work struct {
+	*catalog.Catalog
+	request job.Request
+	limits  project.Limits
+	emit    func(job.Event)
+}
+
+// step starts the lineage record of what this call makes.
+func (w *work) step(reason string) project.Step {
+	return project.Step{Tool: w.request.Tool, Caller: w.request.Caller, Reason: fmt.Sprintf("%.2000s", reason)}
+}
+
+func (h *handler) Handle(request job.Request, emit func(job.Event)) job.Event {
+	if h.failure != nil {
+		return job.Event{Result: job.Failure(h.failure), Retire: true}
+	}
+	meter := &meter{}
+	stop := meter.start(h.catalog.Engine.Progress, emit)
+	defer stop()
+	var result json.RawMessage
+	h.catalog.Serve(meter.set, func() {
+		value, err := find(request.Tool).inWorker(&work{h.catalog, request, h.limits, emit}, request.Args)
+		if result = job.Encode(value); err != nil {
+			result = job.Failure(err)
+		}
+	})
+	return job.Event{Result: result, Retire: h.catalog.Engine.Broken()}
+}
+
+// meter passes progress on at a steady pace. A step that does not report its own share gets the engine's.
+type meter struct {
+	mutex sync.Mutex
+	doing string
+	share float64
+}
+
+func (m *meter) set(share float64, doing string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.share, m.doing = share, doing
+}
+
+func (m *meter) start(engine func() float64, emit func(job.Event)) (stop func()) {
+	done := make(chan struct{})
+	var group sync.WaitGroup
+	group.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(progressInterval / 2):
+			}
+			m.mutex.Lock()
+			event := job.Event{Doing: m.doing, Share: m.share}
+			m.mutex.Unlock()
+			if event.Share <= 0 {
+				event.Share = max(0, engine())
+			}
+			emit(event)
+		}
+	})
+	return func() {
+		close(done)
+		group.Wait()
+	}
+}
