@@ -1,0 +1,126 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - wastedassign
+  settings:
+    # Imports point down the layers, never up. Each rule keeps one layer from every package that is not in it or
+    # above it, so a new package counts as the lowest layer (fault, note, version) until it is named here.
+    depguard:
+      rules:
+        doors:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/cli, desc: the doors layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/mcpserver, desc: the doors layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/httpserver, desc: the doors layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/reference, desc: the doors layer is above this package }
+        tools:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/tools/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/tools, desc: the tools layer is above this package }
+        capabilities:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/tools/**"
+            - "!**/internal/demo/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/demo, desc: the capabilities layer is above this package }
+        data:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/tools/**"
+            - "!**/internal/demo/**"
+            - "!**/internal/{catalog,query,formats,duck}/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/query, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/formats, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/duck, desc: the data layer is above this package }
+        project:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/tools/**"
+            - "!**/internal/demo/**"
+            - "!**/internal/{catalog,query,formats,duck}/**"
+            - "!**/internal/{project,job}/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/project, desc: the project layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/job, desc: the project layer is above this package }
+        geometry:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/tools/**"
+            - "!**/internal/demo/**"
+            - "!**/internal/{catalog,query,formats,duck}/**"
+            - "!**/internal/{project,job}/**"
+            - "!**/internal/{geom,crs,index,globe,geos,proj,gdal}/**"
+          deny:
+            - { pkg: github.com/alidade-gis/alidade/internal/geom, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/crs, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/index, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/globe, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/geos, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/proj$, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/gdal, desc: the geometry layer is above this package }
+    revive:
+      rules:
+        - name: blank-imports
+        - name: context-as-argument
+        - name: context-keys-type
+        - name: dot-imports
+        - name: error-naming
+        - name: error-return
+        - name: errorf
+        - name: exported
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: package-comments
+        - name: range
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: time-naming
+        - name: unreachable-code
+        - name: unused-parameter
+        - name: var-declaration
+        - name: var-naming
+  exclusions:
+    presets:
+      - std-error-handling
+    paths:
+      - node_modules
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
