@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	ddb "github.com/duckdb/duckdb-go-bindings"
 )
@@ -116,14 +117,41 @@ func (d *DB) Query(sql string) (*Rows, error) {
 		return nil, err
 	}
 	r := &Rows{statement: statement}
-	if ddb.ExecutePreparedStreaming(statement, &r.result) == ddb.StateError {
-		defer r.Close()
-		return nil, Error(ddb.ResultError(&r.result))
+	if err := r.execute(); err != nil {
+		r.Close()
+		return nil, err
 	}
 	for i := range ddb.ColumnCount(&r.result) {
 		r.Columns = append(r.Columns, Column{ddb.ColumnName(&r.result, i), takeType(ddb.ColumnLogicalType(&r.result, i))})
 	}
 	return r, nil
+}
+
+// execute works on the statement until it has rows to give. Left to itself, DuckDB would spin on a core whenever
+// the other threads hold all the tasks.
+func (r *Rows) execute() error {
+	var pending ddb.PendingResult
+	defer ddb.DestroyPending(&pending)
+	if ddb.PendingPreparedStreaming(r.statement, &pending) == ddb.StateError {
+		return Error(ddb.PendingError(pending))
+	}
+	for idle := 0; ; {
+		switch ddb.PendingExecuteTask(pending) {
+		case ddb.PendingStateError:
+			return Error(ddb.PendingError(pending))
+		case ddb.PendingStateResultReady:
+			if ddb.ExecutePending(pending, &r.result) == ddb.StateError {
+				return Error(ddb.ResultError(&r.result))
+			}
+			return nil
+		case ddb.PendingStateNoTasksAvailable:
+			if idle++; idle > 200 {
+				time.Sleep(time.Millisecond)
+			}
+		default:
+			idle = 0
+		}
+	}
 }
 
 // Next gives the next chunk, which is valid until the following call, or io.EOF.

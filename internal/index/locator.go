@@ -73,13 +73,10 @@ func orientation(e *edge, x, y float64) int {
 	return new(big.Rat).Mul(minus(e.x2, e.x1), minus(y, e.y1)).Cmp(new(big.Rat).Mul(minus(e.y2, e.y1), minus(x, e.x1)))
 }
 
-// Locator answers as Locate does, for many points. It lays a grid over the area: a cell that no edge
-// comes near has one answer for all its points, and in the others only the edges of that row are tested.
+// Locator answers as Locate does, for many points. A point in a cell that no edge comes near has that cell's answer,
+// and any other is tested against the edges of its row alone.
 type Locator struct {
-	bounds         geom.Box
-	side           int
-	scaleX, scaleY float64
-	// cells holds Boundary where the edges must be tested.
+	grid
 	cells     []Location
 	edges     []edge
 	rowStarts []int32
@@ -87,70 +84,32 @@ type Locator struct {
 
 // NewLocator prepares a valid polygon or multipolygon that is not empty.
 func NewLocator(area geom.Geometry) *Locator {
-	l := &Locator{bounds: area.Bounds(), side: min(1024, 2*int(math.Sqrt(float64(area.NumPoints()))))}
-	l.scaleX, l.scaleY = float64(l.side)/(l.bounds.MaxX-l.bounds.MinX), float64(l.side)/(l.bounds.MaxY-l.bounds.MinY)
-	l.cells, l.rowStarts = make([]Location, l.side*l.side), make([]int32, l.side+2)
-	eachRow := func(visit func(e edge, row int)) {
-		area.SumEdges(func(a, b []float64) float64 {
-			for row, last := l.row(min(a[1], b[1])), l.row(max(a[1], b[1])); row <= last; row++ {
-				visit(edge{a[0], a[1], b[0], b[1]}, row)
-			}
-			return 0
-		})
-	}
-	eachRow(func(_ edge, row int) { l.rowStarts[row+2]++ })
+	l := &Locator{grid: newGrid(area.Bounds(), min(1024, 4*int(math.Sqrt(float64(area.NumPoints())))))}
+	l.rowStarts = make([]int32, l.side+2)
+	l.eachEdgeRow(area, func(_ edge, row int) { l.rowStarts[row+2]++ })
 	for row := 2; row < len(l.rowStarts); row++ {
 		l.rowStarts[row] += l.rowStarts[row-1]
 	}
 	l.edges = make([]edge, l.rowStarts[l.side+1])
-	eachRow(func(e edge, row int) {
+	l.eachEdgeRow(area, func(e edge, row int) {
 		l.edges[l.rowStarts[row+1]] = e
 		l.rowStarts[row+1]++
-		for column, last := l.column(min(e.x1, e.x2)), l.column(max(e.x1, e.x2)); column <= last; column++ {
-			l.cells[row*l.side+column] = Boundary
-		}
 	})
-	l.classifyClearCells()
+	l.cells = l.classify(area, window{0, 0, l.side, l.side})
 	return l
-}
-
-func (l *Locator) classifyClearCells() {
-	for at := range l.cells {
-		row, column := at/l.side, at%l.side
-		switch {
-		case l.cells[at] == Boundary:
-		case column > 0 && l.cells[at-1] != Boundary:
-			l.cells[at] = l.cells[at-1]
-		default:
-			x, y := l.bounds.MinX+(float64(column)+0.5)/l.scaleX, l.bounds.MinY+(float64(row)+0.5)/l.scaleY
-			// In a sliver a few ulps wide, the centre may round into another cell.
-			if l.cells[at] = Boundary; l.row(y) == row && l.column(x) == column {
-				l.cells[at] = l.testEdges(row, x, y)
-			}
-		}
-	}
-}
-
-func (l *Locator) row(y float64) int { return max(0, min(l.side-1, int((y-l.bounds.MinY)*l.scaleY))) }
-
-func (l *Locator) column(x float64) int {
-	return max(0, min(l.side-1, int((x-l.bounds.MinX)*l.scaleX)))
 }
 
 // Locate finds a point's place in the area.
 func (l *Locator) Locate(x, y float64) Location {
-	if x < l.bounds.MinX || x > l.bounds.MaxX || y < l.bounds.MinY || y > l.bounds.MaxY {
+	if !l.holds(x, y) {
 		return Outside
 	}
 	row := l.row(y)
-	if where := l.cells[row*l.side+l.column(x)]; where != Boundary {
+	where := l.cells[row*l.side+l.column(x)]
+	if where != Boundary {
 		return where
 	}
-	return l.testEdges(row, x, y)
-}
-
-func (l *Locator) testEdges(row int, x, y float64) Location {
-	where := Outside
+	where = Outside
 	edges := l.edges[l.rowStarts[row]:l.rowStarts[row+1]]
 	for i := range edges {
 		switch cross(&edges[i], x, y) {

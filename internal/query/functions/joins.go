@@ -70,6 +70,12 @@ func probing(session *spatial.Session, result duck.Type, find search) duck.Overl
 		prober := spatial.Prober{Index: session.Index(int(*duck.At[int64](&in.Vectors[0], 0))), Evaluator: e}
 		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duck.Boolean)
 		found := make([]int32, 0, in.Rows)
+		prober.Expect(in.Rows, func(row int) []byte {
+			if geometries.IsNull(row) {
+				return nil
+			}
+			return geometries.Bytes(row)
+		})
 		var slot spatial.Slot
 		for row := range in.Rows {
 			e.Tidy()

@@ -14,6 +14,8 @@ type Condition struct {
 	Relation Relation
 	// ByDistance says that the relation can hold between values that do not meet.
 	ByDistance bool
+	// ByBoxes says that it holds wherever their boxes meet.
+	ByBoxes bool
 	// RowFirst says that the indexed value is the relation's first argument.
 	RowFirst bool
 	// RowDistances says that the distance comes with each row, and not with each probe.
@@ -66,6 +68,12 @@ type classTree struct {
 	// unit is the metres in a unit of a flat tree, and 0 for a tree around the globe.
 	unit  float64
 	empty []int32
+
+	// areas are the rows as they are compared, if all are polygons and the condition suits a mosaic.
+	areas []index.Area
+	// pointsUntilMosaic counts down the probes after which a mosaic will have paid for itself.
+	pointsUntilMosaic atomic.Int64
+	mosaic            atomic.Pointer[index.Mosaic]
 }
 
 // NewIndex starts an index of that many rows, all NULL.
@@ -123,26 +131,23 @@ func (g *group) knownTree(probe class) *classTree {
 	return nil
 }
 
-// aim finds the group's tree for a probe, and the probe's box there. The box is empty for an empty probe.
-func (ix *Index) aim(e *Evaluator, g *group, probe *Value, box *index.Box) (*classTree, error) {
+// aim finds the group's tree for a probe, and gives the probe as it is compared there.
+func (ix *Index) aim(e *Evaluator, g *group, probe *Value) (*classTree, *Value, error) {
 	met, sample, err := e.meet(probe, g.sample)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if ix.condition.ByDistance {
 		// This notes the method, or fails for want of a CRS, even if no pair turns out to be near.
 		if _, _, _, err := e.apart(met, sample); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	kind := classOf(probe)
-	t := g.knownTree(kind)
+	t := g.knownTree(classOf(probe))
 	if t == nil {
-		if t, err = ix.buildTree(e, g, probe, met); err != nil {
-			return nil, err
-		}
+		t, err = ix.buildTree(e, g, probe, met)
 	}
-	return t, t.place(e, met, box)
+	return t, met, err
 }
 
 func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTree, error) {
@@ -159,6 +164,7 @@ func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTre
 	}
 	items := make([]index.Item, 0, len(g.members))
 	var slot Slot
+	allAreas := !ix.condition.ByDistance && !ix.condition.ByBoxes
 	for _, row := range g.members {
 		item := index.Item{ID: row}
 		v, err := ix.value(e, &slot, row)
@@ -175,7 +181,14 @@ func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTre
 			t.empty = append(t.empty, row)
 		default:
 			items = append(items, item)
+			if allAreas = allAreas && v.isArea(); allAreas {
+				t.areas = append(t.areas, index.Area{Geometry: &v.Geometry, Bounds: v.Bounds, ID: row})
+				t.pointsUntilMosaic.Add(int64(v.Geometry.NumPoints()/16 + 4))
+			}
 		}
+	}
+	if !allAreas {
+		t.areas = nil
 	}
 	t.Tree = index.NewTree(items)
 	trees := []*classTree{t}

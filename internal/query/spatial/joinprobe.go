@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/index"
 )
 
@@ -13,33 +14,54 @@ type Prober struct {
 	Evaluator  *Evaluator
 	slot       Slot
 	candidates []int32
+	// inside is the condition's answer for a point inside a row, once one has been tested.
+	inside, knowsInside bool
+	warmed              int32
+	// direct is the mosaic in which the points of directFrame are looked up as they are.
+	direct      *index.Mosaic
+	directFrame Frame
+}
+
+// Expect says which encoded probes come next, so that what they need can be fetched from memory at once.
+func (p *Prober) Expect(count int, encoded func(i int) []byte) {
+	if len(p.groups) != 1 || p.groups[0].trees.Load() == nil {
+		return
+	}
+	mosaic := (*p.groups[0].trees.Load())[0].mosaic.Load()
+	if mosaic == nil {
+		return
+	}
+	var buffer [2048][2]float64
+	points := buffer[:0]
+	for i := range min(count, len(buffer)) {
+		if value := encoded(i); len(value) > HeaderSize {
+			x, y, _ := geom.PointFromWKB(value[HeaderSize:])
+			points = append(points, [2]float64{x, y})
+		}
+	}
+	p.warmed = mosaic.Warm(points)
 }
 
 // Match appends the rows for which the index's condition holds, stopping at the first if that is enough.
 func (p *Prober) Match(found []int32, probe *Value, metres float64, firstOnly bool) ([]int32, error) {
-	e, condition, start := p.Evaluator, &p.condition, len(found)
-	if condition.RowDistances {
+	start := len(found)
+	if p.condition.RowDistances {
 		metres = p.reach
 	}
 	for _, g := range p.groups {
-		var box index.Box
-		t, err := p.aim(e, g, probe, &box)
+		sure, err := p.search(g, probe, metres)
 		if err != nil {
 			return found, err
 		}
-		candidates := t.empty
-		if box.Min[0] <= box.Max[0] {
-			if condition.ByDistance {
-				e.suspectDistance(metres, probe, g.sample)
-				box = box.Expand(t.span(metres))
-			}
-			p.candidates = t.Search(p.candidates[:0], &box)
-			candidates = p.candidates
-		}
-		for _, row := range candidates {
-			holds, err := p.test(probe, row, metres)
-			if err != nil {
-				return found, err
+		for i, row := range p.candidates {
+			holds := p.inside
+			if i >= sure || !p.knowsInside {
+				if holds, err = p.test(probe, row, metres); err != nil {
+					return found, err
+				}
+				if i < sure {
+					p.inside, p.knowsInside = holds, true
+				}
 			}
 			if holds {
 				if found = append(found, row); firstOnly {
@@ -50,6 +72,43 @@ func (p *Prober) Match(found []int32, probe *Value, metres float64, firstOnly bo
 	}
 	p.count(probe, found[start:])
 	return found, nil
+}
+
+// search fills candidates with the rows of a group that may match. The first sure of them have the probe inside.
+func (p *Prober) search(g *group, probe *Value, metres float64) (sure int, err error) {
+	if x := probe.Bounds.MinX; p.direct != nil && probe.Frame == p.directFrame && probe.Validity == Valid && probe.isPoint() && (math.Abs(x) <= 180 || !probe.CRS.IsLonLat()) {
+		p.candidates, sure = p.direct.At(p.candidates[:0], x, probe.Bounds.MinY)
+		return sure, nil
+	}
+	t, met, err := p.aim(p.Evaluator, g, probe)
+	switch {
+	case err != nil:
+		return 0, err
+	case met.IsEmpty():
+		p.candidates = append(p.candidates[:0], t.empty...)
+		return 0, nil
+	case t.areas != nil && met.isPoint():
+		if mosaic := t.mosaic.Load(); mosaic != nil {
+			if met == probe && probe.CRS != nil && len(p.groups) == 1 {
+				p.direct, p.directFrame = mosaic, probe.Frame
+			}
+			p.candidates, sure = mosaic.At(p.candidates[:0], met.Bounds.MinX, met.Bounds.MinY)
+			return sure, nil
+		}
+		if t.pointsUntilMosaic.Add(-1) == 0 {
+			t.mosaic.Store(index.NewMosaic(t.areas))
+		}
+	}
+	var box index.Box
+	if err := t.place(p.Evaluator, met, &box); err != nil {
+		return 0, err
+	}
+	if p.condition.ByDistance {
+		p.Evaluator.suspectDistance(metres, probe, g.sample)
+		box = box.Expand(t.span(metres))
+	}
+	p.candidates = t.Search(p.candidates[:0], &box)
+	return 0, nil
 }
 
 func (p *Prober) test(probe *Value, row int32, metres float64) (bool, error) {
@@ -112,7 +171,10 @@ func (p *Prober) Nearest(found []int32, probe *Value, k int) ([]int32, error) {
 			break
 		}
 		var box index.Box
-		t, err := p.aim(p.Evaluator, g, probe, &box)
+		t, met, err := p.aim(p.Evaluator, g, probe)
+		if err == nil {
+			err = t.place(p.Evaluator, met, &box)
+		}
 		if err != nil {
 			return found, err
 		}

@@ -1,0 +1,98 @@
+"""Count points in polygons with Alidade and with GeoPandas in one run, and time start-up and a small query."""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import data
+from measure import Client, Run, run
+
+HERE = Path(__file__).resolve().parent
+COUNT = "SELECT z.zone, count(*) AS n FROM points p JOIN zones z ON ST_Intersects(z.geom, p.geom) GROUP BY 1 ORDER BY 1"
+SMALL_QUERIES = {
+    "a small warm query": "SELECT name, ST_Area(geom) FROM townships ORDER BY 2 DESC",
+    "a small warm spatial join": "SELECT t.name, count(*) FROM townships t JOIN schools s "
+    "ON ST_Intersects(t.geom, s.geom) GROUP BY 1",
+}
+
+
+def count_points(binary: str, folder: Path, rounds: int) -> bool:
+    """Print the table, and return whether every run gave the same counts."""
+    alidade = [binary, "sql", "--root", str(folder), "--format", "csv", COUNT]
+    peer = [sys.executable, str(HERE / "peer.py"), str(folder)]
+    runs: dict[str, list[Run]] = {}
+    for _ in range(rounds):
+        shutil.rmtree(folder / ".alidade", ignore_errors=True)
+        for name, command in [
+            ("Alidade, first use of the files", alidade),
+            ("Alidade, again", alidade),
+            ("GeoPandas, points.sjoin(zones)", [*peer, "points-first"]),
+            ("GeoPandas, zones.sjoin(points)", [*peer, "zones-first"]),
+        ]:
+            runs.setdefault(name, []).append(run(command))
+    seconds = {name: statistics.median(r.seconds for r in all_runs) for name, all_runs in runs.items()}
+    best_peer = min(s for name, s in seconds.items() if name.startswith("GeoPandas"))
+    print("| Whole process | Seconds | Peak MB | Speed against the faster GeoPandas |\n|---|---:|---:|---:|")
+    for name, all_runs in runs.items():
+        peak = max(r.megabytes for r in all_runs)
+        print(f"| {name} | {seconds[name]:.2f} | {peak:.0f} | {best_peer / seconds[name]:.1f} |")
+    return len({r.output for all_runs in runs.values() for r in all_runs}) == 1
+
+
+def median_ms(action: Callable[[], object], times: int) -> float:
+    samples = []
+    for _ in range(times):
+        start = time.perf_counter()
+        action()
+        samples.append(time.perf_counter() - start)
+    return 1000 * statistics.median(samples)
+
+
+def latencies(binary: str, demo: Path) -> None:
+    subprocess.run([binary, "demo", str(demo)], check=True, capture_output=True)
+    starts = []
+    for _ in range(11):
+        start = time.perf_counter()
+        client = Client(binary, demo)
+        client.request("tools/list", {})
+        starts.append(time.perf_counter() - start)
+        client.close()
+    print("\n| Over MCP on the demo | Median ms |\n|---|---:|")
+    print(f"| start-up to `tools/list` | {1000 * statistics.median(starts):.0f} |")
+    client = Client(binary, demo)
+    for name, sql in SMALL_QUERIES.items():
+        call = partial(client.request, "tools/call", {"name": "run_sql", "arguments": {"sql": sql}})
+        call()
+        print(f"| {name} | {median_ms(call, 51):.1f} |")
+    client.close()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", default=str(HERE.parent / "bin" / "alidade"))
+    parser.add_argument("--points", type=int, default=5_000_000)
+    parser.add_argument("--zones", type=int, default=3000)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "join"
+        folder.mkdir()
+        vertices = data.write(folder, options.points, options.zones)
+        print(f"{options.points:,} points in {options.zones:,} polygons of {vertices:.0f} vertices, ", end="")
+        print(f"on {os.cpu_count()} cores; median of {options.rounds}\n")
+        agree = count_points(options.binary, folder, options.rounds)
+        print("\nThe counts are equal for every zone." if agree else "\nTHE COUNTS DIFFER.")
+        latencies(options.binary, Path(scratch) / "demo")
+    return 0 if agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

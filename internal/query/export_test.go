@@ -1,0 +1,9 @@
+package query
+
+// PrepareUnindexed is Prepare without the join rewrite: the reference for it.
+func (e *Engine) PrepareUnindexed(sql string, resolve Resolver) (*Statement, error) {
+	return e.prepare(sql, resolve, false)
+}
+
+// Indexes is the number of indexes that the statement uses.
+func (s *Statement) Indexes() int { return s.planner.Indexes }
