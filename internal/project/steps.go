@@ -64,3 +64,15 @@ func (p *Project) Readers(dataset string, producer int64) ([]int64, error) {
 	return Collect(p.DB, func(id *int64) []any { return []any{id} },
 		"SELECT DISTINCT step FROM inputs WHERE dataset = ? OR producer = ? AND producer > 0 ORDER BY step", dataset, producer)
 }
+
+// CurrentSteps gives the steps whose output is a dataset's current version, or a layer of a current export.
+func (p *Project) CurrentSteps() (map[int64]bool, error) {
+	ids, err := Collect(p.DB, func(id *int64) []any { return []any{id} }, `
+		SELECT step FROM heads JOIN versions ON heads.kind = ? AND versions.id = current UNION
+		SELECT value FROM heads JOIN exports ON heads.kind = ? AND exports.id = current, json_each(layers)`, datasetKind, exportKind)
+	current := map[int64]bool{}
+	for _, id := range ids {
+		current[id] = true
+	}
+	return current, err
+}

@@ -31,14 +31,18 @@ func (d *draft) decideCRS(present, strays int64, notes *note.List) *crs.CRS {
 	case system.IsLonLat() && strays > 0 && fewStrays && !crs.IsOnEarth(extent):
 		notes.Add(note.CRSSuspect, "%s cannot be longitude and latitude, and may be swapped or mistyped. They match nothing in a join, and cannot be measured; "+
 			"WHERE abs(ST_YMax(%[2]s)) > 90 OR abs(ST_XMax(%[2]s)) > 180 finds them.", note.Count(strays, "geometry"), d.Name)
+	case system.IsLonLat() && !crs.IsOnEarth(extent) && !fewStrays && !globe.Fits(swapped):
+		// Kept as degrees, it would silently match nothing in a join.
+		notes.Add(note.CRSSuspect, "In %s, %s, so that CRS was set aside. It cannot be measured or joined until import_data is given the right crs.", d.Name, system.Doubt(extent))
+		return nil
 	case system != nil:
 		if doubt := system.Doubt(extent); doubt != "" {
 			notes.Add(note.CRSSuspect, "In %s, %s. Measures and joins may be wrong until import_data is given the right crs, or x and y.", d.Name, doubt)
 		}
 	case extent.IsEmpty():
-	case globe.Fits(swapped) && !d.unplaced:
+	case globe.Fits(swapped) && !globe.Fits(extent):
 		notes.Add(note.CRSSuspect, "No CRS is given, and %s. It cannot be measured or joined until import_data is given x and y the other way round, "+
-			"or ST_FlipCoordinates has been applied.", crs.WGS84().Doubt(extent))
+			"or it is saved as ST_SetSRID(ST_FlipCoordinates(geom), 4326).", crs.WGS84().Doubt(extent))
 	default:
 		notes.Add(note.CRSMissing, "No CRS is given, and the coordinates are not longitude and latitude. It cannot be measured or joined until import_data is given its crs.")
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/proj"
+	"github.com/alidade-gis/alidade/internal/query/functions"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 	"github.com/alidade-gis/alidade/internal/query/sqltree"
 )
@@ -44,7 +45,7 @@ func (s *Statement) Store(file string) (Meta, note.List, error) {
 	drafts := make([]draft, len(names))
 	for i, column := range s.Columns {
 		drafts[i] = draft{Column: Column{Field: s.inherit(column)}, sql: quoted[i]}
-		drafts[i].Name = names[i]
+		drafts[i].Name, drafts[i].system = names[i], s.likelyCRS()
 		if err := e.settle(&drafts[i], column.Type, table); err != nil {
 			return Meta{}, nil, e.explain(err, s.inputs)
 		}
@@ -123,6 +124,21 @@ func (s *Statement) inherit(column duck.Column) layer.Field {
 	return field
 }
 
+// likelyCRS is for a column with no value to carry one: that of the datasets, if they agree and the query leaves it alone.
+func (s *Statement) likelyCRS() *crs.CRS {
+	var definitions []string
+	for _, d := range s.inputs {
+		if g := d.Geometry(); g != nil && !slices.Contains(definitions, g.CRS) {
+			definitions = append(definitions, g.CRS)
+		}
+	}
+	if len(definitions) != 1 || strings.Contains(s.sql, functions.Prefix+"st_transform") || strings.Contains(s.sql, functions.Prefix+"st_setsrid") {
+		return nil
+	}
+	system, _ := (&Geometry{CRS: definitions[0]}).System()
+	return system
+}
+
 // settle gives a result column the form that a file can hold: one CRS for geometry, and 64 bits for sums.
 func (e *Engine) settle(d *draft, t duck.Type, table string) error {
 	switch {
@@ -131,8 +147,8 @@ func (e *Engine) settle(d *draft, t duck.Type, table string) error {
 		if err != nil {
 			return err
 		}
-		if len(found) > 0 && found[0][0].(int64) > 0 {
-			d.system = crs.FromID(uint16(found[0][0].(int64)))
+		if len(found) > 0 {
+			d.system = crs.FromID(uint16(max(0, found[0][0].(int64))))
 		}
 		if d.system != nil && len(found) > 1 {
 			d.sql = fmt.Sprintf("%s(%s, %d)", alignFunction, d.sql, d.system.ID)

@@ -31,6 +31,7 @@ type lineageOut struct {
 type step struct {
 	Output    string            `json:"output"`
 	Rows      int64             `json:"rows"`
+	Archived  bool              `json:"archived,omitempty" jsonschema:"The output has since been replaced, deleted or undone."`
 	Tool      string            `json:"tool"`
 	SQL       string            `json:"sql,omitempty"`
 	Params    json.RawMessage   `json:"params,omitempty"`
@@ -62,11 +63,16 @@ var lineage = inWorker(Tool{Name: "lineage", Title: "Trace a dataset", Descripti
 		if err != nil {
 			return nil, err
 		}
+		current, err := w.CurrentSteps()
+		if err != nil {
+			return nil, err
+		}
 		out := &lineageOut{Dataset: l.Subject.Dataset, Steps: []step{}, Explanation: headline(l, in.Downstream)}
 		changed := w.changedInputs(l, &out.Notes)
 		room := resultBytes - size(out) - 100
 		for i, recorded := range l.Steps[min(in.Offset, len(l.Steps)):] {
 			s, sentence := showStep(recorded, in.Detail, changed), " "+tell(recorded)
+			s.Archived = !current[recorded.ID]
 			for longest := len(s.SQL) / 2; i == 0 && size(s)+size(sentence) > room && longest > 0; longest /= 2 {
 				s.SQL = clip(s.SQL, longest)
 			}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
@@ -54,9 +55,21 @@ func functionList() []string {
 	var lines []string
 	for _, section := range functions.Sections() {
 		for _, f := range section.Functions {
-			for _, usage := range f.Usage() {
-				lines = append(lines, strings.NewReplacer(" geometry,", ",", " geometry)", ")").Replace(usage))
+			var forms []string
+			for _, form := range f.Forms {
+				var params []string
+				for _, param := range form.Params() {
+					if param.Optional {
+						param.Name += "?"
+					}
+					params = append(params, param.Name)
+				}
+				forms = append(forms, "("+strings.Join(params, ", ")+")")
 			}
+			if f.Aggregate {
+				forms = append(forms, "(geom) as an aggregate")
+			}
+			lines = append(lines, f.Name+strings.Join(slices.Compact(forms), " or "))
 		}
 	}
 	return lines

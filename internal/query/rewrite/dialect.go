@@ -139,14 +139,14 @@ func translateTableFunction(table node) {
 	if table.Text("alias") == "" {
 		table["alias"] = strings.ToLower(f.Name)
 	}
-	items := []node{sqltree.As(call, table.Text("alias"))}
+	// The inner query keeps the new name geom from hiding the argument of that name.
+	const row = functions.Prefix + "row"
+	item := sqltree.As(sqltree.Column(row), table.Text("alias"))
 	if f.Forms[0].Result() == "setof dump" {
-		items = nil
-		for _, field := range []string{"path", "geom"} {
-			items = append(items, sqltree.As(sqltree.Call("struct_extract", call.Clone(), sqltree.Constant("STRING", field)), field))
-		}
+		item = sqltree.Call("unnest", sqltree.Column(row))
 	}
-	derived := sqltree.Derived(sqltree.Select(items, nil), "")
+	rows := sqltree.Derived(sqltree.Select([]node{sqltree.As(call, row)}, nil), "")
+	derived := sqltree.Derived(sqltree.Select([]node{item}, rows), "")
 	derived["column_name_alias"] = table.List("column_name_alias")
 	table.Become(derived)
 }
@@ -155,6 +155,10 @@ func translateCast(cast node) {
 	target, value := cast.Child("type_expr"), cast.Child("child")
 	switch name := strings.ToLower(target.Text("type_name")); name {
 	case "geometry", "geography":
+		if _, isNull := value.Literal("NULL_LITERAL"); isNull {
+			target["type_name"], target["qualified_name"], target["children"] = "GEOM", node{"path": []any{"GEOM"}}, []any{}
+			return
+		}
 		call := spatialCall(name, value)
 		if modifiers := target.Children("children"); len(modifiers) == 1 {
 			code, _ := modifiers[0].Literal("STRING")

@@ -112,6 +112,9 @@ func parseFault(sql string, reply Node) error {
 	case reply.Text("error_type") != "parser":
 		return notReadOnly()
 	}
+	if strings.Contains(sql, ").*") && strings.HasSuffix(message, `"*"`) {
+		return fault.New(fault.InvalidArgument, "(...).* cannot be parsed.").WithHint("Name the field, as in (ST_Dump(geom)).geom, or write FROM t, ST_Dump(t.geom) d.")
+	}
 	if at, err := strconv.Atoi(reply.Text("position")); err == nil && at <= len(sql) {
 		message += fmt.Sprintf(", in: %s", strings.ToValidUTF8(sql[max(0, at-40):min(len(sql), at+30)], ""))
 	}

@@ -1,0 +1,254 @@
+// Package apptest runs the whole product for a test: a real MCP client, the server, workers and a project folder.
+package apptest
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/mcpserver"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/tools"
+)
+
+// Main must be a test package's TestMain, since the test binary is also the worker.
+func Main(m *testing.M) {
+	tools.ServeIfWorker()
+	os.Exit(m.Run())
+}
+
+// Args are a tool's arguments.
+type Args = map[string]any
+
+// App is a server with a connected client.
+type App struct {
+	t       *testing.T
+	Root    string
+	Session *mcp.ClientSession
+	Service *tools.Service
+}
+
+// New starts a server on a new folder that holds the given files.
+func New(t *testing.T, files map[string]string) *App {
+	t.Helper()
+	root := filepath.Join(t.TempDir(), "project")
+	if err := os.Mkdir(root, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	app := Open(t, "tester", root)
+	for name, content := range files {
+		app.Write(name, content)
+	}
+	return app
+}
+
+// Open starts a server on existing folders, for a client with a name.
+func Open(t *testing.T, client string, folders ...string) *App {
+	t.Helper()
+	roots, err := project.NewRoots(folders)
+	if err != nil {
+		t.Fatal(err)
+	}
+	app := &App{t: t, Root: roots.Project, Service: tools.NewService(roots)}
+	near, far := mcp.NewInMemoryTransports()
+	if _, err = mcpserver.New(app.Service, false).Connect(t.Context(), far, nil); err == nil {
+		app.Session, err = mcp.NewClient(&mcp.Implementation{Name: client, Version: "1"}, nil).Connect(t.Context(), near, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(app.Close)
+	return app
+}
+
+// Close stops the server.
+func (a *App) Close() {
+	_ = a.Session.Close()
+	a.Service.Close()
+}
+
+// Path is the absolute path of a file in the project.
+func (a *App) Path(name string) string { return filepath.Join(a.Root, name) }
+
+// Write puts a file in the project.
+func (a *App) Write(name, content string) {
+	a.t.Helper()
+	err := os.MkdirAll(filepath.Dir(a.Path(name)), 0o755)
+	if err == nil {
+		err = os.WriteFile(a.Path(name), []byte(content), 0o644)
+	}
+	if err != nil {
+		a.t.Fatal(err)
+	}
+}
+
+// Reply is a tool's result. Its checks end the test when they fail.
+type Reply struct {
+	t     *testing.T
+	what  string
+	Text  string
+	Value map[string]any
+	Error *fault.Error
+	Notes note.List
+}
+
+// Try calls a tool, and checks what holds for every reply: its size, its schema and its error flag.
+func (a *App) Try(tool string, args Args) *Reply {
+	a.t.Helper()
+	r := &Reply{t: a.t, what: fmt.Sprintf("%s %.300v", tool, fmt.Sprint(args))}
+	result, err := a.Session.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		a.t.Fatalf("%s: %v", r.what, err)
+	}
+	r.Text = result.Content[0].(*mcp.TextContent).Text
+	r.Value, _ = result.StructuredContent.(map[string]any)
+	if err := json.Unmarshal([]byte(r.Text), &struct {
+		Error **fault.Error
+		Notes *note.List
+	}{&r.Error, &r.Notes}); err != nil {
+		r.fail("the text is not JSON: %v", err)
+	}
+	if len(r.Text) > tools.ReplyBytes || result.IsError != (r.Error != nil) || r.Error != nil && (r.Error.Hint == "" || r.Error.Message == "") {
+		r.fail("%d bytes, isError %v", len(r.Text), result.IsError)
+	}
+	if err := validate(tool, r.Value); err != nil {
+		r.fail("%v", err)
+	}
+	return r
+}
+
+func validate(tool string, value any) error {
+	for _, t := range tools.All() {
+		if t.Name == tool {
+			schema, err := t.Output().Resolve(&jsonschema.ResolveOptions{})
+			if err != nil {
+				return err
+			}
+			return schema.Validate(value)
+		}
+	}
+	return nil
+}
+
+// Call calls a tool that must succeed.
+func (a *App) Call(tool string, args Args) *Reply {
+	a.t.Helper()
+	r := a.Try(tool, args)
+	if r.Error != nil {
+		r.fail("it failed")
+	}
+	return r
+}
+
+// SQL runs a query that must succeed.
+func (a *App) SQL(sql string) *Reply {
+	a.t.Helper()
+	return a.Call("run_sql", Args{"sql": sql})
+}
+
+// Save keeps a query's result under a name.
+func (a *App) Save(name, sql string) *Reply {
+	a.t.Helper()
+	return a.Call("run_sql", Args{"sql": sql, "save_as": name, "overwrite": true})
+}
+
+// Refuse calls a tool that must fail with a code.
+func (a *App) Refuse(code fault.Code, tool string, args Args) *Reply {
+	a.t.Helper()
+	r := a.Try(tool, args)
+	if r.Error == nil || r.Error.Code != code {
+		r.fail("want the error %s", code)
+	}
+	return r
+}
+
+func (r *Reply) fail(format string, args ...any) {
+	r.t.Helper()
+	r.t.Fatalf("%s: %s\n%.1500s", r.what, fmt.Sprintf(format, args...), r.Text)
+}
+
+// Is checks that the reply holds the members of a JSON object, with numbers equal to nine digits.
+func (r *Reply) Is(want string) *Reply {
+	r.t.Helper()
+	return r.Near(want, 1e-9)
+}
+
+// Rows checks a result's rows.
+func (r *Reply) Rows(want string) *Reply {
+	r.t.Helper()
+	return r.Is(`{"rows":` + want + `}`)
+}
+
+// Near is Is with a relative tolerance.
+func (r *Reply) Near(want string, tolerance float64) *Reply {
+	r.t.Helper()
+	var wanted any
+	if err := json.Unmarshal([]byte(want), &wanted); err != nil || !holds(r.Value, wanted, tolerance) {
+		r.fail("want %s", want)
+	}
+	return r
+}
+
+func holds(got, want any, tolerance float64) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		object, ok := got.(map[string]any)
+		for key, member := range want {
+			ok = ok && holds(object[key], member, tolerance)
+		}
+		return ok
+	case []any:
+		list, ok := got.([]any)
+		ok = ok && len(list) == len(want)
+		for i := range want {
+			ok = ok && holds(list[i], want[i], tolerance)
+		}
+		return ok
+	case float64:
+		number, ok := got.(float64)
+		return ok && math.Abs(number-want) <= tolerance*math.Abs(want)
+	}
+	return got == want
+}
+
+// Says checks that the reply's text holds each of the texts.
+func (r *Reply) Says(texts ...string) *Reply {
+	r.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(r.Text, text) {
+			r.fail("want %q in it", text)
+		}
+	}
+	return r
+}
+
+// Lacks checks that the reply's text holds none of the texts.
+func (r *Reply) Lacks(texts ...string) *Reply {
+	r.t.Helper()
+	for _, text := range texts {
+		if strings.Contains(r.Text, text) {
+			r.fail("want no %q in it", text)
+		}
+	}
+	return r
+}
+
+// Noted checks that the reply's notes have exactly these codes.
+func (r *Reply) Noted(codes ...note.Code) *Reply {
+	r.t.Helper()
+	extra := slices.ContainsFunc(r.Notes, func(n note.Note) bool { return !slices.Contains(codes, n.Code) })
+	if extra || slices.ContainsFunc(codes, func(code note.Code) bool { return !r.Notes.Has(code) }) {
+		r.fail("want exactly the notes %v", codes)
+	}
+	return r
+}

@@ -1,0 +1,63 @@
+package project_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func write(t *testing.T, path string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte("data"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestOpeningClearsOnlyWhatTheDeadLeft(t *testing.T) {
+	roots := must(project.NewRoots([]string{t.TempDir()}))
+	living := must(project.Open(roots))
+	defer living.Close()
+	state := filepath.Join(roots.Project, project.StateFolder)
+	staged := write(t, filepath.Join(living.Scratch(), "staged.parquet"))
+	saved := must(living.Save(project.Version{Name: "a", File: write(t, filepath.Join(living.Scratch(), "a.parquet"))}, false, project.Step{}))
+	abandoned, rowless := write(t, filepath.Join(state, "tmp", "dead", "x")), write(t, filepath.Join(state, "data", "rowless.parquet"))
+
+	next := must(project.Open(roots))
+	defer next.Close()
+	for path, want := range map[string]bool{staged: true, saved.File: true, abandoned: false, rowless: false, filepath.Join(state, "archive", "rowless.parquet"): true} {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s should exist: %v", path, want)
+		}
+	}
+	if !next.Alive(living.Owner) || next.Alive("dead") {
+		t.Error("the living and the dead are confused")
+	}
+}
+
+func TestAProjectThatCannotBeUsedIsNamed(t *testing.T) {
+	roots := must(project.NewRoots([]string{t.TempDir()}))
+	p := must(project.Open(roots))
+	must(p.DB.Exec("PRAGMA user_version = 999"))
+	p.Close()
+	if _, err := project.Open(roots); !fault.Is(err, fault.Unavailable) {
+		t.Errorf("a newer format gave %v", err)
+	}
+	write(t, filepath.Join(roots.Project, project.StateFolder, "project.db"))
+	if _, err := project.Open(roots); !fault.Is(err, fault.Unreadable) {
+		t.Errorf("a damaged history gave %v", err)
+	}
+}

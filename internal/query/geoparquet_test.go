@@ -1,0 +1,115 @@
+package query_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/proj"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// foreign writes a Parquet file with a DuckDB that has none of Alidade's code in it.
+func (f *fixture) foreign(t *testing.T, sql, options string) string {
+	t.Helper()
+	db, err := duck.Open(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	file := filepath.Join(f.folder, "foreign.parquet")
+	if err := db.Exec(fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, %s)", sql, duck.Text(file), options)); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func described(column string) string {
+	return "GEOPARQUET_VERSION 'NONE', KV_METADATA {geo: " + duck.Text(`{"version":"1.1.0","primary_column":"shape","columns":{"shape":`+column+`}}`) + "}"
+}
+
+func TestGeoParquetAsOthersWriteIt(t *testing.T) {
+	grid, err := proj.PROJJSON("EPSG:4547")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const (
+		point     = "SELECT ST_AsWKB('POINT(500000 3400000)'::GEOMETRY) AS shape"
+		lonLat    = "SELECT ST_AsWKB('POINT(1 2)'::GEOMETRY) AS shape"
+		typed     = "SELECT ST_SetCRS('POINT(500000 3400000)'::GEOMETRY, %s) AS shape"
+		vertex    = "{x: 1::DOUBLE, y: 2::DOUBLE}"
+		ring      = "[{x: 0::DOUBLE, y: 0::DOUBLE}, {x: 1, y: 0}, {x: 1, y: 1}, {x: 0, y: 0}]"
+		bigEndian = "SELECT unhex('00000000013FF00000000000004000000000000000') AS shape"
+	)
+	for name, c := range map[string]struct{ sql, options, want string }{
+		"WKB with a CRS":                      {point, described(`{"encoding":"WKB","crs":` + grid + `}`), "4547|POINT(500000 3400000)"},
+		"no crs member is lon/lat":            {lonLat, described(`{"encoding":"WKB"}`), "4326|POINT(1 2)"},
+		"a null crs is unknown":               {point, described(`{"encoding":"WKB","crs":null}`), "0|POINT(500000 3400000)"},
+		"big-endian":                          {bigEndian, described(`{"encoding":"WKB"}`), "4326|POINT(1 2)"},
+		"version 2":                           {fmt.Sprintf(typed, duck.Text(grid)), "GEOPARQUET_VERSION 'V2'", "4547|POINT(500000 3400000)"},
+		"Parquet's type alone":                {fmt.Sprintf(typed, duck.Text(grid)), "GEOPARQUET_VERSION 'NONE'", "4547|POINT(500000 3400000)"},
+		"native points with z":                {"SELECT {x: 1::DOUBLE, y: 2::DOUBLE, z: 3::DOUBLE} AS shape", described(`{"encoding":"point"}`), "4326|POINT Z (1 2 3)"},
+		"native multipoints":                  {"SELECT [" + vertex + "] AS shape", described(`{"encoding":"multipoint"}`), "4326|MULTIPOINT((1 2))"},
+		"native lines":                        {"SELECT " + ring + " AS shape", described(`{"encoding":"linestring"}`), "4326|LINESTRING(0 0,1 0,1 1,0 0)"},
+		"native multipolygons":                {"SELECT [[" + ring + "]] AS shape", described(`{"encoding":"multipolygon"}`), "4326|MULTIPOLYGON(((0 0,1 0,1 1,0 0)))"},
+		"a covering, and a field called geom": {lonLat + ", {xmin: 1} AS bbox, 'text' AS geom", described(`{"encoding":"WKB","covering":{"bbox":{"xmin":["bbox","xmin"]}}}`), "4326|POINT(1 2)|text"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			d := &query.Dataset{File: f.foreign(t, c.sql, c.options)}
+			if d.Meta, err = f.Adopt(d.File); err != nil {
+				t.Fatal(err)
+			}
+			f.datasets["d"] = d
+			if got := f.run(t, "SELECT ST_SRID(geom), * FROM d").rows; !slices.Equal(got, []string{c.want}) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestBrokenGeoParquetIsUnreadable(t *testing.T) {
+	for name, c := range map[string]struct {
+		sql, options string
+		cut          int64
+	}{
+		"not WKB":        {"SELECT 'nonsense here'::BLOB AS shape", described(`{"encoding":"WKB"}`), 0},
+		"wrong encoding": {"SELECT [1, 2] AS shape", described(`{"encoding":"polygon"}`), 0},
+		"bad metadata":   {"SELECT 1", "KV_METADATA {geo: '{'}", 0},
+		"cut short":      {"FROM range(1000)", "COMPRESSION zstd", 200},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			file := f.foreign(t, c.sql, c.options)
+			if c.cut > 0 {
+				if err := os.Truncate(file, c.cut); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if _, err := f.Adopt(file); !fault.Is(err, fault.Unreadable) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+// Behind the guard, DuckDB itself may touch nothing outside the engine's folders.
+func TestTheEngineIsConfined(t *testing.T) {
+	f, elsewhere := newFixture(t), newFixture(t)
+	f.datasets["d"] = elsewhere.save(t, "d", "SELECT 1")
+	if _, err := f.try("FROM d"); !fault.Is(err, fault.Forbidden) {
+		t.Errorf("reading gave %v", err)
+	}
+	statement, err := f.Prepare("SELECT 1", f.resolve)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer statement.Close()
+	if _, _, err := statement.Store(filepath.Join(elsewhere.folder, "x.parquet")); !fault.Is(err, fault.Forbidden) {
+		t.Errorf("writing gave %v", err)
+	}
+}
