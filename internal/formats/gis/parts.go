@@ -61,12 +61,7 @@ func (s *source) findSidecars() (map[string]string, error) {
 		return found, nil
 	}
 	dir, base := filepath.Split(s.path)
-	folder, err := os.Open(filepath.Clean(dir))
-	if err != nil {
-		return nil, s.failed(err)
-	}
-	defer closeQuietly(folder)
-	names, err := folder.Readdirnames(0)
+	names, err := namesStarting(filepath.Clean(dir), stem(base))
 	if err != nil {
 		return nil, s.failed(err)
 	}

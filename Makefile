@@ -1,0 +1,59 @@
+# Every target installs what it lacks. Tools for development go into .tools/.
+GOLANGCI := .tools/golangci-lint-2.15.0
+PYTHON := .tools/python/bin
+NODE := test/node_modules/.package-lock.json
+ALIDADE := bin/alidade
+
+# The shell reads these from the environment, so a path or a query needs no second layer of quotes.
+export ROOT SQL
+override ROOT := $(value ROOT)
+override SQL := $(value SQL)
+
+.PHONY: run serve build deps test-deps test lint bench docs
+
+run: build
+	@scripts/run.sh
+
+serve: build
+	@[ -n "$$ROOT" ] || [ -d demo ] || $(ALIDADE) demo demo >/dev/null
+	@$(ALIDADE) serve --root "$${ROOT:-demo}"
+
+build: deps
+	go build -o $(ALIDADE) ./cmd/alidade
+
+deps:
+	@scripts/deps.sh build
+
+test-deps:
+	@scripts/deps.sh test
+
+test: build $(NODE)
+	go test ./...
+	npm --prefix test test
+
+lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE)
+	go mod tidy -diff
+	$(GOLANGCI) run
+	npm --prefix test run lint
+	$(PYTHON)/ruff check bench
+	$(PYTHON)/ruff format --check bench
+	$(PYTHON)/mypy --strict --ignore-missing-imports bench
+
+bench: build $(PYTHON)/ruff
+	$(PYTHON)/python bench/run.py
+
+docs: deps
+	go test ./internal/reference -update
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	mv .tools/golangci-lint $@
+
+$(PYTHON)/ruff: bench/requirements.txt
+	@scripts/deps.sh python
+	python3 -m venv .tools/python
+	$(PYTHON)/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(NODE): test/package-lock.json | test-deps
+	npm --prefix test ci --no-audit --no-fund

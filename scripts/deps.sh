@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Installs what is missing, with apt or Homebrew. Usage: deps.sh build | test | python
+set -euo pipefail
+
+apt_packages=()
+brew_packages=()
+
+has() { command -v "$1" >/dev/null; }
+need() { # apt packages, Homebrew packages
+  read -ra names <<<"$1" && apt_packages+=(${names[@]+"${names[@]}"})
+  read -ra names <<<"$2" && brew_packages+=(${names[@]+"${names[@]}"})
+}
+has_postgis() {
+  compgen -G '/usr/share/postgresql/*/extension/postgis.control' >/dev/null ||
+    { has pg_config && [ -e "$(pg_config --sharedir)/extension/postgis.control" ]; }
+}
+
+case "${1:-build}" in
+build)
+  has c++ || need g++ ""
+  has pkg-config || need pkg-config pkgconf
+  pkg-config --exists gdal geos proj 2>/dev/null || need "libgdal-dev libgeos-dev libproj-dev" "gdal geos proj"
+  has go || { echo "Alidade needs Go $(sed -n "s/^go //p" go.mod) or later. Install it: https://go.dev/doc/install" >&2 && exit 1; }
+  ;;
+test)
+  has ogrinfo || need gdal-bin gdal
+  has_postgis || need "postgresql postgresql-postgis" postgis
+  has npm || need "nodejs npm" node
+  ;;
+python)
+  python3 -c 'import ensurepip' 2>/dev/null || need python3-venv python
+  ;;
+*)
+  echo "usage: $0 build | test | python" >&2
+  exit 2
+  ;;
+esac
+
+if has apt-get; then
+  [ ${#apt_packages[@]} -gt 0 ] || exit 0
+  sudo=()
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  echo "Installing ${apt_packages[*]}" >&2
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${apt_packages[@]}" >/dev/null
+elif has brew; then
+  [ ${#brew_packages[@]} -eq 0 ] || brew install "${brew_packages[@]}"
+elif [ ${#apt_packages[@]} -gt 0 ]; then
+  echo "Neither apt nor Homebrew is here. Install your system's counterparts of: ${apt_packages[*]}" >&2
+  exit 1
+fi
