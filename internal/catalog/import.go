@@ -108,9 +108,9 @@ func isAboutCRS(n note.Note) bool {
 
 // importNotes keeps the reader's notes that still hold, and says what became of the CRS.
 func importNotes(d *query.Dataset, system string, newGeometry bool) note.List {
-	notes := note.List(slices.DeleteFunc(slices.Clone(d.Notes), func(n note.Note) bool {
+	notes := slices.DeleteFunc(slices.Clone(d.Notes), func(n note.Note) bool {
 		return isAboutCRS(n) && (system != "" || newGeometry || n.Code != note.CRSAssumed)
-	}))
+	})
 	if crs.Unshifter(system) != nil {
 		notes.Add(note.CRSTransformed, "The geometry was converted from %s to WGS 84, which is good to a metre or two. Coordinate columns keep their original values.", system)
 	} else if g := d.Geometry(); system != "" && g != nil && g.CRS != "" && !newGeometry && !d.Notes.Has(note.CRSAssumed) {

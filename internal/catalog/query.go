@@ -33,7 +33,7 @@ func (c *Catalog) Prepare(sql string) (*Query, error) {
 			}
 			q.inputs = append(q.inputs, ref)
 			for _, n := range loaded[ref.Label].Notes {
-				q.notes.Add(n.Code, "%s: %s", ref.Label, n.Message)
+				q.notes.Merge(n.About(ref.Label))
 			}
 			c.progress(0, "Running the query")
 		}

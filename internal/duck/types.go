@@ -38,6 +38,9 @@ var (
 // ListOf is the type of a list.
 func ListOf(element Type) Type { return Type{id: ddb.TypeList, Members: []Column{{Type: element}}} }
 
+// IsStruct reports whether the type is a struct.
+func (t Type) IsStruct() bool { return t.id == ddb.TypeStruct }
+
 // StructOf is the type of a struct.
 func StructOf(fields ...Column) Type { return Type{id: ddb.TypeStruct, Members: fields} }
 

@@ -162,3 +162,15 @@ func (g Geometry) mend(ring bool) Geometry {
 	}
 	return g
 }
+
+// WithoutEmptyMembers drops the empty members of collections, at any depth.
+func (g Geometry) WithoutEmptyMembers() Geometry {
+	if !g.Kind.IsMulti() || g.Kind != Collection && !slices.ContainsFunc(g.Parts, Geometry.IsEmpty) {
+		return g
+	}
+	g.Parts = slices.DeleteFunc(slices.Clone(g.Parts), Geometry.IsEmpty)
+	for i, part := range g.Parts {
+		g.Parts[i] = part.WithoutEmptyMembers()
+	}
+	return g
+}

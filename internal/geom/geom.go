@@ -141,6 +141,17 @@ func (g Geometry) Only(kind Kind) Geometry {
 	return Geometry{Kind: kind + 3, Layout: g.Layout, Parts: members}
 }
 
+// Points returns every vertex, as a MultiPoint.
+func (g Geometry) Points() Geometry {
+	points := Geometry{Kind: MultiPoint, Layout: g.Layout}
+	for path := range g.Paths() {
+		for i := range path.Len() {
+			points.Parts = append(points.Parts, path.PointAt(i))
+		}
+	}
+	return points
+}
+
 // NumPoints counts all vertices.
 func (g Geometry) NumPoints() int {
 	n := g.Len()

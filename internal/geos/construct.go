@@ -142,8 +142,12 @@ type BufferStyle struct {
 
 // The values of BufferStyle's Cap and Join.
 const (
-	CapRound, CapFlat, CapSquare    = C.GEOSBUF_CAP_ROUND, C.GEOSBUF_CAP_FLAT, C.GEOSBUF_CAP_SQUARE
-	JoinRound, JoinMitre, JoinBevel = C.GEOSBUF_JOIN_ROUND, C.GEOSBUF_JOIN_MITRE, C.GEOSBUF_JOIN_BEVEL
+	CapRound  = C.GEOSBUF_CAP_ROUND
+	CapFlat   = C.GEOSBUF_CAP_FLAT
+	CapSquare = C.GEOSBUF_CAP_SQUARE
+	JoinRound = C.GEOSBUF_JOIN_ROUND
+	JoinMitre = C.GEOSBUF_JOIN_MITRE
+	JoinBevel = C.GEOSBUF_JOIN_BEVEL
 )
 
 // RoundBuffer is PostGIS's default style.
@@ -165,4 +169,25 @@ func (s *Shape) Buffer(distance float64, style BufferStyle) (geom.Geometry, erro
 		distance *= style.Side
 	}
 	return s.ctx.take(C.GEOSBufferWithParams_r(h, s.ptr, params, C.double(distance)))
+}
+
+// OffsetCurve runs beside a line: on its left, or for a negative distance on its right.
+func (s *Shape) OffsetCurve(distance float64, style BufferStyle) (geom.Geometry, error) {
+	return s.ctx.take(C.GEOSOffsetCurve_r(s.ctx.handle, s.ptr, C.double(distance), C.int(style.QuarterSegments), C.int(style.Join), C.double(style.MitreLimit)))
+}
+
+// InscribedCentre is that of the largest circle inside polygons that are not empty, to a thousandth of their size.
+func (s *Shape) InscribedCentre() (geom.Geometry, error) {
+	var west, south, east, north C.double
+	C.GEOSGeom_getExtent_r(s.ctx.handle, s.ptr, &west, &south, &east, &north)
+	radius, err := s.ctx.take(C.GEOSMaximumInscribedCircle_r(s.ctx.handle, s.ptr, max(east-west, north-south)/1000))
+	if err != nil {
+		return radius, err
+	}
+	return radius.PointAt(0), nil
+}
+
+// Voronoi gives each vertex the area that is nearest to it, at least as far as the box around extent.
+func (s *Shape) Voronoi(extent *Shape, tolerance float64) (geom.Geometry, error) {
+	return s.ctx.take(C.GEOSVoronoiDiagram_r(s.ctx.handle, s.ptr, extent.ptr, C.double(tolerance), 0))
 }

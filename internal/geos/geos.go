@@ -93,6 +93,10 @@ func (c *Context) take(ptr *C.GEOSGeometry) (geom.Geometry, error) {
 	}
 	defer C.GEOSFree_r(c.handle, unsafe.Pointer(wkb))
 	g, err := geom.ParseWKB(unsafe.Slice((*byte)(wkb), size))
+	// GEOS gives some empty results heights that their inputs never had.
+	if err == nil && g.IsEmpty() {
+		return g.WithLayout(geom.XY), nil
+	}
 	// GEOS marks the heights that it could not work out as NaN.
 	if err == nil && g.Layout.HasZ() {
 		g = g.MapVertices(func(vertex []float64) {

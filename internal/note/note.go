@@ -4,6 +4,7 @@ package note
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Code is the stable, machine-readable kind of a note.
@@ -38,6 +39,14 @@ const (
 type Note struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+}
+
+// About says which dataset the note is about, unless its message starts with that already.
+func (n Note) About(dataset string) Note {
+	if !strings.HasPrefix(n.Message, dataset+" ") {
+		n.Message = dataset + ": " + n.Message
+	}
+	return n
 }
 
 // List holds notes in order, each once.

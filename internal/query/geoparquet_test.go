@@ -33,7 +33,7 @@ func described(column string) string {
 }
 
 func TestGeoParquetAsOthersWriteIt(t *testing.T) {
-	grid, err := proj.PROJJSON("EPSG:4547")
+	grid, err := proj.JSON("EPSG:4547")
 	if err != nil {
 		t.Fatal(err)
 	}

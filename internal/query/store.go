@@ -249,7 +249,7 @@ func geoMetadata(meta Meta) (string, error) {
 			entry["bbox"] = g.Extent
 		}
 		if g.CRS != "" {
-			text, err := proj.PROJJSON(g.CRS)
+			text, err := proj.JSON(g.CRS)
 			if err != nil {
 				return "", err
 			}

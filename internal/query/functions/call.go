@@ -18,7 +18,9 @@ type call struct {
 	types []duck.Type
 	in    duck.Chunk
 	row   int
-	slots []spatial.Slot
+	// seesNulls asks for a call even so, with nil for a NULL geometry.
+	seesNulls bool
+	slots     []spatial.Slot
 	// g holds the geometry arguments, by position, and list the members of a geometry list that are not NULL.
 	g    []*spatial.Value
 	list []*spatial.Value
@@ -48,16 +50,18 @@ func (c *call) each(run func(*call) (any, error), result duck.Type, out *duck.Ve
 
 func (c *call) load() (present bool, err error) {
 	for i := range c.types {
-		if c.in.Vectors[i].IsNull(c.row) {
+		if c.in.Vectors[i].IsNull(c.row) && !c.seesNulls {
 			return false, nil
 		}
 	}
 	for i, t := range c.types {
 		switch {
+		case c.in.Vectors[i].IsNull(c.row):
+			c.g[i] = nil
 		case t.Is(duck.Geometry):
 			c.g[i], err = c.slots[i].Decode(c.Evaluator, c.in.Vectors[i].Bytes(c.row))
 		case t.Holds(duck.Geometry):
-			if c.list, err = c.loadList(i); len(c.list) == 0 {
+			if c.list, err = c.loadList(i); len(c.list) == 0 && i == 0 {
 				return false, err
 			}
 		case t.Is(duck.Double) && (math.IsNaN(c.float(i)) || math.IsInf(c.float(i), 0)):
@@ -147,11 +151,8 @@ type writer struct {
 	fields   []writer
 }
 
-// dumped is a row of ST_Dump.
-type dumped struct {
-	path []any
-	geom *spatial.Value
-}
+// record is the fields of a struct, in order.
+type record []any
 
 func (w *writer) set(row int, value any) {
 	switch value := value.(type) {
@@ -176,16 +177,25 @@ func (w *writer) set(row int, value any) {
 	case []any:
 		*duck.At[duck.Span](w.out, row) = duck.Span{Offset: uint64(len(w.elements)), Length: uint64(len(value))}
 		w.elements = append(w.elements, value...)
-	case dumped:
-		for i := len(w.fields); i < len(w.t.Members); i++ {
-			field := w.out.Field(i)
-			w.fields = append(w.fields, writer{out: &field, t: w.t.Members[i].Type})
+	case record:
+		for i, field := range value {
+			w.field(i).set(row, field)
 		}
-		w.fields[0].set(row, value.path)
-		w.fields[1].set(row, value.geom)
 	default:
 		w.out.SetNull(row)
+		// DuckDB reads a field without looking whether its struct is NULL.
+		for i := 0; w.t.IsStruct() && i < len(w.t.Members); i++ {
+			w.field(i).set(row, nil)
+		}
 	}
+}
+
+func (w *writer) field(i int) *writer {
+	for n := len(w.fields); n <= i; n++ {
+		field := w.out.Field(n)
+		w.fields = append(w.fields, writer{out: &field, t: w.t.Members[n].Type})
+	}
+	return &w.fields[i]
 }
 
 func (w *writer) finish() {

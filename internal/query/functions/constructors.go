@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geom"
@@ -40,7 +41,12 @@ var constructors = []Function{
 		return spatial.New(polygon, frame), nil
 	}),
 	define("ST_Collect", "a geometry, b geometry -> geometry", "Gathers geometries without dissolving them.",
-		func(c *call) (any, error) { return c.collect(c.g) }).
+		func(c *call) (any, error) {
+			if slices.Contains(c.g, nil) {
+				return cmp.Or(c.g...), nil
+			}
+			return c.collect(c.g)
+		}).seeingNulls().
 		or("geoms geometry[] -> geometry", func(c *call) (any, error) { return c.collect(c.list) }).gathering(),
 	define("ST_Multi", "geom geometry -> geometry", "The geometry as a multi type.", func(c *call) (any, error) {
 		if g := c.shape(); !g.Kind.IsMulti() {
@@ -49,11 +55,7 @@ var constructors = []Function{
 		return c.g[0], nil
 	}),
 	define("ST_Points", "geom geometry -> geometry", "All the vertices, as a multipoint.", func(c *call) (any, error) {
-		points := geom.Geometry{Kind: geom.MultiPoint, Layout: c.shape().Layout}
-		c.shape().MapVertices(func(v []float64) {
-			points.Parts = append(points.Parts, geom.Geometry{Kind: geom.Point, Layout: points.Layout, Coords: v})
-		})
-		return c.like(points)
+		return c.like(c.shape().Points())
 	}),
 }
 

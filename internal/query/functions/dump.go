@@ -12,7 +12,7 @@ type emitter func(g geom.Geometry, path []any)
 func dumper(name, doc string, split func(member geom.Geometry, path []any, emit emitter)) Function {
 	return define(name, "geom geometry -> setof dump", doc, func(c *call) (any, error) {
 		rows := []any{}
-		emit := func(g geom.Geometry, path []any) { rows = append(rows, dumped{path, c.g[0].With(kept(g))}) }
+		emit := func(g geom.Geometry, path []any) { rows = append(rows, record{path, c.g[0].With(kept(g))}) }
 		var walk func(g geom.Geometry, path []any)
 		walk = func(g geom.Geometry, path []any) {
 			if g.Kind.IsMulti() {

@@ -25,10 +25,32 @@ var editors = []Function{
 	}),
 	editor("ST_ForcePolygonCW ST_ForceRHR", "Turns shells clockwise.", func(g geom.Geometry) geom.Geometry { return g.Orient(true) }),
 	editor("ST_ForcePolygonCCW", "Turns shells anticlockwise.", func(g geom.Geometry) geom.Geometry { return g.Orient(false) }),
-	editor("ST_RemoveRepeatedPoints", "Drops a vertex that repeats the one before it.", withoutRepeats),
+	editor("ST_RemoveRepeatedPoints", "Drops a vertex that repeats the one before it, and the repeats in a multipoint.", func(g geom.Geometry) geom.Geometry {
+		if g.Kind != geom.MultiPoint {
+			return withoutRepeats(g)
+		}
+		seen := map[geom.Box]bool{}
+		g.Parts = slices.DeleteFunc(slices.Clone(g.Parts), func(point geom.Geometry) bool {
+			repeat := seen[point.Bounds()]
+			seen[point.Bounds()] = true
+			return repeat
+		})
+		return g
+	}),
 	asItStands("ST_Normalize", "Puts members and vertices in a canonical order.", (*geos.Shape).Normalize),
 	define("ST_Translate", "geom geometry, dx double, dy double -> geometry", "Adds to the coordinates, in the units of the CRS. ST_Project moves by metres.", func(c *call) (any, error) {
 		return c.moved(c.shape().MapVertices(func(v []float64) { v[0], v[1] = v[0]+c.float(1), v[1]+c.float(2) }))
+	}),
+	define("ST_Scale", "geom geometry, x_factor double, y_factor double -> geometry", "Multiplies the coordinates.", func(c *call) (any, error) {
+		return c.moved(c.shape().MapVertices(func(v []float64) { v[0], v[1] = v[0]*c.float(1), v[1]*c.float(2) }))
+	}),
+	define("ST_Rotate", "geom geometry, radians double, origin geometry -> geometry", "Turns it anticlockwise about a point, keeping its shape on the ground.", func(c *call) (any, error) {
+		if err := c.need(2, geom.Point); err != nil || c.g[2].IsEmpty() {
+			return nil, err
+		}
+		return c.Rotate(c.g[0], c.float(1), c.g[2])
+	}).or("geom geometry, radians double, x double, y double -> geometry", func(c *call) (any, error) {
+		return c.Rotate(c.g[0], c.float(1), c.g[0].With(geom.NewPoint(c.float(2), c.float(3))))
 	}),
 	define("ST_SnapToGrid", "geom geometry, size double, y_size? double -> geometry", "Rounds coordinates to a grid in the units of the CRS.", func(c *call) (any, error) {
 		sizes := [2]float64{c.float(1), c.floatOr(2, c.float(1))}

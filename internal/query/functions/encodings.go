@@ -42,6 +42,7 @@ var encodings = []Function{
 		}
 		return string(text), nil
 	}),
+	define("ST_GeoHash", "geom geometry, length? integer -> text", "The geohash of its box's centre in WGS 84; without a length, the longest that holds all of it.", geohash),
 }
 
 var frames = []Function{

@@ -25,10 +25,11 @@ type Function struct {
 }
 
 // Form is one overload. Its signature reads like "geom geometry, digits? integer -> text", where ? marks optional
-// parameters, a result "setof T" makes rows, and "dump" is a path and a geometry.
+// parameters, a result "setof T" makes rows, and "dump" and "circle" are structs.
 type Form struct {
 	Signature string
 	run       func(*call) (any, error)
+	seesNulls bool
 }
 
 // Section is a group of functions in the reference.
@@ -75,11 +76,16 @@ func Names() []string {
 // define declares a function with one form. Further names are its aliases.
 func define(names, signature, doc string, run func(*call) (any, error)) Function {
 	all := strings.Fields(names)
-	return Function{Name: all[0], Aliases: all[1:], Doc: doc, Forms: []Form{{signature, run}}}
+	return Function{Name: all[0], Aliases: all[1:], Doc: doc, Forms: []Form{{Signature: signature, run: run}}}
 }
 
 func (f Function) or(signature string, run func(*call) (any, error)) Function {
-	f.Forms = append(f.Forms, Form{signature, run})
+	f.Forms = append(f.Forms, Form{Signature: signature, run: run})
+	return f
+}
+
+func (f Function) seeingNulls() Function {
+	f.Forms[len(f.Forms)-1].seesNulls = true
 	return f
 }
 
@@ -146,7 +152,8 @@ func sqlType(name string) duck.Type {
 	}
 	t, ok := map[string]duck.Type{
 		"geometry": duck.Geometry, "double": duck.Double, "integer": duck.BigInt, "boolean": duck.Boolean, "text": duck.Varchar, "blob": duck.Blob,
-		"dump": duck.StructOf(duck.Column{Name: "path", Type: duck.ListOf(duck.BigInt)}, duck.Column{Name: "geom", Type: duck.Geometry}),
+		"dump":   duck.StructOf(duck.Column{Name: "path", Type: duck.ListOf(duck.BigInt)}, duck.Column{Name: "geom", Type: duck.Geometry}),
+		"circle": duck.StructOf(duck.Column{Name: "center", Type: duck.Geometry}, duck.Column{Name: "nearest", Type: duck.Geometry}, duck.Column{Name: "radius", Type: duck.Double}),
 	}[name]
 	if !ok {
 		panic("functions: unknown type " + name)
@@ -176,10 +183,12 @@ func (f *Function) overloads(session *spatial.Session) []duck.Overload {
 			if types = append(types, sqlType(param.Type)); i+1 < len(params) && !params[i+1].Optional {
 				continue
 			}
-			overload := duck.Overload{Params: slices.Clone(types), Result: result}
+			overload := duck.Overload{Params: slices.Clone(types), Result: result, SeesNulls: form.seesNulls}
 			overload.Run = func(in duck.Chunk, out *duck.Vector) error {
 				return session.Evaluate(func(e *spatial.Evaluator) error {
-					return newCall(e, f.Name, overload.Params, in).each(form.run, result, out)
+					c := newCall(e, f.Name, overload.Params, in)
+					c.seesNulls = form.seesNulls
+					return c.each(form.run, result, out)
 				})
 			}
 			overloads = append(overloads, overload)

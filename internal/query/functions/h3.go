@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/index"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
@@ -47,7 +48,7 @@ var hexagons = []Function{
 		if k := c.intOr(1, 1); k < 0 || k > 500 {
 			return nil, c.invalid("needs k from 0 to 500").WithHint("Use a coarser resolution for a wider disk.")
 		}
-		return cellNames([]any{}, cell.GridDisk(c.intOr(1, 1))), nil
+		return cellNames(cell.GridDisk(c.intOr(1, 1))), nil
 	}),
 	define("h3_polygon_to_cells", "geom geometry, resolution integer -> setof text", "The cells whose centres lie in a polygon.", polygonToCells),
 }
@@ -80,7 +81,8 @@ func (c *call) cellAt(lat, lng float64, resolutionAt int) (any, error) {
 	return h3.LatLngToCell(h3.NewLatLng(lat, lng), resolution).String(), nil
 }
 
-func cellNames(names []any, cells []h3.Cell) []any {
+func cellNames(cells []h3.Cell) []any {
+	names := []any{}
 	for _, cell := range cells {
 		if cell != 0 {
 			names = append(names, cell.String())
@@ -100,19 +102,34 @@ func polygonToCells(c *call) (any, error) {
 	}
 	names := []any{}
 	for _, polygon := range v.Geometry.Only(geom.Polygon).Parts {
-		// H3 takes memory for the whole bounding box.
-		if v.CRS.Ellipsoid.DrawnArea(polygon.Bounds().Polygon())/h3.HexagonAreaAvgM2(resolution) > float64(mostCells-len(names)) {
+		box, locator := polygon.Bounds(), index.NewLocator(polygon)
+		if v.CRS.Ellipsoid.DrawnArea(box.Polygon())/h3.HexagonAreaAvgM2(resolution) > float64(mostCells-len(names)) {
 			return nil, fault.New(fault.Limit, "The box around that polygon holds more than %d cells.", mostCells).WithHint("Use a coarser resolution.")
 		}
-		var loops []h3.GeoLoop
-		for _, ring := range polygon.Densify(90).Parts {
-			loop := make(h3.GeoLoop, ring.Len()-1)
-			for i := range loop {
-				loop[i] = h3.NewLatLng(ring.Vertex(i)[1], ring.Vertex(i)[0])
+		// H3's own filling misses cells at the poles and the antimeridian.
+		var descend func(cells []h3.Cell, level int)
+		descend = func(cells []h3.Cell, level int) {
+			for _, cell := range cells {
+				centre := cell.LatLng()
+				if level == resolution && locator.Locate(centre.Lng, centre.Lat) != index.Outside {
+					names = append(names, cell.String())
+				} else if level < resolution && mayReach(centre, level, box) {
+					descend(cell.ImmediateChildren(), level+1)
+				}
 			}
-			loops = append(loops, loop)
 		}
-		names = cellNames(names, h3.PolygonToCells(h3.GeoPolygon{GeoLoop: loops[0], Holes: loops[1:]}, resolution))
+		descend(h3.Res0Cells(), 0)
 	}
 	return names, nil
+}
+
+// mayReach reports whether a descendant of a cell could have its centre in a box. All lie within two mean edges.
+func mayReach(centre h3.LatLng, resolution int, box geom.Box) bool {
+	reach := 2 * h3.HexagonEdgeLengthAvgM(resolution) / 110_000
+	if centre.Lat+reach < box.MinY || centre.Lat-reach > box.MaxY {
+		return false
+	}
+	poleward := math.Abs(centre.Lat) + reach
+	middle, _ := box.Centre()
+	return poleward >= 90 || math.Abs(math.Remainder(centre.Lng-middle, 360)) <= box.MaxX-middle+reach/math.Cos(poleward*math.Pi/180)
 }

@@ -2,7 +2,10 @@ package functions
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 
+	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
@@ -19,12 +22,19 @@ var measures = []Function{
 	define("ST_Distance <->", pair+", use_spheroid? boolean -> double", "The least distance in metres.", func(c *call) (any, error) {
 		return optional(c.Distance(c.g[0], c.g[1]))
 	}),
-	define("ST_DistanceSpheroid ST_DistanceSphere", pair+" -> double", "The least distance in metres, always on the ellipsoid.", func(c *call) (any, error) {
-		a := c.g[0]
-		if a.CRS != nil && !a.CRS.IsLonLat() {
-			a = a.Reframed(spatial.Frame{CRS: a.CRS, Method: spatial.Geography})
+	define("ST_DistanceSpheroid ST_DistanceSphere", pair+", spheroid? text -> double", "The least distance in metres, always on the ellipsoid.", func(c *call) (any, error) {
+		both, err := c.onSpheroid(c.g[:2], 2)
+		if err != nil {
+			return nil, err
 		}
-		return optional(c.Distance(a, c.g[1]))
+		return optional(c.Distance(both[0], both[1]))
+	}),
+	define("ST_LengthSpheroid", "geom geometry, spheroid text -> double", "The length of lines and rings in metres, with heights, on an ellipsoid.", func(c *call) (any, error) {
+		v, err := c.onSpheroid(c.g[:1], 1)
+		if err != nil {
+			return nil, err
+		}
+		return c.Length(v[0].With(geom.Collect(slices.Collect(v[0].Geometry.Paths()))), true)
 	}),
 	define("ST_3DDistance", pair+" -> double", "The distance in metres between two points, with their heights.", func(c *call) (any, error) {
 		if err := c.needPoints(); err != nil {
@@ -62,9 +72,50 @@ var measures = []Function{
 
 func (c *call) needPoints() error { return cmp.Or(c.need(0, geom.Point), c.need(1, geom.Point)) }
 
+var spheroidText = regexp.MustCompile(`^(?i)\s*SPHEROID\s*[\[(]\s*"[^"]*"\s*,\s*([\d.]+)\s*,\s*([\d.]+)\s*[\])]\s*$`)
+
+// onSpheroid gives values in lon/lat on the ellipsoid that an optional argument names, or else asks for their own.
+func (c *call) onSpheroid(values []*spatial.Value, i int) ([]*spatial.Value, error) {
+	first, err := c.Placed(values[0])
+	if !c.has(i) {
+		if err == nil && !first.CRS.IsLonLat() && !first.CRS.IsLocal() {
+			values = []*spatial.Value{first.Reframed(spatial.Frame{CRS: first.CRS, Method: spatial.Geography}), values[1]}
+		}
+		return values, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	numbers := spheroidText.FindStringSubmatch(c.text(i))
+	if numbers == nil {
+		return nil, c.invalid("was given %.60q, which is not a spheroid", c.text(i)).WithHint(`Write it as 'SPHEROID["WGS 84",6378137,298.257223563]'.`)
+	}
+	figure, err := crs.Parse("+proj=longlat +a=" + numbers[1] + " +rf=" + numbers[2])
+	if err != nil {
+		return nil, err
+	}
+	out := make([]*spatial.Value, len(values))
+	for n, v := range values {
+		if v, err = c.Into(v, cmp.Or(first.CRS.LonLat, crs.WGS84())); err != nil {
+			return nil, err
+		}
+		out[n] = v.Reframed(v.In(figure))
+	}
+	return out, nil
+}
+
 var linear = []Function{
 	define("ST_LineInterpolatePoint", "line geometry, fraction double -> geometry", "The point at a share of a line's length on the ground.",
 		func(c *call) (any, error) { return c.substring(c.float(1), c.float(1)) }),
+	define("ST_LineInterpolatePoints", "line geometry, fraction double, repeat? boolean -> geometry", "A point at every multiple of a share of a line's length.", func(c *call) (any, error) {
+		if c.float(1) == 0 || c.float(1) > 0.5 || c.has(2) && !c.flag(2) {
+			return c.substring(c.float(1), c.float(1))
+		}
+		if ok, err := c.needShares(c.float(1), 1); !ok {
+			return nil, err
+		}
+		return c.PointsAlong(c.g[0], c.float(1))
+	}),
 	define("ST_LineSubstring", "line geometry, start double, end double -> geometry", "The part of a line between two shares of its length.",
 		func(c *call) (any, error) { return c.substring(c.float(1), c.float(2)) }),
 	define("ST_LineLocatePoint", "line geometry, point geometry -> double", "The share of a line's length at which it is nearest to a point.", func(c *call) (any, error) {
@@ -81,12 +132,20 @@ var linear = []Function{
 	}),
 }
 
-func (c *call) substring(from, to float64) (any, error) {
+// needShares checks a line and two places along it. ok is false too for an empty line.
+func (c *call) needShares(from, to float64) (ok bool, err error) {
 	if err := c.need(0, geom.LineString); err != nil || c.g[0].IsEmpty() {
-		return nil, err
+		return false, err
 	}
 	if from < 0 || to > 1 || from > to {
-		return nil, c.invalid("needs shares from 0 to 1, in rising order").WithHint("Divide a distance by ST_Length(line), and cap it with least(1, ...).")
+		return false, c.invalid("needs shares from 0 to 1, in rising order").WithHint("Divide a distance by ST_Length(line), and cap it with least(1, ...).")
+	}
+	return true, nil
+}
+
+func (c *call) substring(from, to float64) (any, error) {
+	if ok, err := c.needShares(from, to); !ok {
+		return nil, err
 	}
 	return c.Substring(c.g[0], from, to)
 }

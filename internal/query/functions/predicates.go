@@ -21,7 +21,7 @@ var predicates = []Function{
 	topological("ST_Crosses", geos.Crosses, "Whether their interiors meet in something of a lower dimension."),
 	topological("ST_Overlaps", geos.Overlaps, "Whether they are of one dimension, and each has some of the other."),
 	topological("ST_Equals", geos.Equals, "Whether they cover the same points."),
-	joinable("ST_Intersects_Extent &&", pair, "Whether their bounding boxes meet.", spatial.Condition{Relation: spatial.BoxesMeet}),
+	joinable("ST_Intersects_Extent &&", pair, "Whether their bounding boxes meet.", spatial.Condition{Relation: spatial.BoxesMeet, ByBoxes: true}),
 	joinable("ST_DWithin", pair+", metres double, use_spheroid? boolean", "Whether they are at most that far apart.",
 		spatial.Condition{Relation: spatial.DWithin, ByDistance: true}),
 	define("ST_Disjoint", pair+" -> boolean", "Whether they share no point.", func(c *call) (any, error) {

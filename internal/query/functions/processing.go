@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,19 +18,27 @@ var processing = []Function{
 		"Everything within that many metres, drawn with 8 edges to a quarter circle, so a circle's area is 0.6 % short. "+
 			"style takes quad_segs, endcap, join, mitre_limit and side. To select by distance, use ST_DWithin.", buffer).
 		or("geom geometry, metres double, quad_segs integer -> geometry", buffer),
+	define("ST_OffsetCurve", "line geometry, metres double, style? text -> geometry",
+		"A line that many metres to the left, or to the right if negative. style takes quad_segs, join and mitre_limit.", func(c *call) (any, error) {
+			style, err := c.bufferStyle()
+			if err = cmp.Or(err, c.need(0, geom.LineString)); err != nil {
+				return nil, err
+			}
+			return c.OffsetCurve(c.g[0], c.float(1), style)
+		}),
 	define("ST_Expand", "geom geometry, metres double, north_metres? double -> geometry", "The bounding box, grown by at least that many metres.",
 		func(c *call) (any, error) { return c.Expand(c.g[0], c.float(1), c.floatOr(2, c.float(1))) }),
-	define("ST_Centroid", single, "The centre of mass in the geometry's coordinates, or on the ground for a geography. It may lie outside.", func(c *call) (any, error) {
-		if c.g[0].Method == spatial.Geography {
-			return c.OnTheGround(c.g[0], (*geos.Shape).Centroid)
-		}
-		return c.Derive(c.g[0], (*geos.Shape).Centroid)
-	}),
+	define("ST_Centroid", single, "The centre of mass in the geometry's coordinates, or on the ground for a geography. It may lie outside.",
+		func(c *call) (any, error) { return c.Centroid(c.g[0]) }),
 	define("ST_PointOnSurface", single, "A point that lies in the geometry.", func(c *call) (any, error) { return c.Derive(c.g[0], (*geos.Shape).PointOnSurface) }),
 	asItStands("ST_ConvexHull", "The smallest convex geometry around it.", (*geos.Shape).ConvexHull),
 	define("ST_ConcaveHull", "geom geometry, ratio double, allow_holes? boolean -> geometry", "A hull that is tightest at ratio 0 and convex at 1.", func(c *call) (any, error) {
-		return c.OnTheGround(c.g[0], func(s *geos.Shape) (geom.Geometry, error) {
-			return s.ConcaveHull(c.float(1), c.flag(2), c.g[0].Geometry.Dimension() == 2)
+		v, err := c.Sound(c.g[0])
+		if err != nil {
+			return nil, err
+		}
+		return c.OnTheGround(v, func(s *geos.Shape) (geom.Geometry, error) {
+			return s.ConcaveHull(c.float(1), c.flag(2), v.Geometry.Kind == geom.Polygon || v.Geometry.Kind == geom.MultiPolygon)
 		})
 	}),
 	define("ST_OrientedEnvelope", single, "The narrowest rotated rectangle around it, on the ground.", func(c *call) (any, error) {
@@ -45,6 +55,27 @@ var processing = []Function{
 			}
 			return geom.Circle(centre.Coords[0], centre.Coords[1], radius, 192), nil
 		})
+	}),
+	define("ST_MaximumInscribedCircle", "geom geometry -> circle",
+		"The largest circle in a polygon, to a thousandth of the polygon's size: (ST_MaximumInscribedCircle(geom)).center, .nearest and .radius in metres.", inscribedCircle),
+	define("ST_VoronoiPolygons", "geom geometry, metres? double, extend_to? geometry -> geometry",
+		"For each vertex, the ground that is nearest to it. Vertices within that many metres count as one.", func(c *call) (any, error) {
+			extent := c.g[0]
+			if c.has(2) {
+				extent = c.g[2]
+			}
+			return c.Voronoi(c.g[0], extent, c.floatOr(1, 0))
+		}),
+	define("ST_Subdivide", "geom geometry, max_vertices? integer -> setof geometry", "A row for each piece of at most that many vertices, 256 by default.", func(c *call) (any, error) {
+		if c.intOr(1, 256) < 5 {
+			return nil, c.invalid("needs at least 5 vertices for a piece").WithHint("Leave the number out for 256.")
+		}
+		pieces, err := c.Subdivide(c.g[0].With(kept(c.shape())), c.intOr(1, 256))
+		rows := make([]any, len(pieces))
+		for i, piece := range pieces {
+			rows[i] = piece
+		}
+		return rows, err
 	}),
 	define("ST_Simplify", "geom geometry, metres double, preserve_collapsed? boolean -> geometry",
 		"Drops vertices within that many metres of the outline. The result may be invalid, and is NULL if it collapses.", func(c *call) (any, error) {
@@ -64,7 +95,7 @@ var processing = []Function{
 		return c.Snap(c.g[0], c.g[1], c.float(2))
 	}),
 	define("ST_MakeValid", "geom geometry, params? text -> geometry",
-		"Repairs it, keeping every edge. 'method=structure keepcollapsed=false' is the repair that calculations use.", func(c *call) (any, error) {
+		"Repairs it, keeping every edge. 'method=structure' is the repair that calculations use.", func(c *call) (any, error) {
 			options := map[string]string{}
 			if c.has(1) {
 				options = parseOptions(c.text(1))
@@ -73,11 +104,22 @@ var processing = []Function{
 				return c.g[0], err
 			}
 			return c.planar(func(s *geos.Shape) (geom.Geometry, error) {
-				return s.MakeValid(options["method"] == "structure", options["keepcollapsed"] != "false")
+				g, err := s.MakeValid(options["method"] == "structure", options["keepcollapsed"] == "true")
+				if c.shape().Kind.IsMulti() && !g.Kind.IsMulti() {
+					g = g.Only(g.Kind)
+				}
+				return g, err
 			})
 		}),
 	asItStands("ST_LineMerge", "Joins lines that meet end to end.", (*geos.Shape).LineMerge),
-	asItStands("ST_Node", "Splits lines where they cross.", (*geos.Shape).Node),
+	define("ST_Node", single, "Splits lines where they cross.", func(c *call) (any, error) {
+		lines := c.shape().Only(geom.LineString)
+		if lines.NumPoints() != c.shape().NumPoints() {
+			return nil, c.invalid("needs lines, and was given a %s", c.shape().Kind).WithHint("Take the rings of polygons with ST_Boundary.")
+		}
+		g, err := spatial.Planar(c.Evaluator, withoutRepeats(lines).DropCollapsed(), (*geos.Shape).Node)
+		return c.g[0].With(g), err
+	}),
 	asItStands("ST_BuildArea", "The area that rings enclose, with inner rings as holes.", (*geos.Shape).BuildArea),
 	define("ST_ReducePrecision", "geom geometry, size double -> geometry", "Rounds coordinates to a grid in the units of the CRS, and stays valid.", func(c *call) (any, error) {
 		return c.Derive(c.g[0], func(s *geos.Shape) (geom.Geometry, error) { return s.ReducePrecision(c.float(1)) })
@@ -102,22 +144,51 @@ func parseOptions(text string) map[string]string {
 	return options
 }
 
+func inscribedCircle(c *call) (any, error) {
+	v, err := c.Sound(c.g[0])
+	if err != nil || v.IsEmpty() {
+		return nil, err
+	}
+	if v.Geometry.Dimension() < 2 {
+		return nil, c.invalid("needs a polygon, and was given a %s", v.Geometry.Kind).WithHint("Filter on ST_Dimension(geom) = 2.")
+	}
+	area := v.With(v.Geometry.Only(geom.Polygon))
+	centre, err := c.OnTheGround(area, (*geos.Shape).InscribedCentre)
+	if err != nil {
+		return nil, err
+	}
+	line, err := c.ShortestLine(centre, v.With(geom.Collect(slices.Collect(area.Geometry.Paths()))))
+	if err != nil {
+		return nil, err
+	}
+	radius, err := c.Length(line, false)
+	return record{centre, line.With(line.Geometry.PointAt(1)), radius}, err
+}
+
 func buffer(c *call) (any, error) {
+	style, err := c.bufferStyle()
+	if err != nil {
+		return nil, err
+	}
+	return c.Buffer(c.g[0], c.float(1), style)
+}
+
+func (c *call) bufferStyle() (geos.BufferStyle, error) {
 	style := geos.RoundBuffer()
 	if c.has(2) && c.types[2].IsWhole() {
 		style.QuarterSegments = c.int(2)
 	} else if c.has(2) {
 		for name, value := range parseOptions(c.text(2)) {
 			if !setBufferOption(&style, name, value) {
-				return nil, c.invalid("does not know the style %s=%s", name, value).
+				return style, c.invalid("does not know the style %s=%s", name, value).
 					WithHint("Use quad_segs=n, endcap=round|flat|square, join=round|mitre|bevel, mitre_limit=n and side=both|left|right, separated by spaces.")
 			}
 		}
 	}
 	if style.QuarterSegments < 1 || style.QuarterSegments > 1000 {
-		return nil, c.invalid("needs quad_segs from 1 to 1000").WithHint("8 is the default, and 32 is within 0.04 %% of a circle.")
+		return style, c.invalid("needs quad_segs from 1 to 1000").WithHint("8 is the default, and 32 is within 0.04 %% of a circle.")
 	}
-	return c.Buffer(c.g[0], c.float(1), style)
+	return style, nil
 }
 
 func setBufferOption(style *geos.BufferStyle, name, value string) (ok bool) {

@@ -140,7 +140,7 @@ func (b *block) resolve(ref node) (found *leaf, column string, elsewhere bool) {
 	holders := b.holding(names[0])
 	mayBeHere := slices.ContainsFunc(b.leaves, func(l *leaf) bool { return l.columns == nil })
 	merged := slices.ContainsFunc(b.joins, func(join node) bool { return len(join.List("using_columns")) > 0 || join.Text("ref_type") == "NATURAL" })
-	if len(holders) == 1 && !(mayBeHere && merged) {
+	if len(holders) == 1 && (!mayBeHere || !merged) {
 		return holders[0], names[0], false
 	}
 	isAlias := slices.ContainsFunc(b.query.Children("select_list"), func(item node) bool { return sqltree.SameName(item.Text("alias"), names[0]) })

@@ -118,11 +118,11 @@ func Closer(e *Evaluator, a, b *Value, metres float64) (bool, error) {
 // ShortestLine runs from a to b, in the CRS of a. It is nil when either is empty.
 func (e *Evaluator) ShortestLine(a, b *Value) (*Value, error) {
 	a, b, err := e.adopt(a, b)
-	if err != nil || a.IsEmpty() || b.IsEmpty() {
+	if err != nil {
 		return nil, err
 	}
 	r, from, to, err := e.apart(a, b)
-	if err != nil {
+	if err != nil || from.IsEmpty() || to.IsEmpty() {
 		return nil, err
 	}
 	onA, onB, _ := r.nearest(from, to, math.Inf(1))

@@ -41,7 +41,8 @@ func (e *Evaluator) forget() {
 // Planar applies a GEOS operation to a geometry as it stands.
 func Planar[T any](e *Evaluator, g geom.Geometry, operation func(*geos.Shape) (T, error)) (T, error) {
 	g, _ = g.Mend()
-	shape, err := e.geos.Load(g)
+	// Several operations of GEOS 3.11 crash on an empty member.
+	shape, err := e.geos.Load(g.WithoutEmptyMembers())
 	if err != nil {
 		var none T
 		return none, geosFault(err)
@@ -66,7 +67,7 @@ func withShape[T any](e *Evaluator, v *Value, operation func(*geos.Shape) (T, er
 			return Planar(e, v.Geometry, operation)
 		}
 		var err error
-		if shape, err = e.geos.Load(v.Geometry); err != nil {
+		if shape, err = e.geos.Load(v.Geometry.WithoutEmptyMembers()); err != nil {
 			var none T
 			return none, geosFault(err)
 		}

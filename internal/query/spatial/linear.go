@@ -59,6 +59,29 @@ func (e *Evaluator) Substring(line *Value, from, to float64) (*Value, error) {
 	return r.restore(g, line)
 }
 
+// PointsAlong is a point at every multiple of a share of a line's length.
+func (e *Evaluator) PointsAlong(line *Value, share float64) (*Value, error) {
+	r, g, err := e.along(line)
+	if err != nil {
+		return nil, err
+	}
+	if 1/share > MostVertices {
+		return nil, TooManyVertices()
+	}
+	g, _ = g.Mend()
+	points := geom.Geometry{Kind: geom.LineString, Layout: g.Layout}
+	step, reached := share*g.SumEdges(r.length), 0.0
+	for i := 1; i < g.Len(); i++ {
+		a, b := g.Vertex(i-1), g.Vertex(i)
+		length := r.length(a, b)
+		for n := points.Len() + 1; n <= int(1/share) && (float64(n)*step <= reached+length || i == g.Len()-1); n++ {
+			points.Coords = r.appendBetween(points.Coords, a, b, (float64(n)*step-reached)/max(length, 1e-300))
+		}
+		reached += length
+	}
+	return r.restore(points.Points(), line)
+}
+
 // LocatePoint is the share of a line's length at which it comes closest to a point.
 func (e *Evaluator) LocatePoint(line, point *Value) (float64, error) {
 	line, point, err := e.adopt(line, point)
@@ -111,6 +134,9 @@ func (e *Evaluator) Segmentize(v *Value, metres float64) (*Value, error) {
 		g = r.crs.Ellipsoid.Densify(g, metres)
 	default:
 		// A polygon keeps the ground that it covers, so its edges are split as drawn.
+		if v, err = e.uncrossed(v); err != nil {
+			return nil, err
+		}
 		return v.With(v.Geometry.Subdivide(func(coords, a, b []float64) []float64 {
 			_, most := r.crs.UnitSize(geom.NewLine(a[0], a[1], b[0], b[1]).Bounds())
 			return geom.AppendSteps(coords, a, b, math.Ceil(math.Hypot((b[0]-a[0])*most[0], (b[1]-a[1])*most[1])/metres))

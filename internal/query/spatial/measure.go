@@ -5,6 +5,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/globe"
 )
 
 // Area is in square metres.
@@ -90,8 +91,11 @@ func (e *Evaluator) Perimeter(v *Value, heights bool) (float64, error) {
 	}
 	rings := v.Geometry
 	if v.CRS.IsLonLat() && v.Method != Geography {
+		if v.crossesAntimeridian() {
+			rings = rings.MapPaths(globe.Unwrap)
+		}
 		rings = rings.Subdivide(func(coords, a, b []float64) []float64 {
-			if span := math.Abs(b[0] - a[0]); span > 10*longEdge && (span <= 180 || !v.crossesAntimeridian()) {
+			if span := math.Abs(b[0] - a[0]); span > 10*longEdge {
 				return geom.AppendSteps(coords, a, b, math.Ceil(span))
 			}
 			return coords

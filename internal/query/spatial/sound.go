@@ -77,6 +77,7 @@ func (e *Evaluator) makeSound(v *Value) (g geom.Geometry, err error) {
 			g = v.CRS.Ellipsoid.Densify(g, geographyStep)
 		} else if crosses {
 			e.findings.add(crossedAntimeridian, nil, nil)
+			g = followJumps(g, v.CRS.Ellipsoid)
 		}
 		if crosses || !globe.Fits(v.Bounds) {
 			return e.wrap(g, crosses)
@@ -107,6 +108,28 @@ func (e *Evaluator) makeSound(v *Value) (g geom.Geometry, err error) {
 	return g, nil
 }
 
+// uncrossed cuts a value that jumps the antimeridian, and leaves any other as it is, valid or not.
+func (e *Evaluator) uncrossed(v *Value) (*Value, error) {
+	if placed, err := e.Placed(v); err == nil && placed.CRS.IsLonLat() && placed.crossesAntimeridian() {
+		return e.Sound(placed)
+	}
+	return v, nil
+}
+
+// followJumps lays the edges of lines that jump the antimeridian along their geodesics, so that cutting them moves nothing.
+func followJumps(g geom.Geometry, ellipsoid *globe.Ellipsoid) geom.Geometry {
+	if g.Dimension() == 2 {
+		return g
+	}
+	return g.Subdivide(func(coords, a, b []float64) []float64 {
+		if !globe.Jumps(a, b) {
+			return coords
+		}
+		edge := ellipsoid.Densify(geom.Geometry{Kind: geom.LineString, Layout: g.Layout, Coords: slices.Concat(a, b)}, geographyStep)
+		return append(coords, edge.Coords[len(a):len(edge.Coords)-len(b)]...)
+	})
+}
+
 // crossesAntimeridian guesses what an edge of more than 180 degrees means. On a line or a geography it is the short
 // way round. A polygon that is also tall, or whose short way is long, is more likely a frame around most of the world.
 func (v *Value) crossesAntimeridian() bool {
@@ -125,7 +148,7 @@ func (e *Evaluator) repair(g geom.Geometry) (geom.Geometry, error) {
 
 // settle quietly makes sound a geometry that was valid until it was moved into the CRS c.
 func (e *Evaluator) settle(g geom.Geometry, c *crs.CRS) (geom.Geometry, error) {
-	if c.IsLonLat() && g.AnyEdge(func(a, b []float64) bool { return math.Abs(b[0]-a[0]) > 180 }) {
+	if c.IsLonLat() && g.AnyEdge(spansHalfTheGlobe) {
 		return e.wrap(g, true)
 	}
 	if g.Dimension() < 2 {
@@ -136,6 +159,8 @@ func (e *Evaluator) settle(g geom.Geometry, c *crs.CRS) (geom.Geometry, error) {
 	}
 	return e.repair(g)
 }
+
+func spansHalfTheGlobe(a, b []float64) bool { return math.Abs(b[0]-a[0]) > 180 }
 
 // wrap cuts a lon/lat geometry at the antimeridian and brings the pieces within ±180.
 // With shortWay, edges that jump are first taken the short way round.

@@ -83,6 +83,10 @@ func (e *Evaluator) Snap(a, b *Value, metres float64) (*Value, error) {
 
 // Expand is a box that reaches at least dx metres east and west of a value, and dy north and south.
 func (e *Evaluator) Expand(v *Value, dx, dy float64) (*Value, error) {
+	v, err := e.uncrossed(v)
+	if err != nil {
+		return nil, err
+	}
 	least, _, err := e.unitSize(v, dx)
 	if err != nil || v.IsEmpty() {
 		return v, err

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package postgistest
+
+import "syscall"
+
+func dieWithParent(*syscall.SysProcAttr) {}
