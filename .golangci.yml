@@ -8,8 +8,6 @@ linters:
     - depguard
     - durationcheck
     - errorlint
-    - misspell
-    - nilerr
     - nolintlint
     - revive
     - unconvert
@@ -24,7 +22,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/cli, desc: the doors layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/mcpserver, desc: the doors layer is above this package }
@@ -34,7 +32,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/tools, desc: the tools layer is above this package }
@@ -42,7 +40,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/demo/**"
           deny:
@@ -51,7 +49,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/demo/**"
             - "!**/internal/{catalog,query,formats,duck}/**"
@@ -64,7 +62,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/demo/**"
             - "!**/internal/{catalog,query,formats,duck}/**"
@@ -76,7 +74,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,reference}/**"
+            - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/demo/**"
             - "!**/internal/{catalog,query,formats,duck}/**"

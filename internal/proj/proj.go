@@ -105,8 +105,8 @@ func (l *lookup) wkt(object *C.PJ) string {
 	return strings.Join(strings.Fields(C.GoString(C.proj_as_wkt(l.ctx, object, C.PJ_WKT2_2019, nil))), " ")
 }
 
-// PROJJSON gives a definition in the form that GeoParquet stores.
-func PROJJSON(definition string) (string, error) {
+// JSON gives a definition in the form that GeoParquet stores.
+func JSON(definition string) (string, error) {
 	l := beginLookup()
 	defer l.end()
 	object, err := l.create(definition)

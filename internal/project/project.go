@@ -61,13 +61,13 @@ func Open(roots Roots) (*Project, error) {
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 
 func (p *Project) state(names ...string) string {
-	return filepath.Join(append([]string{p.Roots.Project, StateFolder}, names...)...)
+	return filepath.Join(append([]string{p.Project, StateFolder}, names...)...)
 }
 
 func (p *Project) makeFolders() error {
 	for _, name := range []string{"", versionsFolder, cacheFolder, scratchFolder, archiveFolder} {
 		if err := os.Mkdir(p.state(name), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
-			return fault.New(fault.ReadOnly, "Alidade cannot keep its results in %s: %v.", p.Roots.Project, errors.Unwrap(err)).
+			return fault.New(fault.ReadOnly, "Alidade cannot keep its results in %s: %v.", p.Project, errors.Unwrap(err)).
 				WithHint("Give a writable folder as the first --root, and the data as a second one.")
 		}
 		if err := refuseLink(p.state(name)); err != nil {

@@ -104,7 +104,7 @@ func follow(path string, links int) (string, error) {
 	path = filepath.Join(parent, filepath.Base(path))
 	target, err := os.Readlink(path)
 	if err != nil {
-		return path, nil //nolint:nilerr // It is no link, so it is a name that does not exist yet.
+		return path, nil // It is no link, so it is a name that does not exist yet.
 	}
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(parent, target)

@@ -79,6 +79,7 @@ func (w *csvWriter) appendText(text string) {
 	w.line = append(append(append(w.line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
+// RunsAsFormula reports whether a spreadsheet would run a cell with this text.
 func RunsAsFormula(text string) bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, isPadding))
 	if !strings.ContainsRune("=+-@＝＋－＠", first) {

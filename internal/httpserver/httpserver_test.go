@@ -1,0 +1,80 @@
+package httpserver_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/alidade-gis/alidade/internal/apptest"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/httpserver"
+)
+
+func TestMain(m *testing.M) { apptest.Main(m) }
+
+const token = "0123456789abcdef0123456789abcdef"
+
+func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {
+	for want, all := range map[fault.Code][]httpserver.Access{
+		"":                    {{Listen: "127.0.0.1:1"}, {Listen: "localhost:1"}, {Listen: "[::1]:1"}, {Listen: ":1", Token: token}},
+		fault.Forbidden:       {{Listen: ":1"}, {Listen: "0.0.0.0:1"}, {Listen: "[::]:1"}, {Listen: "gis.test:1"}, {Listen: "127.0.0.1:1", Hosts: []string{"gis.test"}}},
+		fault.InvalidArgument: {{Listen: "8765"}, {Listen: ":1", Token: token[1:]}},
+	} {
+		for _, access := range all {
+			if err := access.Check(); (err == nil) != (want == "") || err != nil && !fault.Is(err, want) {
+				t.Errorf("%+v: %v, want %q", access, err, want)
+			}
+		}
+	}
+}
+
+func TestGuard(t *testing.T) {
+	service := apptest.New(t, nil).Service
+	local := httpserver.Handler(service, httpserver.Access{Listen: "127.0.0.1:8765"})
+	shared := httpserver.Handler(service, httpserver.Access{Listen: ":8765", Token: token, Hosts: []string{"gis.test"}, Origins: []string{"https://portal.test"}})
+	for _, c := range []struct {
+		name                string
+		handler             http.Handler
+		url, origin, bearer string
+		want                int
+	}{
+		{"ready", local, "127.0.0.1:8765/ready", "", "", 200},
+		{"own page", local, "localhost:8765/health", "http://localhost:8765", "", 200},
+		{"rebound name", local, "other.test:8765/health", "", "", 403},
+		{"name that starts as loopback", local, "localhost.other.test/health", "", "", 403},
+		{"another port's page", local, "localhost:8765/health", "http://localhost:3000", "", 403},
+		{"sandboxed page", local, "localhost:8765/mcp", "null", "", 403},
+		{"health needs no token", shared, "gis.test/health", "", "", 200},
+		{"ready needs one", shared, "gis.test/ready", "", "", 401},
+		{"wrong token", shared, "gis.test/mcp", "", token + "0", 401},
+		{"listed origin", shared, "gis.test/ready", "https://portal.test", token, 200},
+		{"origin that starts as a listed one", shared, "gis.test/ready", "https://portal.test.other.test", token, 403},
+		{"unlisted host", shared, "other.test/ready", "", token, 403},
+	} {
+		request, response := httptest.NewRequest(http.MethodGet, "http://"+c.url, nil), httptest.NewRecorder()
+		if c.origin != "" {
+			request.Header.Set("Origin", c.origin)
+		}
+		request.Header.Set("Authorization", "Bearer "+c.bearer)
+		if c.handler.ServeHTTP(response, request); response.Code != c.want || c.want != 200 && !strings.Contains(response.Body.String(), `"hint"`) {
+			t.Errorf("%s: %d %s", c.name, response.Code, response.Body)
+		}
+	}
+}
+
+func TestTheNewestProtocolNeedsNoSession(t *testing.T) {
+	server := httptest.NewServer(httpserver.Handler(apptest.New(t, nil).Service, httpserver.Access{Listen: "127.0.0.1:0"}))
+	defer server.Close()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "go", Version: "1"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: server.URL + "/mcp"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "run_sql", Arguments: apptest.Args{"sql": "SELECT 6 * 7"}})
+	if err != nil || !strings.Contains(result.Content[0].(*mcp.TextContent).Text, "[[42]]") || session.ID() != "" {
+		t.Errorf("%+v, %v, session %q", result, err, session.ID())
+	}
+}
