@@ -46,6 +46,22 @@ func (g *grid) eachEdgeRow(area geom.Geometry, visit func(e edge, row int)) {
 	}
 }
 
+// appendBands appends an area's edges row by row. starts says where each row of the window begins among those, and where the last ends.
+func (g *grid) appendBands(edges []edge, area geom.Geometry, w window) (_ []edge, starts []int32) {
+	starts = make([]int32, w.rows+2)
+	g.eachEdgeRow(area, func(_ edge, row int) { starts[row-w.row+2]++ })
+	for row := 2; row < len(starts); row++ {
+		starts[row] += starts[row-1]
+	}
+	base := len(edges)
+	edges = append(edges, make([]edge, starts[w.rows+1])...)
+	g.eachEdgeRow(area, func(e edge, row int) {
+		edges[base+int(starts[row-w.row+1])] = e
+		starts[row-w.row+1]++
+	})
+	return edges, starts
+}
+
 // columnsNear bounds the columns that an edge passes through in a row.
 func (g *grid) columnsNear(e edge, row int) (first, last int) {
 	first, last = g.column(min(e.x1, e.x2)), g.column(max(e.x1, e.x2))

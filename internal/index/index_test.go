@@ -57,7 +57,7 @@ func TestPointsArePlacedAsGEOSPlacesThem(t *testing.T) {
 					if plain, fast := index.Locate(*a.Geometry, x, y), locators[i].Locate(x, y); plain != want || fast != want {
 						t.Fatalf("(%v %v) in %s: Locate %v, Locator %v, GEOS %v", x, y, a.Geometry.WKT(), plain, fast, want)
 					}
-					if at := slices.Index(near, a.ID); at < 0 && want != index.Outside || at >= 0 && at < sure && want != index.Inside {
+					if at := slices.Index(near, a.ID); (at < 0) != (want == index.Outside) || (at >= 0 && at < sure) != (want == index.Inside) {
 						t.Fatalf("(%v %v) in %s: the mosaic gives %v, sure of %d, and GEOS %v", x, y, a.Geometry.WKT(), near, sure, want)
 					}
 				}

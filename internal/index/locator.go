@@ -85,16 +85,7 @@ type Locator struct {
 // NewLocator prepares a valid polygon or multipolygon that is not empty.
 func NewLocator(area geom.Geometry) *Locator {
 	l := &Locator{grid: newGrid(area.Bounds(), min(1024, 4*int(math.Sqrt(float64(area.NumPoints())))))}
-	l.rowStarts = make([]int32, l.side+2)
-	l.eachEdgeRow(area, func(_ edge, row int) { l.rowStarts[row+2]++ })
-	for row := 2; row < len(l.rowStarts); row++ {
-		l.rowStarts[row] += l.rowStarts[row-1]
-	}
-	l.edges = make([]edge, l.rowStarts[l.side+1])
-	l.eachEdgeRow(area, func(e edge, row int) {
-		l.edges[l.rowStarts[row+1]] = e
-		l.rowStarts[row+1]++
-	})
+	l.edges, l.rowStarts = l.appendBands(nil, area, window{0, 0, l.side, l.side})
 	l.cells = l.classify(area, window{0, 0, l.side, l.side})
 	return l
 }
@@ -109,8 +100,12 @@ func (l *Locator) Locate(x, y float64) Location {
 	if where != Boundary {
 		return where
 	}
-	where = Outside
-	edges := l.edges[l.rowStarts[row]:l.rowStarts[row+1]]
+	return locateAmong(l.edges[l.rowStarts[row]:l.rowStarts[row+1]], x, y)
+}
+
+// locateAmong needs every edge of an area that reaches the point's y.
+func locateAmong(edges []edge, x, y float64) Location {
+	where := Outside
 	for i := range edges {
 		switch cross(&edges[i], x, y) {
 		case Boundary:

@@ -183,7 +183,7 @@ func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTre
 			items = append(items, item)
 			if allAreas = allAreas && v.isArea(); allAreas {
 				t.areas = append(t.areas, index.Area{Geometry: &v.Geometry, Bounds: v.Bounds, ID: row})
-				t.pointsUntilMosaic.Add(int64(v.Geometry.NumPoints()/16 + 4))
+				t.pointsUntilMosaic.Add(int64(v.Geometry.NumPoints()/32 + 4))
 			}
 		}
 	}

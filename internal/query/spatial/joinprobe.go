@@ -16,7 +16,7 @@ type Prober struct {
 	candidates []int32
 	// inside is the condition's answer for a point inside a row, once one has been tested.
 	inside, knowsInside bool
-	warmed              int32
+	warmed              float64
 	// direct is the mosaic in which the points of directFrame are looked up as they are.
 	direct      *index.Mosaic
 	directFrame Frame
