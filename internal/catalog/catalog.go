@@ -38,7 +38,8 @@ func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, err := query.Open(query.Config{Folders: p.EngineFolders(), Spill: filepath.Join(p.Scratch(), "spill"), Memory: int64(float64(limits.MemoryMB<<20) * engineShare)})
+	engine, err := query.Open(query.Config{Folders: p.EngineFolders(), Spill: filepath.Join(p.Scratch(), "spill"), MostSpill: limits.SpillMB << 20,
+		Memory: int64(float64(limits.MemoryMB<<20) * engineShare)})
 	if err != nil {
 		p.Close()
 		return nil, err

@@ -17,6 +17,8 @@ type Config struct {
 	Folders []string
 	// Spill is where DuckDB puts what does not fit in Memory.
 	Spill string
+	// MostSpill caps the bytes in Spill, so that a runaway query cannot fill the disk.
+	MostSpill int64
 	// Memory is DuckDB's budget in bytes. The process may take up to three times as much.
 	Memory int64
 }
@@ -42,6 +44,7 @@ func Open(config Config) (*Engine, error) {
 		"autoload_known_extensions":    "false",
 		"memory_limit":                 strconv.FormatInt(config.Memory, 10) + "B",
 		"temp_directory":               config.Spill,
+		"max_temp_directory_size":      strconv.FormatInt(config.MostSpill, 10) + "B",
 		// The system caches files already, and this cache would count against the memory limit.
 		"enable_external_file_cache": "false",
 	})

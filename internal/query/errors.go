@@ -44,6 +44,9 @@ func (e *Engine) explain(err error, inputs []*Dataset) error {
 	}
 	text = generatedName.ReplaceAllString(internalName.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1$2"), "the dataset")
 	switch {
+	case strings.Contains(text, "max_temp_directory_size"):
+		return fault.New(fault.Limit, "The query needs more memory and temporary disk space than its limits.").
+			WithHint("Look for a join that pairs every row with every row. Otherwise filter earlier, or raise limits.spill_mb in alidade.toml.")
 	case kind == "Out of Memory" || strings.Contains(text, "bad_alloc"):
 		return fault.New(fault.Limit, "The query needs more memory than its limit.").
 			WithHint("Filter or aggregate earlier, split it into steps with save_as, or raise limits.memory_mb in alidade.toml.")

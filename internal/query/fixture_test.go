@@ -30,7 +30,7 @@ type failer interface {
 func newFixture(t testing.TB) *fixture {
 	t.Helper()
 	folder := t.TempDir()
-	engine, err := query.Open(query.Config{Folders: []string{folder}, Spill: filepath.Join(folder, "spill"), Memory: 1 << 30})
+	engine, err := query.Open(query.Config{Folders: []string{folder}, Spill: filepath.Join(folder, "spill"), MostSpill: 1 << 30, Memory: 1 << 30})
 	if err != nil {
 		t.Fatal(err)
 	}

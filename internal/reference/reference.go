@@ -1,0 +1,61 @@
+// Package reference writes the pages of the manual that are made from the code.
+package reference
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/tools"
+)
+
+const generated = "<!-- Made from the code by `make docs`. -->\n\n"
+
+// Tools is docs/tools.md: what a model is told, word for word.
+func Tools() string {
+	var page strings.Builder
+	fmt.Fprintf(&page, generated+"# Tools\n\nThis is what a model is told. `?` marks an optional argument, and [notes.md](notes.md) has the codes in replies.\n\n## Instructions\n\n%s\n", prose(tools.Instructions))
+	for _, t := range tools.All() {
+		in, out := t.Input(), t.Output()
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n", t.Name, prose(t.Description))
+		if t.LocalOnly {
+			page.WriteString("It is not offered over HTTP.\n\n")
+		}
+		page.WriteString("| Argument | Type | Meaning |\n|---|---|---|\n")
+		for _, name := range in.PropertyOrder {
+			mark := "?"
+			if slices.Contains(in.Required, name) {
+				mark = ""
+			}
+			fmt.Fprintf(&page, "| `%s%s` | %s | %s |\n", name, mark, tools.TypeName(in.Properties[name]), cell(in.Properties[name].Description))
+		}
+		fields := slices.DeleteFunc(slices.Clone(out.PropertyOrder), func(name string) bool {
+			return name == "error" || name == "next" || out.Properties["result"] == nil && (name == "job_id" || name == "state")
+		})
+		fmt.Fprintf(&page, "\nResult: `%s`.\n", strings.Join(fields, "`, `"))
+	}
+	return page.String()
+}
+
+// Functions is docs/functions.md.
+func Functions() string {
+	var page strings.Builder
+	page.WriteString(generated + "# Spatial functions\n\n`?` marks an optional argument, and a NULL argument gives NULL. " +
+		"[sql.md](sql.md) has the measuring rule and the differences from PostGIS.\n")
+	for _, section := range functions.Sections() {
+		fmt.Fprintf(&page, "\n## %s\n\n| Function | Does |\n|---|---|\n", section.Title)
+		for _, f := range section.Functions {
+			doc := cell(f.Doc)
+			if len(f.Aliases) > 0 {
+				doc += " Also `" + strings.Join(f.Aliases, "`, `") + "`."
+			}
+			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.Join(f.Usage(), "`<br>`"), doc)
+		}
+	}
+	return page.String()
+}
+
+func prose(text string) string { return strings.NewReplacer("<", "&lt;", "*", `\*`).Replace(text) }
+
+func cell(text string) string { return strings.ReplaceAll(prose(text), "|", `\|`) }
