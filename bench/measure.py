@@ -29,15 +29,16 @@ def note_peaks(pid: int, peaks: dict[int, int]) -> None:
         pass  # It has just ended.
 
 
-def run(command: list[str]) -> Run:
-    """Run a command to its end. Memory is the sum of every process's own peak."""
+def run(command: list[str], *, watch_memory: bool) -> Run:
+    """Run a command to its end. Memory is the sum of every process's own peak; watching it takes part of a core."""
     peaks: dict[int, int] = {}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors)
-        while process.poll() is None:
+        while watch_memory and process.poll() is None:
             note_peaks(process.pid, peaks)
             time.sleep(0.01)
+        process.wait()
         seconds = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)

@@ -29,7 +29,8 @@ def count_points(binary: str, folder: Path, rounds: int) -> bool:
     alidade = [binary, "sql", "--root", str(folder), "--format", "csv", COUNT]
     peer = [sys.executable, str(HERE / "peer.py"), str(folder)]
     runs: dict[str, list[Run]] = {}
-    for _ in range(rounds):
+    # The first round measures memory and warms the disk cache, and the others are timed.
+    for turn in range(rounds + 1):
         shutil.rmtree(folder / ".alidade", ignore_errors=True)
         for name, command in [
             ("Alidade, first use of the files", alidade),
@@ -37,8 +38,8 @@ def count_points(binary: str, folder: Path, rounds: int) -> bool:
             ("GeoPandas, points.sjoin(zones)", [*peer, "points-first"]),
             ("GeoPandas, zones.sjoin(points)", [*peer, "zones-first"]),
         ]:
-            runs.setdefault(name, []).append(run(command))
-    seconds = {name: statistics.median(r.seconds for r in all_runs) for name, all_runs in runs.items()}
+            runs.setdefault(name, []).append(run(command, watch_memory=turn == 0))
+    seconds = {name: statistics.median(r.seconds for r in all_runs[1:]) for name, all_runs in runs.items()}
     best_peer = min(s for name, s in seconds.items() if name.startswith("GeoPandas"))
     print("| Whole process | Seconds | Peak MB | Speed against the faster GeoPandas |\n|---|---:|---:|---:|")
     for name, all_runs in runs.items():

@@ -107,6 +107,10 @@ func (l *Locator) Locate(x, y float64) Location {
 func locateAmong(edges []edge, x, y float64) Location {
 	where := Outside
 	for i := range edges {
+		// One test that nearly always goes the same way rejects the edges above and below.
+		if (edges[i].y1-y)*(edges[i].y2-y) > 0 {
+			continue
+		}
 		switch cross(&edges[i], x, y) {
 		case Boundary:
 			return Boundary

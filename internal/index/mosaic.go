@@ -2,7 +2,6 @@ package index
 
 import (
 	"math"
-	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geom"
 )
@@ -109,28 +108,29 @@ func (m *Mosaic) At(ids []int32, x, y float64) (_ []int32, inside int) {
 	return ids, inside
 }
 
+// WarmBatch is the most points to warm at once. The pages of more would not stay in the processor's address cache.
+const WarmBatch = 128
+
 // Warm reads what At will need for some points. Done in tight loops, the reads from memory overlap; one by one they
 // would be most of a join's time. The result means nothing, and only keeps the reads alive.
 func (m *Mosaic) Warm(points [][2]float64) (sum float64) {
-	var positions, bands [256]int32
-	for batch := range slices.Chunk(points, len(positions)) {
-		for i, p := range batch {
-			positions[i] = m.cells[m.row(p[1])*m.side+m.column(p[0])]
+	var positions, bands [WarmBatch]int32
+	for i, p := range points {
+		positions[i] = m.cells[m.row(p[1])*m.side+m.column(p[0])]
+	}
+	// A cell on a border has two pieces.
+	for live, step := len(points), 0; step < 2; step++ {
+		kept := 0
+		for _, at := range positions[:live] {
+			positions[kept], bands[kept] = m.pieces[at].next, at
+			kept += int(min(1, m.pieces[at].to))
 		}
-		// A cell on a border has two pieces.
-		for live, step := len(batch), 0; step < 2; step++ {
-			kept := 0
-			for _, at := range positions[:live] {
-				positions[kept], bands[kept] = m.pieces[at].next, at
-				kept += int(min(1, m.pieces[at].to))
+		for _, at := range bands[:kept] {
+			for e, to := m.pieces[at].from, m.pieces[at].to; e < min(to, m.pieces[at].from+16); e += 2 {
+				sum += m.edges[e].y1
 			}
-			for _, at := range bands[:kept] {
-				for e, to := m.pieces[at].from, m.pieces[at].to; e < min(to, m.pieces[at].from+16); e += 2 {
-					sum += m.edges[e].y1
-				}
-			}
-			live = kept
 		}
+		live = kept
 	}
 	return sum
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/globe"
+	"github.com/alidade-gis/alidade/internal/index"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
@@ -70,14 +71,16 @@ func probing(session *spatial.Session, result duck.Type, find search) duck.Overl
 		prober := spatial.Prober{Index: session.Index(int(*duck.At[int64](&in.Vectors[0], 0))), Evaluator: e}
 		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duck.Boolean)
 		found := make([]int32, 0, in.Rows)
-		prober.Expect(in.Rows, func(row int) []byte {
-			if geometries.IsNull(row) {
-				return nil
-			}
-			return geometries.Bytes(row)
-		})
 		var slot spatial.Slot
 		for row := range in.Rows {
+			if row%index.WarmBatch == 0 {
+				prober.Expect(in.Rows-row, func(i int) []byte {
+					if geometries.IsNull(row + i) {
+						return nil
+					}
+					return geometries.Bytes(row + i)
+				})
+			}
 			e.Tidy()
 			var probe *spatial.Value
 			var err error

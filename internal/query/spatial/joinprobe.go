@@ -23,6 +23,7 @@ type Prober struct {
 }
 
 // Expect says which encoded probes come next, so that what they need can be fetched from memory at once.
+// It looks at the first index.WarmBatch of them.
 func (p *Prober) Expect(count int, encoded func(i int) []byte) {
 	if len(p.groups) != 1 || p.groups[0].trees.Load() == nil {
 		return
@@ -31,7 +32,7 @@ func (p *Prober) Expect(count int, encoded func(i int) []byte) {
 	if mosaic == nil {
 		return
 	}
-	var buffer [2048][2]float64
+	var buffer [index.WarmBatch][2]float64
 	points := buffer[:0]
 	for i := range min(count, len(buffer)) {
 		if value := encoded(i); len(value) > HeaderSize {
