@@ -122,7 +122,7 @@ func (s *Statement) makeReadable() {
 	items, casts := make([]string, len(s.Columns)), false
 	for i := range s.Columns {
 		column := &s.Columns[i]
-		column.Name = internalName.ReplaceAllString(column.Name, "$1$2")
+		column.Name = generatedName.ReplaceAllString(internalName.ReplaceAllString(column.Name, "$1$2"), "dataset")
 		if items[i] = fmt.Sprintf("#%d", i+1); !column.Type.IsReadable() {
 			items[i], column.Type, casts = items[i]+"::VARCHAR", duck.Varchar, true
 		}
