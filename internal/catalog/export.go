@@ -56,6 +56,9 @@ func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
 		return nil, err
 	}
 	out := &Exported{Path: to.label, Rows: d.Rows, Notes: slices.Clone(d.Notes)}
+	if d.Rows == 0 {
+		out.Notes.Add(note.Empty, "%s has no rows, so the file has only its columns.", d.Name)
+	}
 	geometry, err := out.place(d, in.CRS, formats.Extension(to.file))
 	if err != nil {
 		return nil, err

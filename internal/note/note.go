@@ -32,6 +32,7 @@ const (
 	Unindexed        Code = "unindexed"
 	Shortened        Code = "shortened"
 	SourceChanged    Code = "source_changed"
+	Empty            Code = "empty"
 	NameShadowed     Code = "name_shadowed"
 )
 

@@ -44,7 +44,6 @@ func Open(config Config) (*Engine, error) {
 		"autoload_known_extensions":    "false",
 		"memory_limit":                 strconv.FormatInt(config.Memory, 10) + "B",
 		"temp_directory":               config.Spill,
-		"max_temp_directory_size":      strconv.FormatInt(config.MostSpill, 10) + "B",
 		// The system caches files already, and this cache would count against the memory limit.
 		"enable_external_file_cache": "false",
 	})
@@ -74,9 +73,9 @@ func (e *Engine) setUp(config Config) error {
 		folders += duck.Text(folder+"/") + ","
 	}
 	return e.db.Exec(fmt.Sprintf(`
-		SET TimeZone = 'UTC'; SET enable_geoparquet_conversion = false; SET parquet_metadata_cache = true;
+		SET max_temp_directory_size = '%dB'; SET TimeZone = 'UTC'; SET enable_geoparquet_conversion = false; SET parquet_metadata_cache = true;
 		SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 200;
-		SET allowed_directories = [%s]; SET enable_external_access = false; SET lock_configuration = true`, folders))
+		SET allowed_directories = [%s]; SET enable_external_access = false; SET lock_configuration = true`, config.MostSpill, folders))
 }
 
 // Close frees the engine.

@@ -112,6 +112,8 @@ func noSuchColumn(name string, inputs []*Dataset, offered []string) error {
 		return problem.WithHint("The geometry column is always called geom.")
 	case strings.EqualFold(name, GeomColumn) && !isKnown(GeomColumn):
 		return problem.WithHint("The dataset is a table without geometry. Make points with ST_Point(x, y, srid) or import_data's x and y, or join it to a vector dataset.")
+	case strings.EqualFold(name, "rowid") && !isKnown(name):
+		return problem.WithHint("Number the rows in a subquery: SELECT *, row_number() OVER () AS n. That follows the file's order.")
 	case isKnown(name):
 		return problem.WithHint("Another table or an inner query has it: check the alias, and that subqueries select it. Here there is: %s.", fault.List(offered, 10))
 	}

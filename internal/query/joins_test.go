@@ -214,7 +214,14 @@ func TestFanOut(t *testing.T) {
 	f.save(t, "trail", "SELECT 0.2 AS km, 'SRID=4547;LINESTRING(500010 3400050, 500190 3400050)'::geometry AS geom")
 	f.save(t, "wells", "SELECT i AS id, 5 AS depth, ST_Point(500020 + i * 60, 3400020, 4547) AS geom FROM range(3) t(i)")
 	const trails, wells = " FROM trail t JOIN zones z ON ST_Intersects(t.geom, z.geom)", " FROM wells w JOIN zones z ON ST_Within(w.geom, z.geom)"
+	const twice = " FROM zones z LEFT JOIN wells w ON ST_Within(w.geom, z.geom) LEFT JOIN wells v ON ST_Within(v.geom, z.geom)"
 	for sql, want := range map[string]bool{
+		"SELECT z.id, count(w.geom), count(v.geom)" + twice + " GROUP BY 1":                              true,
+		"SELECT z.id, sum(w.depth)" + twice + " GROUP BY ALL":                                            true,
+		"SELECT id, count(w) FROM (SELECT z.id, w.id AS w" + twice + ") GROUP BY 1":                      true,
+		"SELECT z.id, count(DISTINCT w.id), count(DISTINCT v.id)" + twice + " GROUP BY 1":                false,
+		"SELECT v.id, count(w.id)" + twice + " GROUP BY 1":                                               false,
+		"SELECT z.id, count(w.id)" + wells + " JOIN trail t ON ST_Intersects(t.geom, z.geom) GROUP BY 1": false,
 		"SELECT sum(km)" + trails:                                                                      true,
 		"SELECT z.id, sum(ST_Length(t.geom))" + trails + " GROUP BY 1":                                 true,
 		"WITH j AS (SELECT km AS k, z.id" + trails + ") SELECT sum(k) FROM j":                          true,

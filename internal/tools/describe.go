@@ -28,6 +28,7 @@ type describeDataIn struct {
 type describeDataOut struct {
 	Dataset       string            `json:"dataset"`
 	Kind          layer.Kind        `json:"kind"`
+	Versions      int               `json:"versions,omitempty" jsonschema:"How many versions a saved name has had. Read one as name@n."`
 	Rows          *int64            `json:"rows,omitempty"`
 	CRS           string            `json:"crs,omitempty" jsonschema:"EPSG:n where it has one, else its name. Absent when unknown."`
 	CRSName       string            `json:"crs_name,omitempty"`
@@ -75,6 +76,12 @@ var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a datas
 		out, err := summarise(d)
 		if err != nil {
 			return nil, err
+		}
+		if ref.Version != nil {
+			all, err := w.Versions(ref.Version.Name)
+			if out.Versions = len(all); err != nil {
+				return nil, err
+			}
 		}
 		if out.Profile, err = w.profiles(d, in.Fields); err != nil {
 			return nil, err

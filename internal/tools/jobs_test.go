@@ -119,7 +119,7 @@ func TestLimitsEndTheCallAndNotTheServer(t *testing.T) {
 	app.Refuse(fault.Limit, "run_sql", args{"sql": "SELECT ST_NPoints(ST_Buffer(ST_Points(ST_Segmentize('SRID=4547;LINESTRING(500000 3000000, 500000 3900000)'::geometry, 0.1)), 0.01))"}).Says("memory")
 	app.SQL("SELECT count(*) FROM (SELECT DISTINCT i, md5(i::varchar) FROM range(4000000) t(i))").Rows(`[[4000000]]`)
 	app = limited(t, "memory_mb = 300\nspill_mb = 1")
-	app.Refuse(fault.Limit, "run_sql", args{"sql": "SELECT count(*) FROM (SELECT DISTINCT i, md5(i::varchar) FROM range(4000000) t(i))"}).Says("spill_mb")
+	app.Refuse(fault.Limit, "run_sql", args{"sql": "SELECT count(*) FROM (SELECT DISTINCT md5(i::varchar) FROM range(4000000) t(i))"}).Says("spill_mb")
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {

@@ -130,7 +130,12 @@ func tell(s *project.Step) string {
 	verb := cmp.Or(map[string]string{runSQL.Name: "queried", importData.Name: "imported", exportData.Name: "exported"}[s.Tool], "made")
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, note.Count(s.Rows, "row"), verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)
 	if s.Reason != "" {
-		return sentence + ": " + clip(strings.TrimRight(s.Reason, ".。"), 150) + "."
+		sentence += ": " + clip(strings.TrimRight(s.Reason, ".。"), 150)
+	}
+	for _, doubt := range []note.Code{note.CRSAssumed, note.CRSSuspect, note.DatumUnknown, note.DegreesSuspect, note.JoinFanout, note.ValuesUnread} {
+		if s.Notes.Has(doubt) {
+			sentence += fmt.Sprintf(", with the warning %s", doubt)
+		}
 	}
 	return sentence + "."
 }

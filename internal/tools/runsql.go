@@ -22,7 +22,7 @@ type runSQLIn struct {
 	SaveAs    string `json:"save_as,omitempty" jsonschema:"Keep the whole result under this name, for later queries and export."`
 	Overwrite bool   `json:"overwrite,omitempty" jsonschema:"Allow save_as to add a version to an existing name."`
 	Reason    string `json:"reason,omitempty" jsonschema:"Why it is saved, in a sentence, for lineage."`
-	Limit     *int   `json:"limit,omitempty" jsonschema:"Rows to show: 50 by default, at most 1000. It does not limit what is counted or saved."`
+	Limit     *int   `json:"limit,omitempty" jsonschema:"Rows to show: at most 1000, and by default 50, or 10 of a longer result that is saved. It does not limit what is counted or saved."`
 	Offset    int    `json:"offset,omitempty" jsonschema:"Rows to skip. Page only with ORDER BY."`
 }
 
@@ -41,9 +41,10 @@ var runSQL = inWorker(Tool{Name: "run_sql", Title: "Run SQL", Effect: Adds, Desc
 
 Name a dataset in FROM by its name, or by its path in double quotes: FROM "city.gdb/roads". The geometry column is always geom. Column names ignore case.
 
-Functions are PostGIS's (ST_Area, ST_Length, ST_Distance, ST_DWithin, ST_Intersects, ST_Contains, ST_Intersection, ST_Buffer, ST_Union, ST_Centroid, ST_Dump, ST_Transform, <->, && and over 100 more; status with functions: true lists them). Lengths, distances, buffers and tolerances are METRES and areas SQUARE METRES in every CRS, so do not transform or convert to measure. ::geography asks for the ellipsoid where a survey grid would be used. Different CRSs are reconciled, invalid polygons repaired and spatial joins indexed for you. ST_Point(lon, lat) is WGS 84.
+Functions are PostGIS's (ST_Area, ST_Length, ST_Perimeter, ST_Distance, ST_DWithin, ST_Intersects, ST_Contains, ST_Intersection, ST_Buffer, ST_Union, ST_Centroid, ST_Dump, ST_Transform, <->, && and over 100 more; status with functions: true lists them). Lengths, distances, buffers and tolerances are METRES and areas SQUARE METRES in every CRS, so do not transform or convert to measure. ::geography asks for the ellipsoid where a survey grid would be used. Different CRSs are reconciled, invalid polygons repaired and spatial joins indexed for you. ST_Point(lon, lat) is WGS 84.
 
 - Count in each zone: SELECT z.name, count(p.geom) FROM zones z LEFT JOIN points p ON ST_Intersects(z.geom, p.geom) GROUP BY 1
+- Several layers at once, since two joins would multiply each other: SELECT z.name, (SELECT count(*) FROM a WHERE ST_Intersects(z.geom, a.geom)), (SELECT ...) FROM zones z
 - Near anything, each row once: ... FROM schools s WHERE EXISTS (SELECT 1 FROM roads r WHERE ST_DWithin(s.geom, r.geom, 500))
 - Nearest: ... FROM schools s CROSS JOIN LATERAL (SELECT name, ST_Distance(s.geom, c.geom) AS m FROM clinics c ORDER BY m LIMIT 1) n
 - Area inside a zone: sum(ST_Area(ST_Intersection(p.geom, z.geom))), joined ON ST_Intersects; ST_Union the zones first if they overlap.
@@ -85,7 +86,7 @@ func (w *work) saveQuery(q *catalog.Query, in runSQLIn, limit int) (*runSQLOut, 
 	if err != nil {
 		return nil, err
 	}
-	if in.Limit == nil {
+	if in.Limit == nil && saved.Dataset.Rows > defaultRows {
 		limit = 10
 	}
 	out := &runSQLOut{Columns: []string{}, Rows: [][]any{}, RowCount: saved.Dataset.Rows, Truncated: true, Dataset: saved.Version.Name, Version: saved.Version.Number, Notes: fitNotes(saved.Notes)}

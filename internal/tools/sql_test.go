@@ -191,3 +191,11 @@ func TestRepliesStaySmall(t *testing.T) {
 	app.Call("lineage", args{"dataset": "wide", "detail": true}).Says("a_rather_long_name_1")
 	app.Refuse(fault.InvalidArgument, "run_sql", args{"sql": "SELECT error(repeat('错', 100000))"})
 }
+
+func TestAZeroThatMisleadsIsExplained(t *testing.T) {
+	app := sample(t)
+	app.SQL("SELECT sum(ST_Length(geom)) FROM plots").Rows(`[[0]]`).Says("ST_Perimeter")
+	app.SQL("SELECT sum(ST_Length(ST_Boundary(geom))) FROM plots").Rows(`[[1200]]`).Lacks("ST_Perimeter")
+	app.Save("none", "FROM plots WHERE false")
+	app.Call("export_data", args{"dataset": "none", "path": "none.gpkg"}).Noted("empty")
+}

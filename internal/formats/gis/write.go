@@ -153,6 +153,6 @@ func (e *export) noteRenamed(names []string) {
 		}
 	}
 	if len(changes) > 0 {
-		e.notes.Add(note.FieldsRenamed, "Fields were renamed to suit %s: %s.", e.file, fault.List(changes, 255))
+		e.notes.Add(note.FieldsRenamed, "Fields were renamed to suit %s: %s. To choose short names yourself, rename them in SQL first.", e.file, fault.List(changes, 255))
 	}
 }

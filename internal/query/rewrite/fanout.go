@@ -11,12 +11,12 @@ import (
 
 // side is one side of an indexed join.
 type side struct {
-	index          *spatial.Index
-	indexed        bool
-	label, partner string
+	index        *spatial.Index
+	indexed      bool
+	own, partner *leaf
 }
 
-func (s side) opposite() side { return side{s.index, !s.indexed, s.partner, s.label} }
+func (s side) opposite() side { return side{s.index, !s.indexed, s.partner, s.own} }
 
 func (s side) repeats() spatial.Repeats {
 	indexed, probing := s.index.Repeats()
@@ -44,13 +44,31 @@ func inheritedBy(table node, scope sqltree.Scope) origins {
 }
 
 func (p *Planner) track(ix *spatial.Index, indexed, probing *leaf) {
-	s := side{ix, true, indexed.label, probing.label}
+	s := side{ix, true, indexed, probing}
 	indexed.sides, probing.sides = append(indexed.sides, s), append(probing.sides, s.opposite())
 	p.links++
 }
 
+// origin lists the sides whose repeats repeat a column: the leaf's own, and the near sides of the joins beyond them.
 func (l *leaf) origin(column string) []side {
-	return slices.Concat(l.sides, l.inherited[sqltree.Fold(column)])
+	sides, reached := slices.Clone(l.sides), []*leaf{l}
+	for i := 0; i < len(sides); i++ {
+		if next := sides[i].partner; !slices.Contains(reached, next) {
+			reached = append(reached, next)
+			sides = append(sides, slices.DeleteFunc(slices.Clone(next.sides), func(s side) bool { return slices.Contains(reached, s.partner) })...)
+		}
+	}
+	return append(sides, l.inherited[sqltree.Fold(column)]...)
+}
+
+// keys lists the origins of what a block groups by.
+func (b *block) keys() (sides []side) {
+	for _, item := range slices.Concat(b.query.Children("select_list"), b.query.Children("group_expressions")) {
+		if item.Class() == "COLUMN_REF" {
+			sides = append(sides, b.origin(item)...)
+		}
+	}
+	return sides
 }
 
 func (b *block) origin(expression node) []side {
@@ -70,10 +88,13 @@ func (b *block) origin(expression node) []side {
 type doubt struct {
 	side     side
 	function string
+	// indirect says that the aggregate reads neither table of that join, but a third that is joined to the side.
+	indirect bool
 }
 
 // traceSums finds the aggregates that read one side of a join without the other, and passes on where the block's
-// own columns come from. A count or average for each group is what it seems, so only their totals are doubted.
+// own columns come from. A count or average for each group is what it seems, so only their totals are doubted,
+// unless a further join multiplies them.
 func (p *Planner) traceSums(b *block) {
 	var rows []side
 	for _, l := range b.leaves {
@@ -87,13 +108,16 @@ func (p *Planner) traceSums(b *block) {
 			return
 		}
 		aggregates = aggregates || n.Class() == "FUNCTION"
-		if n.Flag("distinct") || !isSum && (grouped || n.Class() == "WINDOW" || b.isCorrelated()) {
+		if n.Flag("distinct") {
 			return
 		}
+		perGroup := !isSum && (grouped || n.Class() == "WINDOW" || b.isCorrelated())
 		sides := b.origin(node{"arguments": n["arguments"]})
 		for _, s := range rows {
-			if name == "count_star" || slices.Contains(sides, s) && !slices.Contains(sides, s.opposite()) {
-				p.doubts = append(p.doubts, doubt{s, name})
+			repeats := name == "count_star" || slices.Contains(sides, s) && !slices.Contains(sides, s.opposite())
+			indirect := slices.ContainsFunc(sides, func(near side) bool { return near.partner == s.own && near != s.opposite() })
+			if repeats && (indirect && !slices.Contains(b.keys(), s.opposite()) || !indirect && !perGroup) {
+				p.doubts = append(p.doubts, doubt{s, name, indirect})
 			}
 		}
 	})
@@ -130,13 +154,17 @@ func (d doubt) report(notes *note.List) {
 	own, other := d.side.repeats(), d.side.opposite().repeats()
 	switch {
 	case own.Rows == 0:
+	case d.indirect:
+		notes.Add(note.JoinFanout, "The joins multiply each other: %s of %s matched more than one row of %s, so %s() of another table is inflated. "+
+			"Give each table a subquery of its own, as in (SELECT count(*) FROM a WHERE ST_Intersects(z.geom, a.geom)).",
+			note.Count(own.Rows, "row"), d.side.own.label, d.side.partner.label, d.function)
 	case d.function != "count_star":
 		notes.Add(note.JoinFanout, "In the spatial join, %s of %s matched more than one row of %s, so %s() takes their values more than once. "+
 			"Use EXISTS to take each once, or share a value out by the length or area of ST_Intersection.",
-			note.Count(own.Rows, "row"), d.side.label, d.side.partner, d.function)
+			note.Count(own.Rows, "row"), d.side.own.label, d.side.partner.label, d.function)
 	// Counting points in polygons repeats the polygons by design.
 	case own.OnlyPoints && !other.OnlyPoints || other.Rows > 0 && own.OnlyPoints == other.OnlyPoints:
 		notes.Add(note.JoinFanout, "count(*) counts pairs: in the spatial join, %s of %s matched more than one row of %s. "+
-			"Use EXISTS or count(DISTINCT id) to count each once.", note.Count(own.Rows, "row"), d.side.label, d.side.partner)
+			"Use EXISTS or count(DISTINCT id) to count each once.", note.Count(own.Rows, "row"), d.side.own.label, d.side.partner.label)
 	}
 }

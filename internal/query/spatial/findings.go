@@ -19,6 +19,7 @@ const (
 	suspectCoordinates
 	relabelled
 	suspectDegrees
+	lengthOfArea
 	ballparkShift
 	measuredOnGrid
 	measuredGeodesic
@@ -127,8 +128,12 @@ func (f *findings) word(found finding, figure float64) (note.Code, string) {
 			return note.Measure, fmt.Sprintf(units+"measured on the grid of %s and converted from the %s.", c, c.Unit)
 		}
 		return note.Measure, fmt.Sprintf(units+"measured on the grid of %s.", c)
-	case measuredGeodesic, measuredGeography:
-		if found.kind == measuredGeodesic && !c.IsLonLat() {
+	case lengthOfArea:
+		return note.Measure, "ST_Length counts lines only, so a polygon gave 0. ST_Perimeter measures its outline."
+	case measuredGeography:
+		return note.Measure, fmt.Sprintf("For geography, lengths are metres and areas square metres, geodesic on the ellipsoid of %s.", c)
+	case measuredGeodesic:
+		if !c.IsLonLat() {
 			return note.Measure, fmt.Sprintf(units+"geodesic on the ellipsoid, because the grid of %s is more than 0.5 %% off here.", c)
 		}
 		return note.Measure, fmt.Sprintf(units+"geodesic on the ellipsoid of %s.", c)

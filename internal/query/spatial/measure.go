@@ -68,6 +68,9 @@ func (e *Evaluator) Length(v *Value, heights bool) (float64, error) {
 		return 0, err
 	}
 	lines := v.Geometry
+	if lines.Kind == geom.Polygon || lines.Kind == geom.MultiPolygon {
+		e.findings.add(lengthOfArea, nil, nil)
+	}
 	if lines.Kind != geom.LineString {
 		lines = lines.Only(geom.LineString)
 	}

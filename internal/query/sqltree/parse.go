@@ -119,7 +119,7 @@ func parseFault(sql string, reply Node) error {
 		message += fmt.Sprintf(", in: %s", strings.ToValidUTF8(sql[max(0, at-40):min(len(sql), at+30)], ""))
 	}
 	return fault.New(fault.InvalidArgument, "The SQL cannot be parsed: %.400s", message).
-		WithHint(`The dialect is DuckDB's, with PostGIS's functions. Put paths and odd column names in double quotes, as in FROM "city.gdb/roads", and text in single quotes.`)
+		WithHint(`The dialect is DuckDB's, with PostGIS's functions. Put paths, versions and odd column names in double quotes, as in FROM "city.gdb/roads" or "sites@2", and text in single quotes.`)
 }
 
 func notReadOnly() error {
