@@ -10,6 +10,9 @@ need() { # apt packages, Homebrew packages
   read -ra names <<<"$1" && apt_packages+=(${names[@]+"${names[@]}"})
   read -ra names <<<"$2" && brew_packages+=(${names[@]+"${names[@]}"})
 }
+has_chinese_font() {
+  [ "$(uname)" = Darwin ] || compgen -G '/usr/share/fonts/*/*/NotoSansCJK*' >/dev/null || [ -n "$(fc-list :lang=zh 2>/dev/null)" ]
+}
 has_postgis() {
   compgen -G '/usr/share/postgresql/*/extension/postgis.control' >/dev/null ||
     { has pg_config && [ -e "$(pg_config --sharedir)/extension/postgis.control" ]; }
@@ -20,12 +23,15 @@ build)
   has c++ || need g++ ""
   has pkg-config || need pkg-config pkgconf
   pkg-config --exists gdal geos proj 2>/dev/null || need "libgdal-dev libgeos-dev libproj-dev" "gdal geos proj"
+  has_chinese_font || need fonts-noto-cjk ""
   has go || { echo "Alidade needs Go $(sed -n "s/^go //p" go.mod) or later. Install it: https://go.dev/doc/install" >&2 && exit 1; }
   ;;
 test)
   has ogrinfo || need gdal-bin gdal
   has_postgis || need "postgresql postgresql-postgis" postgis
   has npm || need "nodejs npm" node
+  has chromium || need chromium chromium
+  has pdftotext || need poppler-utils poppler
   ;;
 python)
   python3 -c 'import ensurepip' 2>/dev/null || need python3-venv python

@@ -62,6 +62,9 @@ func (c *Catalog) Serve(progress Progress, call func()) {
 
 func (c *Catalog) callScratch() string { return filepath.Join(c.Scratch(), "call") }
 
+// Report says what the call is doing.
+func (c *Catalog) Report(doing string) { c.progress(0, doing) }
+
 // newFolder makes an empty folder that lasts until the end of the call.
 func (c *Catalog) newFolder() (string, error) {
 	folder := filepath.Join(c.callScratch(), project.NewID())

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,7 +46,7 @@ type destination struct {
 
 // Export writes a dataset in a staging folder, and publishes it once it is whole.
 func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
-	to, err := c.destination(in.Path, in.Overwrite)
+	to, err := c.destination(in.Path, formats.Writable(), in.Overwrite)
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +92,33 @@ func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
 	return out, c.Publish(staging, to.file, to.layer, to.earlier, to.adds, step)
 }
 
+// Produce publishes one file that is not a dataset, under the rules of an export. write may add notes to the step.
+func (c *Catalog) Produce(path string, extensions []string, overwrite bool, step *project.Step, inputs []*Ref, write func(io.Writer) error) error {
+	to, err := c.destination(path, extensions, overwrite)
+	if err != nil {
+		return err
+	}
+	staging, err := c.newFolder()
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(filepath.Join(staging, filepath.Base(to.file)))
+	if err != nil {
+		return err
+	}
+	step.Output = to.label
+	if err := cmp.Or(write(file), file.Close(), c.trace(step, step.Rows, inputs)); err != nil {
+		return err
+	}
+	return c.Publish(staging, to.file, to.layer, to.earlier, false, *step)
+}
+
 var (
 	layerInFile = regexp.MustCompile(`(?i)^(.*?\.(?:gpkg|gdb))/+([^/]*)/*$`)
 	insideData  = regexp.MustCompile(`(?i)\.(gdb|gpkg|zip|xlsx)/|(^|/)\.[^./]|[\x00-\x1f]`)
 )
 
-func (c *Catalog) destination(path string, overwrite bool) (to destination, err error) {
+func (c *Catalog) destination(path string, extensions []string, overwrite bool) (to destination, err error) {
 	file := path
 	if match := layerInFile.FindStringSubmatch(path); match != nil {
 		file, to.layer = match[1], match[2]
@@ -103,9 +127,10 @@ func (c *Catalog) destination(path string, overwrite bool) (to destination, err 
 		return to, err
 	}
 	to.label = c.Show(to.file)
-	if !slices.Contains(formats.Writable(), formats.Extension(to.file)) || insideData.MatchString(to.label) || len(filepath.Base(to.file)) > 200 {
+	known := slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(strings.ToLower(to.file), extension) })
+	if !known || insideData.MatchString(to.label) || len(filepath.Base(to.file)) > 200 {
 		return to, fault.New(fault.InvalidArgument, "Nothing can be exported to %.200q.", path).
-			WithHint("Give a path in an ordinary folder of the project that ends in one of %s. A layer goes after .gpkg or .gdb, as in out.gpkg/roads.", strings.Join(formats.Writable(), " "))
+			WithHint("Give a path in an ordinary folder of the project that ends in one of %s.", strings.Join(extensions, " "))
 	}
 	refusal := fault.Exists
 	if overwrite {

@@ -33,7 +33,7 @@ func (c *Catalog) Import(in Import, name string, overwrite bool, step project.St
 	if (in.Options.X == "") != (in.Options.Y == "") {
 		return nil, fault.New(fault.InvalidArgument, "x and y go together.").WithHint("Name the east (longitude) column as x and the north (latitude) column as y.")
 	}
-	ref, err := c.Find(in.Source)
+	ref, err := c.FindOrFetch(in.Source)
 	if err != nil {
 		return nil, err
 	}

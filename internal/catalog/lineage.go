@@ -68,7 +68,9 @@ func (c *Catalog) subject(name string, downstream bool) (subject project.Input, 
 		ref, err = c.Find(versions[len(versions)-1].String())
 	}
 	if err != nil {
-		return subject, nil, err
+		if ref = c.exportedFile(name); ref == nil {
+			return subject, nil, err
+		}
 	}
 	if subject, err = c.Input(ref); err != nil {
 		return subject, nil, err
@@ -93,4 +95,16 @@ func (c *Catalog) readers(dataset string, producers []int64) ([]int64, error) {
 		all = append(all, found...)
 	}
 	return all, nil
+}
+
+// exportedFile finds a file that Alidade wrote and that is no dataset, such as a map's PDF.
+func (c *Catalog) exportedFile(name string) *Ref {
+	path, err := c.Writable(name)
+	if err != nil {
+		return nil
+	}
+	if earlier, _ := c.EarlierExport(path, fault.Exists); earlier == nil {
+		return nil
+	}
+	return &Ref{Label: c.Show(path), File: path}
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -16,15 +17,17 @@ import (
 // Load gives a dataset in the form that the engine reads. A file is converted on first use, and again when it has changed.
 func (c *Catalog) Load(ref *Ref) (*query.Dataset, error) {
 	d := &query.Dataset{Name: ref.Label}
-	if v := ref.Version; v != nil {
-		if info, err := os.Lstat(v.File); err != nil || !info.Mode().IsRegular() {
-			return nil, fault.New(fault.Unreadable, "The data of %s is missing from %s.", v, project.StateFolder).WithHint("Restore the folder from a backup, or make it again: lineage shows how.")
-		}
-		d.File = v.File
-		return d, json.Unmarshal(v.Meta, &d.Meta)
+	switch {
+	case ref.Kind == layer.Raster || ref.download != nil:
+		return c.convert(ref, layer.ReadOptions{})
+	case ref.Version != nil:
+		d.File = ref.Version.File
+		return d, cmp.Or(checkStored(ref.Label, d.File), json.Unmarshal(ref.Version.Meta, &d.Meta))
+	case ref.Snapshot != nil:
+		d.File = ref.Snapshot.File
+		return d, cmp.Or(checkStored(ref.Label, d.File), json.Unmarshal(ref.Snapshot.Meta, &d.Meta))
 	}
-	var err error
-	if ref.stamp, _, err = c.stamp(ref.File); err != nil {
+	if err := c.restamp(ref); err != nil {
 		return nil, err
 	}
 	key := digest(ref.Label)
@@ -47,13 +50,20 @@ func (c *Catalog) Load(ref *Ref) (*query.Dataset, error) {
 	return d, c.writeCache(key, ref.stamp, d.Meta)
 }
 
+func checkStored(label, file string) error {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return fault.New(fault.Unreadable, "The data of %s is missing from %s.", label, project.StateFolder).WithHint("Restore the folder from a backup, or make it again: lineage shows how.")
+	}
+	return nil
+}
+
 // convert reads a file into a dataset that lasts until the end of the call.
 func (c *Catalog) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, err error) {
 	if ref.Kind == layer.Raster {
 		return nil, fault.New(fault.InvalidArgument, "%s is a raster, and only vectors and tables can be queried, imported or exported.", ref.Label).
 			WithHint("describe_data gives its grid and the statistics of its bands.")
 	}
-	if ref.stamp, _, err = c.stamp(ref.File); err != nil {
+	if err := c.restamp(ref); err != nil {
 		return nil, err
 	}
 	if options.Scratch, err = c.newFolder(); err != nil {
@@ -64,8 +74,8 @@ func (c *Catalog) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset
 	c.progress(0, "Reading "+ref.Label)
 	d.Meta, err = c.read(ref, options, d.File)
 	// A file that changed meanwhile may well have looked broken.
-	if changed := c.unchanged(ref.File, ref.stamp); changed != nil {
-		return nil, changed
+	if ref.download == nil {
+		err = cmp.Or(c.unchanged(ref.File, ref.stamp), err)
 	}
 	return d, err
 }
@@ -92,8 +102,27 @@ func (c *Catalog) read(ref *Ref, options layer.ReadOptions, target string) (quer
 
 // Raster describes a raster.
 func (c *Catalog) Raster(ref *Ref) (layer.RasterInfo, error) {
-	if _, _, err := c.stamp(ref.File); err != nil {
+	if err := c.restamp(ref); err != nil {
 		return layer.RasterInfo{}, err
 	}
 	return gis.DescribeRaster(ref.File, ref.Layer)
+}
+
+// OpenRaster opens a raster's cells.
+func (c *Catalog) OpenRaster(ref *Ref) (*gis.Raster, error) {
+	if err := c.restamp(ref); err != nil {
+		return nil, err
+	}
+	return gis.OpenRaster(ref.File, ref.Layer)
+}
+
+// restamp checks a file that is about to be read, and notes its state.
+func (c *Catalog) restamp(ref *Ref) (err error) {
+	switch {
+	case ref.Snapshot != nil:
+		err = checkStored(ref.Label, ref.File)
+	case ref.download == nil:
+		ref.stamp, _, err = c.stamp(ref.File)
+	}
+	return err
 }

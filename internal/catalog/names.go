@@ -21,16 +21,19 @@ type Ref struct {
 	// Label names it without doubt: its path and layer, or name@version.
 	Label string
 	Kind  layer.Kind
-	// Version is set for a saved dataset, and File, the absolute path, for any other.
-	Version *project.Version
-	File    string
-	Layer   string
+	// Version is set for a saved dataset, Snapshot for a map's copy, and File, the absolute path, for any other.
+	Version  *project.Version
+	Snapshot *project.Snapshot
+	File     string
+	Layer    string
 
 	// stamp is the state in which the file was read.
 	stamp string
+	// download is set when File is a private copy of what a URL gave.
+	download *project.Input
 }
 
-var versioned = regexp.MustCompile(`^(.+)@(\d{1,9})$`)
+var versioned = regexp.MustCompile(`^(.*)@(\d{1,9})$`)
 
 // Find resolves a saved name, a path or a short name, in that order.
 func (c *Catalog) Find(name string) (*Ref, error) {
@@ -38,7 +41,7 @@ func (c *Catalog) Find(name string) (*Ref, error) {
 		return nil, fault.New(fault.InvalidArgument, "%.60q is not the name of a dataset.", name).WithHint("list_data shows the names.")
 	}
 	if strings.Contains(name, "://") || strings.HasPrefix(name, "/vsi") {
-		return nil, fault.New(fault.Forbidden, "Datasets are files in the roots, not URLs.").WithHint("Download the file into the project folder.")
+		return nil, fault.New(fault.Forbidden, "Datasets are files in the roots, not URLs.").WithHint("import_data saves what a URL gives as a dataset.")
 	}
 	if ref, err := c.findSaved(name); ref != nil || err != nil {
 		return ref, err
@@ -56,6 +59,9 @@ func (c *Catalog) findSaved(name string) (*Ref, error) {
 	if match := versioned.FindStringSubmatch(name); match != nil {
 		name = match[1]
 		number, _ = strconv.ParseInt(match[2], 10, 64)
+		if name == "" {
+			return c.findSnapshot(number)
+		}
 		all, err := c.Versions(name)
 		if err != nil || len(all) == 0 {
 			return nil, err
@@ -102,29 +108,33 @@ func (c *Catalog) pick(file, name string) (*Ref, error) {
 	if l.Problem != nil {
 		return nil, l.Problem
 	}
+	return pickAmong(l.Entries, file, name, func(entry layer.Entry) string { return c.label(file, entry) })
+}
+
+func pickAmong(entries []layer.Entry, file, name string, label func(layer.Entry) string) (*Ref, error) {
 	var names []string
-	for _, entry := range l.Entries {
-		names = append(names, c.label(file, entry))
+	for _, entry := range entries {
+		names = append(names, label(entry))
 	}
-	matches := l.Entries
+	matches, shown := entries, label(layer.Entry{})
 	if name != "" {
-		if matches = keep(l.Entries, func(e layer.Entry) bool { return e.Name == name }); len(matches) == 0 {
-			matches = keep(l.Entries, func(e layer.Entry) bool {
+		if matches = keep(entries, func(e layer.Entry) bool { return e.Name == name }); len(matches) == 0 {
+			matches = keep(entries, func(e layer.Entry) bool {
 				return strings.EqualFold(e.Name, name) || strings.EqualFold(shortName(e), name)
 			})
 		}
 	}
 	switch {
-	case len(l.Entries) == 0:
-		return nil, fault.New(fault.Unreadable, "%s holds no data, or is a picture without georeferencing.", c.Show(file)).WithHint("Check that it is the file that you meant.")
+	case len(entries) == 0:
+		return nil, fault.New(fault.Unreadable, "%s holds no data, or is a picture without georeferencing.", shown).WithHint("Check that it is the file that you meant.")
 	case len(matches) == 0:
-		return nil, fault.New(fault.NotFound, "%s has no layer %.200s.", c.Show(file), name).WithHint("%s", fault.Suggest(c.Show(file)+"/"+name, names))
+		return nil, fault.New(fault.NotFound, "%s has no layer %.200s.", shown, name).WithHint("%s", fault.Suggest(label(layer.Entry{Name: name}), names))
 	case len(matches) > 1:
-		return nil, fault.New(fault.Ambiguous, "%s holds %d datasets.", c.Show(file), len(l.Entries)).WithHint("Name one: %s.", fault.List(names, 40))
+		return nil, fault.New(fault.Ambiguous, "%s holds %d datasets.", shown, len(entries)).WithHint("Name one: %s.", fault.List(names, 40))
 	case matches[0].Problem != "":
-		return nil, fault.New(fault.Unreadable, "%s cannot be read.", c.label(file, matches[0])).WithHint("%s", matches[0].Problem)
+		return nil, fault.New(fault.Unreadable, "%s cannot be read.", label(matches[0])).WithHint("%s", matches[0].Problem)
 	}
-	return &Ref{Label: c.label(file, matches[0]), Kind: matches[0].Kind, File: file, Layer: matches[0].Name}, nil
+	return &Ref{Label: label(matches[0]), Kind: matches[0].Kind, File: file, Layer: matches[0].Name}, nil
 }
 
 func keep[T any](all []T, test func(T) bool) []T {

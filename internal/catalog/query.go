@@ -115,6 +115,12 @@ func (c *Catalog) Input(ref *Ref) (project.Input, error) {
 	if v := ref.Version; v != nil {
 		return project.Input{Dataset: ref.Label, Fingerprint: v.Fingerprint, Producer: v.Step}, nil
 	}
+	if ref.Snapshot != nil {
+		return ref.Snapshot.Of, nil
+	}
+	if ref.download != nil {
+		return *ref.download, nil
+	}
 	fingerprint, stamp, err := c.fingerprint(ref.File)
 	if err == nil && ref.stamp != "" && ref.stamp != stamp {
 		err = c.unchanged(ref.File, ref.stamp)

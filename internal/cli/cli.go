@@ -33,7 +33,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := &cobra.Command{Use: "alidade", Short: "A GIS that AI agents can operate and people can check", Version: version.Number, SilenceErrors: true, SilenceUsage: true}
 	root.PersistentFlags().StringArrayVar(&a.roots, "root", nil, "a folder of data; the first is the project, and further ones are read-only (default: the current folder)")
-	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.overviewCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.overviewCommand(), a.reviewCommand(), a.doctorCommand(), a.demoCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -12,16 +12,18 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/paint"
+	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/tools"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{Use: "doctor", Short: "Check the libraries, the project and the engine", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "doctor", Short: "Check the libraries, fonts, settings, the project and the engine", Args: cobra.NoArgs,
 		RunE: a.withService(func(ctx context.Context, service *tools.Service, _ []string) (failed error) {
 			for _, check := range []struct {
 				name string
 				run  func(context.Context, *tools.Service) (string, error)
-			}{{"project", checkProject}, {"formats", checkFormats}, {"engine", checkEngine}, {"data", checkData}} {
+			}{{"project", checkProject}, {"formats", checkFormats}, {"engine", checkEngine}, {"fonts", checkFonts}, {"network", checkNetwork}, {"data", checkData}} {
 				found, err := check.run(ctx, service)
 				verdict := "ok"
 				if err != nil {
@@ -65,6 +67,22 @@ func checkEngine(ctx context.Context, service *tools.Service) (string, error) {
 		err = fault.New(fault.Internal, "A known calculation gave %v.", result.Rows[0]).WithHint("Reinstall PROJ and GEOS, check PROJ_DATA, and build again.")
 	}
 	return "a worker transforms, overlays and measures correctly", err
+}
+
+func checkFonts(context.Context, *tools.Service) (string, error) {
+	if paint.Set("图例", 12, false).Missing != nil {
+		return "", fault.New(fault.Unavailable, "No font has Chinese characters, so maps would show boxes for them.").WithHint("Install fonts-noto-cjk: `make deps` does.")
+	}
+	return "Latin and Chinese text can be drawn", nil
+}
+
+func checkNetwork(context.Context, *tools.Service) (string, error) {
+	settings, err := project.ReadUserSettings()
+	reach := append([]string{"public addresses"}, settings.Network.AllowHosts...)
+	if settings.Network.Offline {
+		reach[0] = "no public address"
+	}
+	return fmt.Sprintf("URLs may reach %s; the settings are in %s", strings.Join(reach, ", "), project.UserSettingsPath()), err
 }
 
 func checkData(ctx context.Context, service *tools.Service) (string, error) {

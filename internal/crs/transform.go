@@ -49,6 +49,20 @@ func (c *CRS) Transform(g geom.Geometry, to *CRS) (geom.Geometry, error) {
 	return moved, nil
 }
 
+// Move transforms pairs of ordinates in place. A place that the other CRS does not have stops being finite.
+func (c *CRS) Move(xy []float64, to *CRS) {
+	if c == to {
+		return
+	}
+	if t, err := c.transformTo(to); err == nil {
+		t.Apply(xy, 2)
+		return
+	}
+	for i := range xy {
+		xy[i] = math.NaN()
+	}
+}
+
 // TransformDrawn is Transform that adds vertices to long edges, so that they keep their course on the ground.
 func (c *CRS) TransformDrawn(g geom.Geometry, to *CRS) (geom.Geometry, error) {
 	if c == to || g.Dimension() == 0 {

@@ -22,6 +22,8 @@ const (
 	Conflict        Code = "conflict"
 	Unreadable      Code = "unreadable"
 	CRSMissing      Code = "crs_missing"
+	Unreachable     Code = "unreachable"
+	ReviewRequired  Code = "review_required"
 	Limit           Code = "limit"
 	Unavailable     Code = "unavailable"
 	Cancelled       Code = "cancelled"

@@ -25,6 +25,7 @@ typedef struct {
 } reports;
 
 void install_handlers(void);
+void install_reader(void);
 void reports_clear(void);
 reports *reports_get(void);
 

@@ -51,6 +51,7 @@ var supportDrivers = []string{"MEM", "Memory", "WEBP"}
 
 var start = sync.OnceFunc(func() {
 	C.install_handlers()
+	C.install_reader()
 	var text cStrings
 	defer text.free()
 	for key, value := range map[string]string{

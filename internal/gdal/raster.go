@@ -3,7 +3,11 @@ package gdal
 // #include "bridge.h"
 import "C"
 
-import "unsafe"
+import (
+	"cmp"
+	"image/color"
+	"unsafe"
+)
 
 // Grid describes a raster.
 type Grid struct {
@@ -25,6 +29,10 @@ type Band struct {
 	BlockWidth, BlockHeight int
 	// SignedByte says that cells of type Byte are signed, which is how GDAL before 3.7 gives Int8.
 	SignedByte bool
+	// Channel is what the band is in a picture, such as Red, Gray or Alpha.
+	Channel string
+	// Palette is the colour of each value, if the band has a colour table.
+	Palette []color.NRGBA
 }
 
 // Grid describes the dataset's raster.
@@ -48,7 +56,16 @@ func describeBand(band C.GDALRasterBandH, text *cStrings) Band {
 	noData := C.GDALGetRasterNoDataValue(band, &hasNoData)
 	C.GDALGetBlockSize(band, &blockWidth, &blockHeight)
 	pixelType := C.GDALGetMetadataItem(C.GDALMajorObjectH(band), text.of("PIXELTYPE"), text.of("IMAGE_STRUCTURE"))
+	var palette []color.NRGBA
+	if table := C.GDALGetRasterColorTable(band); table != nil {
+		for i := range C.GDALGetColorEntryCount(table) {
+			entry := C.GDALGetColorEntry(table, i)
+			palette = append(palette, color.NRGBA{uint8(entry.c1), uint8(entry.c2), uint8(entry.c3), uint8(entry.c4)})
+		}
+	}
 	return Band{
+		Channel:     C.GoString(C.GDALGetColorInterpretationName(C.GDALGetRasterColorInterpretation(band))),
+		Palette:     palette,
 		Type:        C.GoString(C.GDALGetDataTypeName(C.GDALGetRasterDataType(band))),
 		Description: C.GoString(C.GDALGetDescription(C.GDALMajorObjectH(band))),
 		Unit:        C.GoString(C.GDALGetRasterUnitType(band)),
@@ -67,10 +84,14 @@ type Window struct{ X, Y, Width, Height int }
 
 // ReadCells reads a window of a band, counted from 0, at full resolution. valid is 0 where a cell is nodata or masked.
 func (d *Dataset) ReadCells(band int, w Window) (cells []float64, valid []byte, err error) {
-	cells, valid = make([]float64, w.Width*w.Height), make([]byte, w.Width*w.Height)
+	return d.SampleCells(band, w, w.Width, w.Height)
+}
+
+// SampleCells is ReadCells onto a coarser grid. Each value is that of one cell, perhaps from an overview.
+func (d *Dataset) SampleCells(band int, w Window, width, height int) (cells []float64, valid []byte, err error) {
+	cells, valid = make([]float64, width*height), make([]byte, width*height)
 	read := func(from C.GDALRasterBandH, into unsafe.Pointer, as C.GDALDataType) bool {
-		width, height := C.int(w.Width), C.int(w.Height)
-		return C.GDALRasterIO(from, C.GF_Read, C.int(w.X), C.int(w.Y), width, height, into, width, height, as, 0, 0) == C.CE_None
+		return C.GDALRasterIO(from, C.GF_Read, C.int(w.X), C.int(w.Y), C.int(w.Width), C.int(w.Height), into, C.int(width), C.int(height), as, 0, 0) == C.CE_None
 	}
 	err = d.call(func(*cStrings) bool {
 		handle := C.GDALGetRasterBand(d.handle, C.int(band+1))
@@ -98,4 +119,21 @@ func (d *Dataset) Files() (files []string) {
 		return true
 	})
 	return files
+}
+
+// CopyToGeoTIFF writes the raster as one tiled file with overviews. After an error the caller discards the file.
+func (d *Dataset) CopyToGeoTIFF(path string) error {
+	copied := &Dataset{session: session{config: append([]string{"GDAL_TIFF_INTERNAL_MASK=YES"}, d.config...)}}
+	err := copied.call(func(text *cStrings) bool {
+		copied.handle = C.GDALCreateCopy(C.GDALGetDriverByName(text.of(GeoTIFF)), text.of(path), d.handle, 0,
+			text.list("TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"), nil, nil)
+		var factors []C.int
+		for factor := C.int(2); max(C.GDALGetRasterXSize(d.handle), C.GDALGetRasterYSize(d.handle))/factor > 1024; factor *= 2 {
+			factors = append(factors, factor)
+		}
+		// Averages would invent classes that the raster does not have.
+		return copied.handle != nil &&
+			(factors == nil || C.GDALBuildOverviews(copied.handle, text.of("NEAREST"), C.int(len(factors)), &factors[0], 0, nil, nil, nil) == C.CE_None)
+	})
+	return cmp.Or(err, copied.Close())
 }

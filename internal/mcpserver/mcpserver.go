@@ -15,19 +15,25 @@ import (
 // New makes a server. shared leaves out the tools that would affect other callers.
 func New(service *tools.Service, shared bool) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "alidade", Title: "Alidade", Version: version.Number}, &mcp.ServerOptions{Instructions: tools.Instructions})
-	for _, t := range tools.All() {
+	for _, t := range append(tools.All(), tools.ForApp()...) {
 		if shared && t.LocalOnly {
 			continue
 		}
 		server.AddTool(&mcp.Tool{
-			Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.Input(), OutputSchema: t.Output(),
+			Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.Input(), OutputSchema: t.Output(), Meta: appMeta(t),
 			Annotations: &mcp.ToolAnnotations{Title: t.Title, ReadOnlyHint: t.Effect == tools.Reads, IdempotentHint: t.Effect == tools.Reads,
-				DestructiveHint: new(t.Effect == tools.Removes), OpenWorldHint: new(false)},
+				DestructiveHint: new(t.Effect == tools.Removes), OpenWorldHint: new(t.Fetches)},
 		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			reply := service.Call(ctx, tools.Call{Tool: t.Name, Args: request.Params.Arguments, Caller: caller(request), Progress: notifier(ctx, request)})
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(reply.Body)}}, StructuredContent: reply.Body, IsError: reply.IsError}, nil
+			// The app has no way to follow a job.
+			reply := service.Call(ctx, tools.Call{Tool: t.Name, Args: request.Params.Arguments, Caller: caller(request), Progress: notifier(ctx, request), Wait: isForApp(t.Name)})
+			content := []mcp.Content{&mcp.TextContent{Text: string(reply.Body)}}
+			if reply.Picture != nil {
+				content = append(content, &mcp.ImageContent{Data: reply.Picture, MIMEType: "image/png"})
+			}
+			return &mcp.CallToolResult{Content: content, StructuredContent: reply.Body, IsError: reply.IsError}, nil
 		})
 	}
+	addApp(server)
 	return server
 }
 

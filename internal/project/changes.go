@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"database/sql"
+	"fmt"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 )
@@ -12,6 +13,7 @@ import (
 const (
 	datasetKind = "dataset"
 	exportKind  = "export"
+	mapKind     = "map"
 )
 
 type change struct {
@@ -56,7 +58,7 @@ type Undone struct {
 	Now string
 }
 
-// Undo reverses the last change to a saved dataset or exported file, or with no target the caller's own last change.
+// Undo reverses the last change to a saved dataset, map or exported file, or with no target the caller's own last change.
 // With redo it repeats the change that was undone last.
 func (p *Project) Undo(target, caller string, redo bool) (undone Undone, err error) {
 	err = p.Write(func(tx *sql.Tx) error {
@@ -88,7 +90,7 @@ func (p *Project) Undo(target, caller string, redo bool) (undone Undone, err err
 func (p *Project) lastChange(tx *sql.Tx, target, caller string, redo bool) (*change, error) {
 	whose, which, verb := "caller = ?3", "undone = 0 ORDER BY id", "undo"
 	if target != "" {
-		whose = "(kind = '" + datasetKind + "' AND target = ?1 OR kind = '" + exportKind + "' AND (target = ?2 OR substr(?2, 1, length(target) + 1) = target || '/'))"
+		whose = "(kind <> '" + exportKind + "' AND target = ?1 OR kind = '" + exportKind + "' AND (target = ?2 OR substr(?2, 1, length(target) + 1) = target || '/'))"
 	}
 	if redo {
 		which, verb = "undone > 0 ORDER BY undone", "redo"
@@ -100,7 +102,7 @@ func (p *Project) lastChange(tx *sql.Tx, target, caller string, redo bool) (*cha
 		return c, err
 	}
 	if target == "" {
-		return nil, fault.New(fault.NotFound, "You have no change to %s.", verb).WithHint("Pass target, a saved dataset or an exported path, to %s another caller's change.", verb)
+		return nil, fault.New(fault.NotFound, "You have no change to %s.", verb).WithHint("Pass target, a saved dataset, a map or an exported path, to %s another caller's change.", verb)
 	}
 	targets, err := Collect(tx, func(t *string) []any { return []any{t} }, "SELECT DISTINCT target FROM changes WHERE "+which+" DESC")
 	return nil, cmp.Or[error](err, fault.New(fault.NotFound, "There is no change to %.200s to %s.", target, verb).WithHint("%s", fault.Suggest(target, targets)))
@@ -110,6 +112,13 @@ func (p *Project) lastChange(tx *sql.Tx, target, caller string, redo bool) (*cha
 func (p *Project) restore(tx *sql.Tx, c *change, from, to int64) (string, error) {
 	if c.kind == exportKind {
 		return p.restoreExport(tx, c.target, from, to)
+	}
+	if c.kind == mapKind {
+		r, err := readRevision(tx, "id = ?", to)
+		if r == nil {
+			return "archived", err
+		}
+		return fmt.Sprintf("revision %d", r.Number), nil
 	}
 	versions, err := p.versions(tx, "''", "id = ?", to)
 	if len(versions) == 0 {

@@ -34,6 +34,14 @@ var migrations = []string{`
 	CREATE TABLE jobs (
 		id TEXT PRIMARY KEY, tool TEXT NOT NULL, caller TEXT NOT NULL, owner TEXT NOT NULL, state TEXT NOT NULL, progress REAL NOT NULL,
 		message TEXT NOT NULL, started TEXT NOT NULL, logs TEXT NOT NULL, result TEXT NOT NULL, cancel INTEGER NOT NULL DEFAULT 0);
+`, `
+	CREATE TABLE revisions (
+		id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, document TEXT NOT NULL,
+		summary TEXT NOT NULL, caller TEXT NOT NULL, time TEXT NOT NULL, UNIQUE (key, number));
+	CREATE TABLE approvals (revision INTEGER PRIMARY KEY REFERENCES revisions, person TEXT NOT NULL, time TEXT NOT NULL);
+	CREATE TABLE snapshots (
+		id INTEGER PRIMARY KEY, kind TEXT NOT NULL, file TEXT NOT NULL, meta TEXT NOT NULL,
+		dataset TEXT NOT NULL, source TEXT NOT NULL, fingerprint TEXT NOT NULL, producer INTEGER NOT NULL, UNIQUE (dataset, fingerprint));
 `}
 
 func openDatabase(path string) (*sql.DB, error) {

@@ -173,7 +173,9 @@ func (p *Project) restoreExport(tx *sql.Tx, target string, from, to int64) (stri
 	if !exists(in.paths(p.archiveOf(in))[0]) {
 		return "", fault.New(fault.NotFound, "That state of %s is no longer in the archive.", target).WithHint("Export it again; lineage shows how it was made.")
 	}
-	source, err := First(tx, func(name *string) []any { return []any{name} }, "SELECT dataset FROM inputs WHERE step = ?", slices.Max(slices.Collect(maps.Values(in.Layers))))
+	source, err := First(tx, func(name *string) []any { return []any{name} }, `
+		SELECT coalesce((params->>'map') || '@' || (params->>'revision'), (SELECT dataset FROM inputs WHERE step = id)) FROM steps WHERE id = ?`,
+		slices.Max(slices.Collect(maps.Values(in.Layers))))
 	if source == nil {
 		return "", cmp.Or(err, sql.ErrNoRows)
 	}

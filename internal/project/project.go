@@ -117,7 +117,7 @@ func (p *Project) sweep(tx *sql.Tx) error {
 			_ = os.RemoveAll(p.state(scratchFolder, owner.Name()))
 		}
 	}
-	known, err := Collect(tx, func(file *string) []any { return []any{file} }, "SELECT file FROM versions")
+	known, err := Collect(tx, func(file *string) []any { return []any{file} }, "SELECT file FROM versions UNION ALL SELECT file FROM snapshots")
 	if err != nil {
 		return err
 	}

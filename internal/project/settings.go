@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -15,6 +16,15 @@ import (
 
 // SettingsFile is the optional file of settings in a project. No tool writes it.
 const SettingsFile = "alidade.toml"
+
+// Settings are a project's own. They hold no secret and open no address, since the folder may be a stranger's.
+type Settings struct {
+	Limits Limits `toml:"limits"`
+	Maps   struct {
+		// RequireReview allows only approved revisions to be exported.
+		RequireReview bool `toml:"require_review"`
+	} `toml:"maps"`
+}
 
 // Limits are the [limits] of the settings file.
 type Limits struct {
@@ -30,32 +40,72 @@ type Limits struct {
 	Workers int `toml:"workers" json:"workers"`
 }
 
-// ReadLimits reads a project's settings, with defaults for what they leave out.
-func ReadLimits(roots Roots) (Limits, error) {
-	settings := struct {
-		Limits Limits `toml:"limits"`
-	}{Limits{MemoryMB: 4096, SpillMB: 8192, Seconds: 1800, JobAfterSeconds: 20, Workers: max(2, min(4, runtime.NumCPU()))}}
+func (l Limits) inRange() bool {
+	return l.MemoryMB >= 256 && l.MemoryMB <= 1<<24 && l.SpillMB >= 0 && l.SpillMB <= 1<<28 && l.Seconds > 0 && l.Seconds < 1e7 &&
+		l.JobAfterSeconds > 0 && l.JobAfterSeconds < 1e7 && l.Workers >= 1 && l.Workers <= 64
+}
+
+// ReadSettings reads a project's settings, with defaults for what they leave out.
+func ReadSettings(roots Roots) (Settings, error) {
+	settings := Settings{Limits: Limits{MemoryMB: 4096, SpillMB: 8192, Seconds: 1800, JobAfterSeconds: 20, Workers: max(2, min(4, runtime.NumCPU()))}}
 	path, err := roots.Confine(filepath.Join(roots.Project, SettingsFile))
 	if err != nil {
-		return Limits{}, err
+		return settings, err
 	}
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return settings.Limits, nil
-	}
-	if err == nil {
-		err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).DisallowUnknownFields().Decode(&settings)
-	}
-	var unknown *toml.StrictMissingError
-	if errors.As(err, &unknown) {
-		err = errors.New("there is no setting " + filepath.Base(filepath.Join(unknown.Errors[0].Key()...)))
-	}
-	if l := settings.Limits; err == nil && (l.MemoryMB < 256 || l.MemoryMB > 1<<24 || l.SpillMB < 0 || l.SpillMB > 1<<28 || !(l.Seconds > 0 && l.Seconds < 1e7) || !(l.JobAfterSeconds > 0 && l.JobAfterSeconds < 1e7) || l.Workers < 1 || l.Workers > 64) {
+	if err = readTOML(path, &settings); err == nil && !settings.Limits.inRange() {
 		err = errors.New("a limit is out of range")
 	}
 	if err != nil {
-		return Limits{}, fault.New(fault.InvalidArgument, "%s cannot be used: %v.", SettingsFile, err).
-			WithHint("Its [limits] may have memory_mb (256 or more), spill_mb, seconds, job_after_seconds and workers (1 to 64).")
+		return settings, fault.New(fault.InvalidArgument, "%s cannot be used: %v.", SettingsFile, err).
+			WithHint("Its [limits] may have memory_mb (256 or more), spill_mb, seconds, job_after_seconds and workers (1 to 64), and its [maps] require_review.")
 	}
-	return settings.Limits, nil
+	return settings, nil
+}
+
+// UserSettings are kept outside any project, since they hold keys and decide what may be reached.
+type UserSettings struct {
+	Network struct {
+		// AllowHosts may be fetched although their addresses are private. Each is a host, or host:port.
+		AllowHosts []string `toml:"allow_hosts"`
+		// Offline refuses every other host.
+		Offline bool `toml:"offline"`
+	} `toml:"network"`
+	Keys struct {
+		Tianditu string `toml:"tianditu"`
+	} `toml:"keys"`
+}
+
+// UserSettingsPath is $ALIDADE_SETTINGS, or else alidade/settings.toml in the user's configuration folder.
+func UserSettingsPath() string {
+	if path := os.Getenv("ALIDADE_SETTINGS"); path != "" {
+		return path
+	}
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(folder, "alidade", "settings.toml")
+}
+
+// ReadUserSettings reads the user's settings, which need not exist.
+func ReadUserSettings() (settings UserSettings, err error) {
+	if err := readTOML(UserSettingsPath(), &settings); err != nil {
+		return settings, fault.New(fault.InvalidArgument, "The user's settings.toml cannot be used: %v.", err).
+			WithHint("Its [network] may have allow_hosts and offline, and its [keys] tianditu. `alidade doctor` shows where it is.")
+	}
+	return settings, nil
+}
+
+func readTOML(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).DisallowUnknownFields().Decode(into)
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		return errors.New("there is no setting " + strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	return err
 }

@@ -31,13 +31,15 @@ func (v *Version) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number
 
 var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_ -]{0,99}$`)
 
+func isName(name string) bool { return savedName.MatchString(name) && !strings.HasSuffix(name, " ") }
+
 // CheckSave refuses a name that a save could not take, so that no work is wasted on it.
 func (p *Project) CheckSave(name string, overwrite bool) error {
 	return checkSave(p.DB, name, overwrite)
 }
 
 func checkSave(db Reader, name string, overwrite bool) error {
-	if !savedName.MatchString(name) || strings.HasSuffix(name, " ") {
+	if !isName(name) {
 		return fault.New(fault.InvalidArgument, "%.120q cannot be the name of a saved dataset.", name).
 			WithHint("Use up to 100 letters, digits and underscores, such as flood_parcels. It is a name, not a file: export_data writes files.")
 	}

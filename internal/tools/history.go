@@ -38,7 +38,7 @@ var deleteData = inWorker(Tool{Name: "delete_data", Title: "Delete a saved datas
 	})
 
 type undoIn struct {
-	Target string `json:"target,omitempty" jsonschema:"A saved dataset or an exported path. By default, whatever you changed last."`
+	Target string `json:"target,omitempty" jsonschema:"A saved dataset, a map or an exported path. By default, whatever you changed last."`
 	Redo   bool   `json:"redo,omitempty" jsonschema:"Repeat the change that was undone last."`
 }
 
@@ -50,7 +50,7 @@ type undoOut struct {
 }
 
 var undo = inServer(Tool{Name: "undo", Title: "Undo or redo", Effect: Removes,
-	Description: "Take back the last save, overwrite, delete or export. Call it again to go further back. Nothing is lost: redo repeats the change."},
+	Description: "Take back the last save, overwrite, delete, map edit or export. Call it again to go further back. Nothing is lost: redo repeats the change."},
 	func(_ context.Context, c *serverCall, in undoIn) (*undoOut, error) {
 		done, err := c.Undo(in.Target, c.Caller, in.Redo)
 		if in.Redo {

@@ -11,7 +11,7 @@ import (
 )
 
 type importDataIn struct {
-	Source     string                `json:"source" jsonschema:"The file, layer or saved dataset to read."`
+	Source     string                `json:"source" jsonschema:"The file, layer, saved dataset or public URL to read. A layer follows a URL after #."`
 	SaveAs     string                `json:"save_as" jsonschema:"The name to save it under."`
 	CRS        string                `json:"crs,omitempty" jsonschema:"What the coordinates ARE in: EPSG:n, WKT, a PROJ string, or 'local' for a site grid in metres. This labels and does not move them, except that GCJ-02 (Amap, Tencent) and BD-09 (Baidu) are converted to WGS 84."`
 	Encoding   string                `json:"encoding,omitempty" jsonschema:"Such as UTF-8, GBK, Big5 or Windows-1252."`
@@ -39,8 +39,8 @@ type importDataOut struct {
 	Notes        note.List  `json:"notes,omitempty"`
 }
 
-var importData = inWorker(Tool{Name: "import_data", Title: "Import with corrections", Effect: Adds, Description: "Read a file your way and save it as a dataset. " +
-	"Files can be queried directly, so use this only to correct a guess or supply what is missing: the CRS, the encoding, the coordinate columns or a table's layout, " +
+var importData = inWorker(Tool{Name: "import_data", Title: "Import with corrections", Effect: Adds, Fetches: true, Description: "Read a file your way and save it as a dataset. " +
+	"Files can be queried directly, so use this only to download one, to correct a guess or supply what is missing: the CRS, the encoding, the coordinate columns or a table's layout, " +
 	"or to convert Chinese GCJ-02 or BD-09 coordinates. To reproject, use ST_Transform or export_data."},
 	func(w *work, in importDataIn) (*importDataOut, error) {
 		if err := w.CheckSave(in.SaveAs, in.Overwrite); err != nil {

@@ -127,7 +127,7 @@ func tell(s *project.Step) string {
 		}
 		sources = append(sources, in.Dataset)
 	}
-	verb := cmp.Or(map[string]string{runSQL.Name: "queried", importData.Name: "imported", exportData.Name: "exported"}[s.Tool], "made")
+	verb := cmp.Or(map[string]string{runSQL.Name: "queried", importData.Name: "imported", exportData.Name: "exported", exportMap.Name: "drawn"}[s.Tool], "made")
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, note.Count(s.Rows, "row"), verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)
 	if s.Reason != "" {
 		sentence += ": " + clip(strings.TrimRight(s.Reason, ".。"), 150)

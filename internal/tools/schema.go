@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -44,7 +45,16 @@ func schemaOf[T any](tidy func(*jsonschema.Schema)) *jsonschema.Schema {
 	return schema
 }
 
-func inputSchema[In any]() *jsonschema.Schema { return schemaOf[In](func(*jsonschema.Schema) {}) }
+// inputSchema closes only the outermost object, to spare the model's context. checkMembers refuses unknown members at any depth.
+func inputSchema[In any]() *jsonschema.Schema {
+	schema := schemaOf[In](func(s *jsonschema.Schema) {
+		if s.Properties != nil {
+			s.AdditionalProperties = nil
+		}
+	})
+	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	return schema
+}
 
 // outputSchema admits the result, an error and a job, because clients validate all three against it.
 func outputSchema[Out any]() *jsonschema.Schema {
@@ -76,21 +86,8 @@ func checkArguments[In any](tool string, schema *jsonschema.Schema, args json.Ra
 	if len(args) > 0 && json.Unmarshal(args, &given) != nil {
 		return nil, fault.New(fault.InvalidArgument, "The arguments are not a JSON object.").WithHint("%s", usage)
 	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if schema.Properties[name] == nil {
-			if near := fault.Nearest(name, schema.PropertyOrder); len(near) > 0 {
-				usage = "Did you mean " + near[0] + "? " + usage
-			}
-			return nil, fault.New(fault.InvalidArgument, "%s has no argument %.80q.", tool, name).WithHint("%s", usage)
-		}
-		if string(given[name]) == "null" {
-			delete(given, name)
-		}
-	}
-	for _, name := range schema.Required {
-		if given[name] == nil {
-			return nil, fault.New(fault.InvalidArgument, "%s needs the argument %s.", tool, name).WithHint("%s", usage)
-		}
+	if err := checkMembers(tool, schema, given); err != nil {
+		return nil, err
 	}
 	if len(given) == 0 {
 		return json.RawMessage("{}"), nil
@@ -99,10 +96,54 @@ func checkArguments[In any](tool string, schema *jsonschema.Schema, args json.Ra
 	var mistyped *json.UnmarshalTypeError
 	if errors.As(json.Unmarshal(args, new(In)), &mistyped) {
 		path := strings.Split(mistyped.Field, ".")
-		name := path[max(0, slices.IndexFunc(path, func(step string) bool { return given[step] != nil }))]
+		path = path[max(0, slices.IndexFunc(path, func(step string) bool { return given[step] != nil })):]
+		name := path[0]
+		if inner := cmp.Or(schema.Properties[name], &jsonschema.Schema{}); cmp.Or(inner.Items, inner).Properties != nil {
+			usage = name + " takes " + Usage(cmp.Or(inner.Items, inner)) + "."
+			if len(path) > 1 {
+				return nil, fault.New(fault.InvalidArgument, "%s cannot be a %s.", strings.Join(path, "."), mistyped.Value).WithHint("%s", usage)
+			}
+		}
 		return nil, fault.New(fault.InvalidArgument, "The argument %s must be of the type %s, and is %.60s.", name, TypeName(schema.Properties[name]), given[name]).WithHint("%s", usage)
 	}
 	return args, nil
+}
+
+// checkMembers refuses unknown and missing members of an object, and of the objects inside it. It drops the nulls of the outermost.
+func checkMembers(owner string, schema *jsonschema.Schema, given map[string]json.RawMessage) error {
+	usage := owner + " takes " + Usage(schema) + "."
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		inner := schema.Properties[name]
+		if inner == nil {
+			if near := fault.Nearest(name, schema.PropertyOrder); len(near) > 0 {
+				usage = "Did you mean " + near[0] + "? " + usage
+			}
+			return fault.New(fault.InvalidArgument, "%s has no argument %.80q.", owner, name).WithHint("%s", usage)
+		}
+		text := given[name]
+		if string(text) == "null" {
+			delete(given, name)
+			continue
+		}
+		if inner.Items == nil {
+			text = slices.Concat([]byte("["), text, []byte("]"))
+		}
+		var objects []map[string]json.RawMessage
+		if inner = cmp.Or(inner.Items, inner); inner.Properties == nil || json.Unmarshal(text, &objects) != nil {
+			continue
+		}
+		for _, object := range objects {
+			if err := checkMembers(name, inner, object); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range schema.Required {
+		if given[name] == nil {
+			return fault.New(fault.InvalidArgument, "%s needs the argument %s.", owner, name).WithHint("%s", usage)
+		}
+	}
+	return nil
 }
 
 // Usage lists a tool's arguments, with ? after the optional ones.
@@ -126,6 +167,19 @@ func TypeName(schema *jsonschema.Schema) string {
 		return "any"
 	case schema.Type == "array":
 		return "list of " + TypeName(schema.Items)
+	case len(schema.Properties) > 0:
+		var members []string
+		for _, name := range schema.PropertyOrder {
+			member := schema.Properties[name]
+			if !slices.Contains(schema.Required, name) {
+				name += "?"
+			}
+			if cmp.Or(member.Items, member).Properties != nil {
+				name += ": " + TypeName(member)
+			}
+			members = append(members, name)
+		}
+		return "{" + strings.Join(members, ", ") + "}"
 	}
 	return schema.Type
 }

@@ -1,15 +1,19 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/studio"
 )
 
 // Call is a request from a door.
@@ -30,6 +34,8 @@ type Call struct {
 type Reply struct {
 	Body    json.RawMessage
 	IsError bool
+	// Picture is the PNG that goes with some results.
+	Picture []byte
 }
 
 // Service answers calls for one project. It is safe for concurrent use.
@@ -74,10 +80,11 @@ func (s *Service) open(roots project.Roots) (*workspace, error) {
 	if ws := s.opened[roots.Project]; ws != nil {
 		return ws, nil
 	}
-	limits, err := project.ReadLimits(roots)
+	settings, err := project.ReadSettings(roots)
 	if err != nil {
 		return nil, err
 	}
+	limits := settings.Limits
 	// The worker loads its libraries while the history opens.
 	pool := job.NewPool(job.Setup{Roots: roots, Limits: limits})
 	p, err := project.Open(roots)
@@ -103,20 +110,40 @@ func (s *Service) Close() {
 // Call runs a tool. Ending the context cancels the work, unless it has already become a job.
 func (s *Service) Call(ctx context.Context, call Call) Reply {
 	var names []string
-	for _, t := range All() {
+	for _, t := range append(All(), ForApp()...) {
 		if names = append(names, t.Name); t.Name == call.Tool {
 			return s.reply(ctx, t, call)
 		}
 	}
-	return Reply{job.Failure(fault.New(fault.NotFound, "There is no tool %.80s.", call.Tool).WithHint("%s", fault.Suggest(call.Tool, names))), true}
+	return Reply{Body: job.Failure(fault.New(fault.NotFound, "There is no tool %.80s.", call.Tool).WithHint("%s", fault.Suggest(call.Tool, names[:len(All())]))), IsError: true}
 }
 
 func (s *Service) reply(ctx context.Context, t *Tool, call Call) Reply {
 	body, err := s.run(ctx, t, call)
 	if err != nil {
-		return Reply{job.Failure(err), true}
+		return Reply{Body: job.Failure(err), IsError: true}
 	}
-	return Reply{body, job.ErrorOf(body) != nil}
+	return Reply{Body: body, IsError: job.ErrorOf(body) != nil, Picture: s.picture(body)}
+}
+
+// picture reads the file that a result names, or that the result of a job does.
+func (s *Service) picture(body json.RawMessage) []byte {
+	var reply struct {
+		Picture string
+		Result  struct{ Picture string }
+	}
+	_ = json.Unmarshal(body, &reply)
+	name := cmp.Or(reply.Picture, reply.Result.Picture)
+	if name == "" {
+		return nil
+	}
+	ws, err := s.workspace()
+	if err != nil {
+		return nil
+	}
+	// A job's picture may have been cleared away since, and the result then stands alone.
+	data, _ := os.ReadFile(filepath.Join(ws.Cache(), studio.PictureFolder, filepath.Base(name)))
+	return data
 }
 
 // serverCall is what a tool that runs in the server is given.

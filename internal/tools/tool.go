@@ -28,6 +28,10 @@ type Tool struct {
 	Effect                   Effect
 	// LocalOnly keeps a tool off doors that several callers share.
 	LocalOnly bool
+	// Fetches says that it may reach a server on the internet.
+	Fetches bool
+	// ShowsApp says that a host may show its result in the MCP App.
+	ShowsApp bool
 
 	// Input and Output give the JSON Schemas.
 	Input, Output func() *jsonschema.Schema
@@ -40,11 +44,15 @@ type Tool struct {
 
 // All lists the tools that callers see.
 func All() []*Tool {
-	return []*Tool{status, useProject, listData, describeData, runSQL, importData, exportData, deleteData, undo, lineage, getJob, cancelJob}
+	return []*Tool{status, useProject, listData, describeData, runSQL, importData, exportData, deleteData, undo, lineage, getJob, cancelJob,
+		listCatalog, createMap, addLayer, styleLayer, updateLayer, updateMap, describeMap, showMap, exportMap}
 }
 
+// ForApp lists the tools that only the MCP App calls.
+func ForApp() []*Tool { return []*Tool{mapView, mapIdentify} }
+
 func find(name string) *Tool {
-	for _, t := range append(All(), streamSQL) {
+	for _, t := range append(append(All(), ForApp()...), streamSQL) {
 		if t.Name == name {
 			return t
 		}
@@ -88,6 +96,8 @@ func inServer[In, Out any](t Tool, run func(context.Context, *serverCall, In) (O
 const Instructions = `Alidade is a GIS over a folder of shapefiles, geodatabases, GeoPackages, spreadsheets and the like. Originals are never changed.
 
 Work in this order: list_data to find the datasets; describe_data on each one you will use (give it fields to see real values before you filter on them); run_sql for the answer. Let SQL do all arithmetic. Keep a result with save_as and write a file with export_data, giving a reason; lineage shows how either was made.
+
+For a map: create_map, add_layer from the bottom up (areas, then lines, then points), style_layer, then show_map, and look at the picture before you export_map. Name layers as a reader should see them, and credit the data. Colour areas by rates and densities, not by raw counts. Only a person can approve a map.
 
 The SQL is PostGIS's with one great difference: every length, distance, buffer and tolerance is in METRES and every area in SQUARE METRES, in every CRS, lon/lat and feet included. Never transform in order to measure, and never convert from degrees or feet. Datasets in different CRSs can be joined as they are. 1 ha = 10,000 m²; 1 亩 = 2000/3 m².
 

@@ -9,19 +9,21 @@ import (
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/studio"
 )
 
 // ServeIfWorker never returns in a worker process. A program that makes a Service calls it first.
 func ServeIfWorker() {
 	job.ServeIfWorker(func(setup job.Setup) job.Handler {
 		c, err := catalog.Open(setup.Roots, setup.Limits)
-		return &handler{c, setup.Limits, err}
+		return &handler{catalog: c, limits: setup.Limits, failure: err}
 	})
 }
 
 type handler struct {
 	catalog *catalog.Catalog
 	limits  project.Limits
+	memory  studio.Memory
 	// failure is why the project could not be opened.
 	failure error
 }
@@ -32,6 +34,19 @@ type work struct {
 	request job.Request
 	limits  project.Limits
 	emit    func(job.Event)
+	memory  *studio.Memory
+}
+
+// inStudio declares a tool that works on maps.
+func inStudio[In, Out any](t Tool, run func(*work, *studio.Studio, In) (Out, error)) *Tool {
+	return inWorker(t, func(w *work, in In) (out Out, err error) {
+		s, err := studio.New(w.Catalog, w.memory, w.request.Caller)
+		if err != nil {
+			return out, err
+		}
+		defer s.Close()
+		return run(w, s, in)
+	})
 }
 
 // step starts the lineage record of what this call makes.
@@ -48,7 +63,7 @@ func (h *handler) Handle(request job.Request, emit func(job.Event)) job.Event {
 	defer stop()
 	var result json.RawMessage
 	h.catalog.Serve(meter.set, func() {
-		value, err := find(request.Tool).inWorker(&work{h.catalog, request, h.limits, emit}, request.Args)
+		value, err := find(request.Tool).inWorker(&work{h.catalog, request, h.limits, emit, &h.memory}, request.Args)
 		if result = job.Encode(value); err != nil {
 			result = job.Failure(err)
 		}

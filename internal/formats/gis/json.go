@@ -82,7 +82,7 @@ func (s *source) jsonDialect() (jsonDialect, error) {
 
 func (s *source) notGeoJSON() error {
 	return fault.New(fault.Unreadable, "%s is not GeoJSON, Esri JSON or TopoJSON.", s.name).
-		WithHint("Save the data as a GeoJSON FeatureCollection, or as CSV.")
+		WithHint("Save the data as a GeoJSON FeatureCollection, or as CSV. A GeoLibre project is opened by create_map's source.")
 }
 
 func listJSON(s *source) ([]layer.Entry, error) {

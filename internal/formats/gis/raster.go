@@ -33,33 +33,6 @@ func listPicture(s *source) ([]layer.Entry, error) {
 	return nil, nil
 }
 
-// DescribeRaster gives a raster's grid and the statistics of its bands. layerName is an Entry's Name.
-func DescribeRaster(path, layerName string) (layer.RasterInfo, error) {
-	s, err := newSource(path, layer.ReadOptions{Layer: layerName})
-	if err != nil {
-		return layer.RasterInfo{}, err
-	}
-	defer s.cleanUp()
-	from, err := s.rasterSource()
-	if err != nil {
-		return layer.RasterInfo{}, err
-	}
-	dataset, err := s.openDataset(from, gdal.OpenRaster)
-	if err != nil {
-		return layer.RasterInfo{}, err
-	}
-	defer closeQuietly(dataset)
-	if s.Raster && namesOtherFiles(dataset, filepath.Dir(from.Path)) {
-		return layer.RasterInfo{}, refersElsewhere(s.name, "keeps cells or overviews in a file that is not one of its sidecars")
-	}
-	grid, err := dataset.Grid()
-	if err != nil {
-		return layer.RasterInfo{}, s.failed(err)
-	}
-	info := describeGrid(grid)
-	return info, s.failed(addStatistics(dataset, grid, info.Bands))
-}
-
 func namesOtherFiles(dataset *gdal.Dataset, dir string) bool {
 	return dataset.Metadata("OVERVIEWS", "OVERVIEW_FILE") != "" ||
 		slices.ContainsFunc(dataset.Files(), func(file string) bool { return filepath.Dir(file) != dir })

@@ -54,12 +54,18 @@ func addStatistics(dataset *gdal.Dataset, grid gdal.Grid, bands []layer.Band) er
 	return nil
 }
 
+// rawValue is a cell before scale and offset, and whether it holds data.
+func rawValue(band gdal.Band, v float64, valid byte) (float64, bool) {
+	if band.SignedByte && v > math.MaxInt8 {
+		v -= 256
+	}
+	return v, valid != 0 && !math.IsNaN(v) && !math.IsInf(v, 0) && (!band.HasNoData || v != band.NoData)
+}
+
 func (s *cellSummary) add(band gdal.Band, cells []float64, valid []byte) {
 	for i, v := range cells {
-		if band.SignedByte && v > math.MaxInt8 {
-			v -= 256
-		}
-		if valid[i] == 0 || math.IsNaN(v) || math.IsInf(v, 0) || band.HasNoData && v == band.NoData {
+		v, ok := rawValue(band, v, valid[i])
+		if !ok {
 			continue
 		}
 		if s.count == 0 || v < s.low {

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"mime"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// Fetcher makes a fetcher under the user's settings as they are now.
+func Fetcher() (*fetch.Fetcher, error) {
+	settings, err := project.ReadUserSettings()
+	return fetch.New(fetch.Policy{AllowHosts: settings.Network.AllowHosts, Offline: settings.Network.Offline}), err
+}
+
+// FindOrFetch is Find that also takes a URL.
+func (c *Catalog) FindOrFetch(name string) (*Ref, error) {
+	if !fetch.IsURL(name) {
+		return c.Find(name)
+	}
+	fetcher, err := Fetcher()
+	if err != nil {
+		return nil, err
+	}
+	defer fetcher.Close()
+	return c.Download(fetcher, name)
+}
+
+// Download reads a URL into a dataset that lasts until the end of the call. A fragment names a layer.
+func (c *Catalog) Download(fetcher *fetch.Fetcher, address string) (*Ref, error) {
+	parsed, err := fetch.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := c.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Create(filepath.Join(folder, "partial"))
+	if err != nil {
+		return nil, err
+	}
+	c.Report("Downloading from " + parsed.Host)
+	headers, err := fetcher.Copy(context.Background(), file, address, fetch.File, nil)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return nil, err
+	}
+	shown, _, _ := strings.Cut(fetch.Redact(address), "#")
+	name := downloadName(parsed, headers)
+	if name == "" {
+		return nil, fault.New(fault.Unreadable, "%.200s gave %.60q, which is not a kind of data that Alidade reads.", shown, headers.Get("Content-Type")).
+			WithHint("Give the URL of the file itself, such as a .geojson, .csv, .gpkg or a zipped shapefile.")
+	}
+	name = filepath.Join(folder, name)
+	if err := os.Rename(file.Name(), name); err != nil {
+		return nil, err
+	}
+	entries, err := formats.List(name)
+	if err != nil {
+		return nil, err
+	}
+	ref, err := pickAmong(entries, name, parsed.Fragment, func(entry layer.Entry) string { return strings.TrimSuffix(shown+"#"+entry.Name, "#") })
+	if err != nil {
+		return nil, err
+	}
+	return ref, ref.markDownloaded()
+}
+
+func (ref *Ref) markDownloaded() (err error) {
+	ref.download = &project.Input{Dataset: ref.Label}
+	ref.download.Fingerprint, err = project.Fingerprint(ref.File)
+	return err
+}
+
+// downloadName takes only an extension from the server, and gives nothing if that is not one of data.
+func downloadName(address *url.URL, headers http.Header) string {
+	_, disposition, _ := mime.ParseMediaType(headers.Get("Content-Disposition"))
+	kind, _, _ := mime.ParseMediaType(headers.Get("Content-Type"))
+	byType := map[string]string{"application/json": ".json", "application/geo+json": ".geojson", "text/csv": ".csv", "application/zip": ".zip", "image/tiff": ".tif",
+		"application/geopackage+sqlite3": ".gpkg", "application/vnd.google-earth.kml+xml": ".kml", "application/vnd.apache.parquet": ".parquet", "application/flatgeobuf": ".fgb"}
+	for _, extension := range []string{path.Ext(address.Path), path.Ext(disposition["filename"]), byType[kind]} {
+		if known, _ := formats.Recognise("download"+extension, false); known && kind != "text/html" {
+			return "download" + extension
+		}
+	}
+	return ""
+}
+
+// Hold makes bytes a vector dataset that lasts until the end of the call. The file name gives their format.
+func (c *Catalog) Hold(label, fileName string, data []byte) (*Ref, error) {
+	folder, err := c.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	ref := &Ref{Label: label, Kind: layer.Vector, File: filepath.Join(folder, fileName)}
+	if err := os.WriteFile(ref.File, data, 0o644); err != nil {
+		return nil, err
+	}
+	return ref, ref.markDownloaded()
+}

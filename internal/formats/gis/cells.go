@@ -1,0 +1,104 @@
+package gis
+
+import (
+	"io"
+	"math"
+	"path/filepath"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/gdal"
+)
+
+// Raster is an open raster. It belongs to one goroutine at a time.
+type Raster struct {
+	gdal.Grid
+	dataset *gdal.Dataset
+	failed  func(error) error
+	release func()
+}
+
+// OpenRaster opens a raster file. layerName is an Entry's Name.
+func OpenRaster(path, layerName string) (*Raster, error) {
+	s, err := newSource(path, layer.ReadOptions{Layer: layerName})
+	if err != nil {
+		return nil, err
+	}
+	r := &Raster{failed: s.failed, release: s.cleanUp}
+	from, err := s.rasterSource()
+	if err == nil {
+		r.dataset, err = s.openDataset(from, gdal.OpenRaster)
+	}
+	if err == nil && s.Raster && namesOtherFiles(r.dataset, filepath.Dir(from.Path)) {
+		err = refersElsewhere(s.name, "keeps cells or overviews in a file that is not one of its sidecars")
+	}
+	return r.start(err)
+}
+
+// OpenCOG opens a GeoTIFF of which only the parts that are needed are read.
+func OpenCOG(name string, file io.ReaderAt, size int64) (*Raster, error) {
+	path, release := gdal.Lend(file, size)
+	r := &Raster{release: release, failed: func(err error) error {
+		if err == nil {
+			return nil
+		}
+		return fault.New(fault.Unreadable, "%s is not a whole GeoTIFF.", name).WithHint("Check the URL.")
+	}}
+	var err error
+	r.dataset, err = gdal.OpenRaster(gdal.Source{Path: path, Driver: gdal.GeoTIFF, Config: []string{"GDAL_DISABLE_READDIR_ON_OPEN=EMPTY_DIR", "GDAL_PAM_ENABLED=NO"}})
+	if err = r.failed(err); err == nil && r.dataset.Metadata("OVERVIEWS", "OVERVIEW_FILE") != "" {
+		err = refersElsewhere(name, "keeps overviews in another file")
+	}
+	return r.start(err)
+}
+
+func (r *Raster) start(err error) (*Raster, error) {
+	if err == nil {
+		r.Grid, err = r.dataset.Grid()
+		err = r.failed(err)
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close releases the raster.
+func (r *Raster) Close() {
+	if r.dataset != nil {
+		closeQuietly(r.dataset)
+	}
+	r.release()
+}
+
+// Info describes the raster without reading its cells.
+func (r *Raster) Info() layer.RasterInfo { return describeGrid(r.Grid) }
+
+// CopyTo writes the raster as one GeoTIFF that is quick to draw.
+func (r *Raster) CopyTo(path string) error { return r.failed(r.dataset.CopyToGeoTIFF(path)) }
+
+// Sample reads a window of a band, counted from 0, onto a grid. Scale and offset are applied, and nodata is NaN.
+func (r *Raster) Sample(band int, window gdal.Window, width, height int) ([]float64, error) {
+	cells, valid, err := r.dataset.SampleCells(band, window, width, height)
+	b := r.Bands[band]
+	for i, v := range cells {
+		if v, ok := rawValue(b, v, valid[i]); ok {
+			cells[i] = v*b.Scale + b.Offset
+		} else {
+			cells[i] = math.NaN()
+		}
+	}
+	return cells, r.failed(err)
+}
+
+// DescribeRaster gives a raster's grid and the statistics of its bands.
+func DescribeRaster(path, layerName string) (layer.RasterInfo, error) {
+	r, err := OpenRaster(path, layerName)
+	if err != nil {
+		return layer.RasterInfo{}, err
+	}
+	defer r.Close()
+	info := r.Info()
+	return info, r.failed(addStatistics(r.dataset, r.Grid, info.Bands))
+}

@@ -1,0 +1,111 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// Revision is one immutable state of a map.
+type Revision struct {
+	id       int64
+	Name     string
+	Number   int64
+	Document json.RawMessage
+	// Summary says what the edit was, such as "adding the layer Roads".
+	Summary, Caller, Time string
+	// ApprovedBy is the person who approved this very revision, or empty.
+	ApprovedBy, ApprovedAt string
+}
+
+func readRevisions(db Reader, document, where string, args ...any) ([]Revision, error) {
+	return Collect(db, func(r *Revision) []any {
+		return []any{&r.id, &r.Name, &r.Number, (*[]byte)(&r.Document), &r.Summary, &r.Caller, &r.Time, &r.ApprovedBy, &r.ApprovedAt}
+	}, "SELECT id, name, number, "+document+`, summary, caller, revisions.time, coalesce(person, ''), coalesce(approvals.time, '')
+		FROM revisions LEFT JOIN approvals ON revision = id WHERE `+where, args...)
+}
+
+func readRevision(db Reader, where string, args ...any) (*Revision, error) {
+	found, err := readRevisions(db, "document", where, args...)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+const isCurrentRevision = "id IN (SELECT current FROM heads WHERE kind = '" + mapKind + "')"
+
+// Maps lists the current revision of every map, newest first. Each Document is only its title, as a JSON string.
+func (p *Project) Maps() ([]Revision, error) {
+	return readRevisions(p.DB, `coalesce(document->'title', '""')`, isCurrentRevision+" ORDER BY id DESC")
+}
+
+// Revisions lists a map's latest revisions, newest first and without their documents.
+func (p *Project) Revisions(name string, most int) ([]Revision, error) {
+	return readRevisions(p.DB, "''", "key = ? ORDER BY id DESC LIMIT ?", datasetKey(name), most)
+}
+
+// Revision finds a revision by its number, or for 0 the current one. It gives nil if there is none.
+func (p *Project) Revision(name string, number int64) (*Revision, error) {
+	return readRevision(p.DB, "key = ?1 AND (number = ?2 OR ?2 = 0 AND "+isCurrentRevision+")", datasetKey(name), number)
+}
+
+// CheckMapName refuses a name that a map could not take.
+func CheckMapName(name string) error {
+	if !isName(name) {
+		return fault.New(fault.InvalidArgument, "%.120q cannot be the name of a map.", name).
+			WithHint("Use up to 100 letters, digits and underscores, such as flood_risk. The title may be any text.")
+	}
+	return nil
+}
+
+// Revise makes next the current revision of its map. after is the one that it follows, or nil for a new map.
+// If that is no longer the current one, the error is conflict.
+func (p *Project) Revise(next, after *Revision, reason string) error {
+	return p.Write(func(tx *sql.Tx) error {
+		key := datasetKey(next.Name)
+		if current, err := head(tx, mapKind, key); err != nil || current != cmp.Or(after, &Revision{}).id {
+			return cmp.Or(err, changedMeanwhile(next.Name))
+		}
+		last, err := number(tx, "SELECT coalesce(max(number), 0) FROM revisions WHERE key = ?", key)
+		if err != nil {
+			return err
+		}
+		next.Number, next.Time = last+1, Now()
+		next.id, err = insert(tx, "INSERT INTO revisions (key, name, number, document, summary, caller, time) VALUES (?, ?, ?, ?, ?, ?, ?)",
+			key, next.Name, next.Number, string(next.Document), next.Summary, next.Caller, next.Time)
+		if err != nil {
+			return err
+		}
+		return advance(tx, change{kind: mapKind, target: key, after: next.id, summary: fmt.Sprintf("%s (%s@%d)", next.Summary, next.Name, next.Number)}, next.Caller, reason)
+	})
+}
+
+// Approve records that a person has approved a map's current revision. No tool may call it.
+func (p *Project) Approve(name string, revision int64, person string) error {
+	return p.Write(func(tx *sql.Tx) error {
+		current, err := readRevision(tx, "key = ? AND "+isCurrentRevision, datasetKey(name))
+		if current == nil || current.Number != revision {
+			return cmp.Or[error](err, fault.New(fault.Conflict, "%s has been edited since revision %d.", name, revision).WithHint("Review it again."))
+		}
+		_, err = tx.Exec("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?)", current.id, person, Now())
+		return err
+	})
+}
+
+// MapExport is a file that was written from a revision.
+type MapExport struct {
+	Path     string `json:"path"`
+	Revision int64  `json:"revision"`
+	Time     string `json:"time"`
+}
+
+// MapExports lists a map's latest exports, newest first. They are the steps whose parameters name a map and a revision.
+func (p *Project) MapExports(name string, most int) ([]MapExport, error) {
+	return Collect(p.DB, func(e *MapExport) []any { return []any{&e.Path, &e.Revision, &e.Time} }, `
+		SELECT output, params->>'revision', time FROM steps WHERE params->>'revision' NOTNULL AND params->>'map' IN (SELECT name FROM revisions WHERE key = ?)
+		ORDER BY id DESC LIMIT ?`, datasetKey(name), most)
+}

@@ -1,0 +1,198 @@
+package studio
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// NewLayer says what to add: a dataset, or what a URL serves.
+type NewLayer struct {
+	Dataset, URL string
+	Kind         maps.Kind
+	Name         string
+	// Sublayers are those of a WMS, a WMTS or vector tiles.
+	Sublayers []string
+	// Box places a picture.
+	Box      []float64
+	Altitude float64
+}
+
+// AddLayer puts a layer on top of a map, with a default style.
+func (s *Studio) AddLayer(m *maps.Map, in NewLayer) (l *maps.Layer, err error) {
+	if fetch.IsURL(in.Dataset) && in.URL == "" {
+		in.Dataset, in.URL = "", in.Dataset
+	}
+	if (in.Dataset == "") == (in.URL == "") {
+		return nil, fault.New(fault.InvalidArgument, "A layer needs a dataset or a url, and not both.").WithHint("list_data shows the datasets.")
+	}
+	if in.Dataset != "" && (in.Kind != "" || in.Sublayers != nil || in.Box != nil || in.Altitude != 0) {
+		return nil, fault.New(fault.InvalidArgument, "type, sublayers, bbox and altitude are for a url.").WithHint("Leave them out. A layer in a file is named by its path, as in city.gdb/roads.")
+	}
+	l = &maps.Layer{ID: newID(m), Name: in.Name, Opacity: 1}
+	if in.Name == "" {
+		l.Name = freeName(m, stem(cmp.Or(in.Dataset, in.URL)))
+	} else if err := CheckName(m, l); err != nil {
+		return nil, err
+	}
+	if in.URL != "" {
+		err = s.connect(l, in)
+	} else {
+		err = s.pinSource(l, in.Dataset)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Layers = append(m.Layers, l)
+	return l, s.dress(m, l)
+}
+
+// dress gives a new layer its default style.
+func (s *Studio) dress(m *maps.Map, l *maps.Layer) error {
+	if !l.IsDrawn() {
+		s.Notes.Add(note.NotDrawn, "%s is kept for an export to GeoLibre. Alidade cannot draw %s.", l.Name, l.Kind)
+	}
+	if err := s.rework(m, l, true); err != nil {
+		return err
+	}
+	if l.HasFeatures() {
+		l.Style.Color = m.FirstColor(l)
+	}
+	return s.noteDoubts(l)
+}
+
+// Preview is a map of one dataset that is not kept.
+func (s *Studio) Preview(dataset string) (*maps.Map, error) {
+	ref, err := s.Find(dataset)
+	if err != nil {
+		return nil, err
+	}
+	l := &maps.Layer{ID: "L1", Name: stem(dataset), Opacity: 1}
+	use(l, ref, "")
+	m := &maps.Map{Basemap: maps.Land, Layers: []*maps.Layer{l}}
+	return m, s.dress(m, l)
+}
+
+func newID(m *maps.Map) string {
+	for n := len(m.Layers) + 1; ; n++ {
+		if id := fmt.Sprintf("L%d", n); !slices.ContainsFunc(m.Layers, func(l *maps.Layer) bool { return l.ID == id || l.Name == id }) {
+			return id
+		}
+	}
+}
+
+// stem is a dataset's or a URL's last name, without its extension or version.
+func stem(name string) string {
+	if parsed, err := fetch.Parse(strings.NewReplacer("{", "", "}", "").Replace(name)); err == nil {
+		if name = parsed.Path; strings.Contains(name, "z/") || strings.Trim(name, "/") == "" {
+			return parsed.Hostname()
+		}
+	}
+	name = path.Base(numbered.ReplaceAllString(name, "$1"))
+	if known, _ := formats.Recognise(name, formats.Extension(name) == ".gdb"); known || formats.Extension(name) == ".pmtiles" {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return fmt.Sprintf("%.150s", name)
+}
+
+func freeName(m *maps.Map, wanted string) string {
+	l := &maps.Layer{Name: wanted}
+	for n := 2; CheckName(m, l) != nil && n < 2*maps.MostLayers; n++ {
+		l.Name = fmt.Sprintf("%s %d", wanted, n)
+	}
+	return l.Name
+}
+
+// CheckName refuses a layer's name if it is blank, or would also mean another layer.
+func CheckName(m *maps.Map, l *maps.Layer) error {
+	if strings.TrimSpace(l.Name) == "" {
+		return fault.New(fault.InvalidArgument, "A layer's name cannot be blank.").WithHint("It is what the legend shows, such as Primary schools.")
+	}
+	if slices.ContainsFunc(m.Layers, func(other *maps.Layer) bool {
+		return other != l && (strings.EqualFold(other.Name, l.Name) || other.ID == l.Name)
+	}) {
+		return fault.New(fault.Exists, "The map has a layer called %.200s.", l.Name).WithHint("Give another name, or change that layer with update_layer.")
+	}
+	return nil
+}
+
+// pinSource pins a layer to a dataset, or to what a URL gives, as it is now.
+func (s *Studio) pinSource(l *maps.Layer, source string) error {
+	ref, err := s.FindOrFetch(source)
+	if err != nil {
+		return err
+	}
+	switch {
+	case ref.Version != nil && !numbered.MatchString(source):
+		source = ref.Version.Name
+	case ref.Version != nil || ref.Snapshot != nil:
+		source = "" // An exact version was asked for, and cannot go stale.
+	case !fetch.IsURL(source):
+		source = ref.Label
+	}
+	return s.pin(l, ref, source)
+}
+
+func (s *Studio) pin(l *maps.Layer, ref *catalog.Ref, source string) error {
+	pinned, err := s.Pin(ref)
+	if err == nil {
+		use(l, pinned, source)
+	}
+	return err
+}
+
+func use(l *maps.Layer, ref *catalog.Ref, source string) {
+	if l.Kind, l.Data = maps.Vector, (&maps.Data{Version: ref.Label, Source: source}); string(ref.Kind) == string(maps.Raster) {
+		l.Kind = maps.Raster
+	}
+}
+
+// Repin points a layer at another dataset, or with none at its own as it is now, and classifies it again.
+func (s *Studio) Repin(m *maps.Map, l *maps.Layer, dataset string) error {
+	if dataset == "" && l.Data != nil {
+		dataset = l.Data.Source
+	}
+	kind := l.Kind
+	if dataset = cmp.Or(dataset, l.URL); dataset == "" || kind != maps.Vector && kind != maps.Raster {
+		return fault.New(fault.InvalidArgument, "%s has no dataset to read again.", l.Name).WithHint("Name one with dataset, or remove the layer and add another.")
+	}
+	if err := s.pinSource(l, dataset); err != nil {
+		return err
+	}
+	if l.Kind != kind {
+		return fault.New(fault.InvalidArgument, "%s is a %s layer, and %.200s is not.", l.Name, kind, fetch.Redact(dataset)).WithHint("Add it as a layer of its own.")
+	}
+	if !fetch.IsURL(dataset) {
+		l.URL = ""
+	}
+	return cmp.Or(s.checkColumns(l), s.rework(m, l, true), s.noteDoubts(l))
+}
+
+// noteDoubts passes on what was guessed in reading a layer, and what may put it in the wrong place.
+func (s *Studio) noteDoubts(l *maps.Layer) error {
+	if l.Kind != maps.Vector || l.Data == nil {
+		return nil
+	}
+	d, err := s.dataset(l)
+	if err != nil || d.Geometry() == nil {
+		return err
+	}
+	for _, n := range d.Notes {
+		s.Notes.Merge(n.About(l.Name))
+	}
+	x, y := d.Geometry().Bounds().Centre()
+	if system, _ := d.Geometry().System(); system != nil && d.Geometry().Extent != nil && system.Shift(crs.WGS84(), x, y).Ballpark {
+		s.Notes.Add(note.DatumUnknown, "No datum shift from %s to WGS 84 is known, so %s may lie 100 m or more off other layers and the basemap.", system.LonLat.Name, l.Name)
+	}
+	return nil
+}

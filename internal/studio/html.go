@@ -1,0 +1,282 @@
+package studio
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/glstyle"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/render"
+	"github.com/alidade-gis/alidade/internal/tiles"
+	"github.com/alidade-gis/alidade/web"
+)
+
+// page is what the viewer is given. web/src/viewer/page.ts has the same shape.
+type page struct {
+	Title    string         `json:"title"`
+	Subtitle string         `json:"subtitle"`
+	Credits  string         `json:"credits"`
+	Chinese  bool           `json:"chinese"`
+	Globe    bool           `json:"globe"`
+	Style    *glstyle.Style `json:"style"`
+	// BaseStyle is fetched by the browser, if it can be.
+	BaseStyle string              `json:"baseStyle,omitempty"`
+	Embedded  map[string]embedded `json:"embedded"`
+	Layers    []pageLayer         `json:"layers"`
+	Keys      []maps.Key          `json:"keys,omitempty"`
+	Legend    string              `json:"legendTitle"`
+	View      maps.View           `json:"view"`
+	Sides     []maps.Pane         `json:"sides"`
+	Swipe     maps.Swipe          `json:"swipe,omitzero"`
+	Story     []maps.Stop         `json:"story,omitempty"`
+	Bookmarks []maps.Stop         `json:"bookmarks,omitempty"`
+
+	blobs [][]byte
+}
+
+// embedded is a source's data: gzipped GeoJSON, a picture, or gzipped tiles one after another.
+type embedded struct {
+	Blob int `json:"blob"`
+	// Tiles has the start and end of each.
+	Tiles map[string][2]int `json:"tiles,omitempty"`
+}
+
+type pageLayer struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Fields are the popup's, and Rows the blob of their values by feature ID. Tiles from a server show what they have.
+	Fields *[]string `json:"fields,omitempty"`
+	Rows   *int      `json:"rows,omitempty"`
+}
+
+func (p *page) add(blob []byte) int {
+	p.blobs = append(p.blobs, blob)
+	return len(p.blobs) - 1
+}
+
+func pack(data []byte) []byte {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = packer.Write(data)
+	_ = packer.Close()
+	return packed.Bytes()
+}
+
+// writeHTML writes one file that needs no server. Hidden layers, and fields that no popup or style uses, stay out of it.
+func (s *Studio) writeHTML(m *maps.Map, file io.Writer) error {
+	src := s.supply(m, m.Used())
+	defer src.close()
+	if slices.ContainsFunc(m.Base().Tiles, func(template string) bool { return strings.Contains(template, maps.KeyMark) }) {
+		m.Basemap = maps.Land
+		s.noteCredentials()
+	}
+	layers := slices.DeleteFunc(m.Used(), func(l *maps.Layer) bool { return !l.IsDrawn() })
+	p := &page{Title: m.Title, Subtitle: m.Subtitle, Credits: m.Credits(layers), Chinese: m.IsChinese(), Globe: m.Globe, Style: m.Compile(layers), BaseStyle: m.Base().Style,
+		Embedded: map[string]embedded{}, Layers: []pageLayer{}, Keys: m.Keys(layers), Legend: m.Legend.Title, Swipe: m.Swipe, Story: m.Story, Bookmarks: m.Bookmarks}
+	if err := src.frameViews(p); err != nil {
+		return err
+	}
+	for _, l := range layers {
+		if err := src.excuse(l.ID, src.embed(p, l)); err != nil {
+			return err
+		}
+		if src.failed[l.ID] {
+			p.Style.Layers = slices.DeleteFunc(p.Style.Layers, func(drawn *glstyle.Layer) bool { return maps.Owner(drawn.ID) == l.ID })
+		}
+	}
+	online := p.BaseStyle != ""
+	for name, source := range p.Style.Sources {
+		if src.failed[maps.Owner(name)] {
+			delete(p.Style.Sources, name)
+		} else if _, inside := p.Embedded[name]; !inside {
+			online = true
+			for i := range source.Tiles {
+				s.redact(&source.Tiles[i])
+			}
+			s.redact(&source.URL)
+		}
+	}
+	if s.redact(&p.BaseStyle); online {
+		s.Notes.Add(note.NotDrawn, "Remote tiles are not in the file. They load when the reader is online, and the rest works without them.")
+	}
+	return p.write(file, online)
+}
+
+func (s *Studio) redact(address *string) {
+	scheme, rest := "", *address
+	if inner, ok := strings.CutPrefix(rest, "pmtiles://"); ok {
+		scheme, rest = "pmtiles://", inner
+	}
+	if clean := scheme + fetch.Redact(rest); clean != *address {
+		*address = clean
+		s.noteCredentials()
+	}
+}
+
+// frameViews leaves each view a box or a centre, since the size of the window is not known. It also embeds the land, finest near the main view.
+func (s *sources) frameViews(p *page) error {
+	for i, side := range s.Sides() {
+		pane := maps.Pane{}
+		if i < len(s.Panes) {
+			pane.Title = s.Panes[i].Title
+		}
+		for _, l := range side {
+			pane.Layers = append(pane.Layers, l.ID)
+		}
+		p.Sides = append(p.Sides, pane)
+	}
+	if p.View = s.View; p.View.Pitch == 0 && slices.ContainsFunc(s.Shown(), func(l *maps.Layer) bool { return l.Style.HeightColumn != "" }) {
+		p.View.Pitch = 50
+	}
+	main, err := render.Extent(s.Map, s.View, s)
+	if err != nil {
+		return err
+	}
+	if aimed, err := s.aim(s.View, 1024, 768); err == nil && p.Style.Sources[maps.LandSource] != nil {
+		const coarse = 0.15
+		near := main.Expand(main.MaxX-main.MinX+1, main.MaxY-main.MinY+1)
+		p.Embedded[maps.LandSource] = embedded{Blob: p.add(pack(featureCollection(landAt(near, *aimed.Zoom+1.5, coarse), 3)))}
+	}
+	views := []*maps.View{&p.View}
+	for _, stops := range [][]maps.Stop{p.Story, p.Bookmarks} {
+		for i := range stops {
+			stops[i].View, views = orElse(stops[i].View, p.View), append(views, &stops[i].View)
+		}
+	}
+	for _, view := range views {
+		extent, err := render.Extent(s.Map, *view, s)
+		if err != nil {
+			return err
+		}
+		if view.Box == nil {
+			extent = extent.Expand((extent.MaxX-extent.MinX)*0.04, (extent.MaxY-extent.MinY)*0.04)
+		}
+		if view.Center == nil {
+			view.Layer, view.Box = "", []float64{extent.MinX, max(extent.MinY, min(-60, extent.MaxY-10), -85), extent.MaxX, min(extent.MaxY, max(80, extent.MinY+10), 85)}
+		}
+	}
+	return nil
+}
+
+func (s *sources) embed(p *page, l *maps.Layer) (err error) {
+	s.Report("Packing " + l.Name)
+	described := pageLayer{ID: l.ID, Name: l.Name, Fields: l.Style.Popup}
+	var picture []byte
+	switch {
+	case s.failed[l.ID]:
+		return nil
+	case l.Kind == maps.Image:
+		picture, err = s.pictureOf(l)
+	case l.Kind == maps.Raster:
+		picture, p.Style.Sources[l.ID].Coordinates, err = s.webPicture(l)
+	case l.Kind == maps.Vector:
+		err = s.embedFeatures(p, l, &described)
+	}
+	if picture != nil {
+		p.Embedded[l.ID] = embedded{Blob: p.add(picture)}
+	}
+	if err == nil {
+		p.Layers = append(p.Layers, described)
+	}
+	return err
+}
+
+func (s *sources) embedFeatures(p *page, l *maps.Layer, described *pageLayer) error {
+	t, err := s.table(l)
+	if err != nil {
+		return err
+	}
+	if p.embedSource(l, l.ID, t.features); p.Style.Sources[l.ID+maps.MiddleSuffix] != nil {
+		p.embedSource(l, l.ID+maps.MiddleSuffix, t.middles())
+	}
+	d, err := s.dataset(l)
+	if err != nil {
+		return err
+	}
+	columns := popupColumns(l, d)
+	if described.Fields = (&[]string{}); len(columns) == 0 {
+		return nil
+	}
+	if t, err = s.tableWith(l, columnNames(columns)); err != nil {
+		return err
+	}
+	rows := map[int64][]any{}
+	for _, column := range columns {
+		*described.Fields = append(*described.Fields, cmp.Or(column.Alias, column.Name))
+		t.eachRow(func(f *glstyle.Feature) { rows[f.ID] = append(rows[f.ID], shown(column, f.Get(column.Name))) })
+	}
+	text, err := json.Marshal(rows)
+	described.Rows = new(p.add(pack(text)))
+	return err
+}
+
+// embedSource cuts tiles when a browser would be slow to take the features whole.
+func (p *page) embedSource(l *maps.Layer, name string, features []glstyle.Feature) {
+	const manyFeatures, manyVertices, sublayer = 20_000, 500_000, "features"
+	vertices := 0
+	for i := range features {
+		vertices += features[i].Geometry.NumPoints()
+	}
+	if len(features) <= manyFeatures && vertices <= manyVertices {
+		p.Embedded[name] = embedded{Blob: p.add(pack(featureCollection(features, 7)))}
+		return
+	}
+	var all []byte
+	places := map[string][2]int{}
+	deepest := tiles.Pyramid(sublayer, features, l.Style.Scheme == maps.HeatMap || l.Style.SizeBy != nil, func(id tiles.ID, tile []byte) {
+		start := len(all)
+		all = append(all, pack(tile)...)
+		places[id.String()] = [2]int{start, len(all)}
+	})
+	p.Embedded[name], p.Style.Sources[name] = embedded{p.add(all), places}, &glstyle.Source{Type: "vector", MaxZoom: new(float64(deepest))}
+	for _, drawn := range p.Style.Layers {
+		if drawn.Source == name {
+			drawn.SourceLayer = sublayer
+		}
+	}
+}
+
+// write relies on encoding/json, which escapes < and so can stand in a script element. Unless the map has remote tiles,
+// its content policy allows no request at all.
+func (p *page) write(file io.Writer, online bool) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	reach, language := "data: blob:", "en"
+	if online {
+		reach += " https: http:"
+	}
+	if p.Chinese {
+		language = "zh-CN"
+	}
+	var out bytes.Buffer
+	fmt.Fprintf(&out, `<!doctype html>
+<html lang="%s">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; img-src %[2]s; connect-src %[2]s">
+<title>%s</title>
+<style>%s</style>
+<body>
+<script type="application/json" id="page">%s</script>
+`, language, reach, html.EscapeString(cmp.Or(p.Title, "Map")), web.ViewerStyle, data)
+	for i, blob := range p.blobs {
+		if fmt.Fprintf(&out, "<script type=\"application/octet-stream\" id=\"blob-%d\">%s</script>\n", i, base64.StdEncoding.EncodeToString(blob)); out.Len() > mostFileBytes {
+			return tooLarge("The page")
+		}
+	}
+	fmt.Fprintf(&out, "<script>%s</script>\n</html>\n", web.Viewer)
+	_, err = out.WriteTo(file)
+	return err
+}

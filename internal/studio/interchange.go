@@ -1,0 +1,211 @@
+package studio
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/maps/geolibre"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+// mostFileBytes is the most that GeoLibre takes as a project, and about the most that a browser takes as a page.
+const mostFileBytes = 256 << 20
+
+func tooLarge(what string) error {
+	return fault.New(fault.Limit, "%s would be more than %d MB.", what, mostFileBytes>>20).WithHint("Filter the layers, or give them shorter popups.")
+}
+
+func isProjectFile(name string) bool {
+	return formats.Extension(name) == ".json" || formats.Extension(name) == ".geolibre" || fetch.IsURL(name)
+}
+
+func (s *Studio) readProject(source string) ([]byte, error) {
+	if fetch.IsURL(source) {
+		var data bytes.Buffer
+		_, err := s.fetcher.Copy(context.Background(), &data, source, fetch.Cap{Bytes: mostFileBytes, Time: fetch.File.Time}, nil)
+		return data.Bytes(), err
+	}
+	for _, candidate := range s.Candidates(source) {
+		path, err := s.Confine(candidate)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(path); err == nil && info.Size() > mostFileBytes {
+			return nil, tooLarge("The project")
+		} else if err == nil && info.Mode().IsRegular() {
+			return os.ReadFile(path)
+		}
+	}
+	return nil, fault.New(fault.NotFound, "There is no file %.300s.", source).WithHint("Give the path of a GeoLibre project, or the name of a map to copy.")
+}
+
+// openGeoLibre reaches no server that the project names. Such layers are read when they are drawn.
+func (s *Studio) openGeoLibre(source string) (*maps.Map, error) {
+	data, err := s.readProject(source)
+	if err != nil {
+		return nil, err
+	}
+	source = fetch.Redact(source)
+	opened, err := geolibre.Open(source, data)
+	if err != nil {
+		return nil, err
+	}
+	m := opened.Map
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	for _, l := range m.Layers {
+		if err := s.adopt(opened, l, source); err != nil {
+			opened.Kept = append(opened.Kept, "the layer "+l.Name+" ("+strings.TrimSuffix(fault.From(err).Message, ".")+")")
+			l.Kind, l.Data, l.URL = maps.Foreign, nil, ""
+		}
+	}
+	if slices.Sort(opened.Kept); opened.Kept != nil {
+		s.Notes.Add(note.NotDrawn, "These are kept for an export to GeoLibre, and Alidade does not draw them: %s.", fault.List(opened.Kept, 12))
+	}
+	origin, err := json.Marshal(geolibre.Origin{Project: bytes.TrimPrefix(data, []byte("\uFEFF")), Map: m})
+	if err == nil {
+		m.Origin, err = s.Attach(source, origin)
+	}
+	return m, err
+}
+
+// adopt pins the data that a project holds or names on this machine.
+func (s *Studio) adopt(opened *geolibre.Opened, l *maps.Layer, source string) (err error) {
+	switch _, encoded, isInline := strings.Cut(l.URL, ";base64,"); {
+	case l.Kind == maps.Image && isInline:
+		data, _ := base64.StdEncoding.DecodeString(encoded)
+		if _, err = decodePicture(data); err == nil {
+			l.Picture, err = s.Attach(source+"#"+l.Name, data)
+		}
+		l.URL = ""
+		return err
+	case opened.Features[l.ID] != nil:
+		ref, err := s.Hold(source+"#"+l.Name, "features.geojson", opened.Features[l.ID])
+		if err == nil {
+			err = s.pin(l, ref, "")
+		}
+		if l.URL = ""; err != nil {
+			return err
+		}
+	case opened.Paths[l.ID] != "":
+		// A project keeps the path that its author's machine had, so the file is looked for beside it.
+		if err := s.pinSource(l, filepath.Join(filepath.Dir(source), filepath.Base(strings.ReplaceAll(opened.Paths[l.ID], `\`, "/")))); err != nil {
+			return err
+		}
+	default:
+		return nil
+	}
+	if err = s.rework(opened.Map, l, false); err == nil {
+		geolibre.FitLines(l)
+	}
+	return err
+}
+
+func (s *Studio) writeGeoLibre(m *maps.Map, file io.Writer) error {
+	var origin *geolibre.Origin
+	if m.Origin != 0 {
+		data, err := s.Attachment(m.Origin)
+		if err = cmp.Or(err, json.Unmarshal(data, &origin)); err != nil {
+			return err
+		}
+	}
+	src := s.supply(m, nil)
+	defer src.close()
+	contents := map[string]geolibre.Content{}
+	for _, l := range m.Layers {
+		var err error
+		if !isAsOpened(l, origin) {
+			if contents[l.ID], err = src.content(l); err != nil {
+				return err
+			}
+		}
+	}
+	if err := src.aimViews(); err != nil {
+		return err
+	}
+	data, scrubbed, err := geolibre.Write(m, contents, origin)
+	if err != nil || len(data) > mostFileBytes {
+		return cmp.Or(err, tooLarge("The project"))
+	}
+	if m.Basemap == maps.Land {
+		s.Notes.Add(note.Lossy, "GeoLibre has no offline land, so the project's basemap is blank.")
+	}
+	if scrubbed {
+		s.noteCredentials()
+	}
+	_, err = file.Write(data)
+	return err
+}
+
+func (s *Studio) noteCredentials() {
+	s.Notes.Add(note.CredentialsRemoved, "Keys and passwords were left out of the file, so a layer or basemap that needs one will not load from it.")
+}
+
+// isAsOpened reports whether a layer still has the data that the project gave it.
+func isAsOpened(l *maps.Layer, origin *geolibre.Origin) bool {
+	return origin != nil && slices.ContainsFunc(origin.Map.Layers, func(was *maps.Layer) bool {
+		return was.ID == l.ID && was.Picture == l.Picture && l.Style.Filter == "" && cmp.Or(was.Data, &maps.Data{}).Version == cmp.Or(l.Data, &maps.Data{}).Version
+	})
+}
+
+// aimViews gives every view a centre and a zoom, which is all that GeoLibre knows.
+func (s *sources) aimViews() (err error) {
+	main := s.View
+	views := []*maps.View{&s.View}
+	for _, stops := range [][]maps.Stop{s.Story, s.Bookmarks} {
+		for i := range stops {
+			views = append(views, &stops[i].View)
+		}
+	}
+	for _, view := range views {
+		if *view, err = s.aim(orElse(*view, main), 1024, 768); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// orElse gives a stop that has no view of its own the map's.
+func orElse(view, main maps.View) maps.View {
+	if reflect.ValueOf(view).IsZero() {
+		return main
+	}
+	return view
+}
+
+func (s *sources) content(l *maps.Layer) (content geolibre.Content, err error) {
+	switch {
+	case l.Picture != 0:
+		data, err := s.Attachment(l.Picture)
+		return geolibre.Content{Picture: dataURL(data), Corners: l.Corners}, err
+	case l.Data == nil:
+		return content, nil
+	case l.Kind == maps.Raster:
+		data, corners, err := s.webPicture(l)
+		s.Notes.Add(note.Lossy, "%s is a picture in the project, since GeoLibre reads rasters only from URLs.", l.Name)
+		return geolibre.Content{Picture: dataURL(data), Corners: corners}, err
+	}
+	d, err := s.dataset(l)
+	if err != nil {
+		return content, err
+	}
+	t, err := s.tableWith(l, append(columnNames(popupColumns(l, d)), l.Style.Fields()...))
+	if err == nil {
+		content.Features = featureCollection(t.features, 8)
+	}
+	return content, err
+}

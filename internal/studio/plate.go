@@ -1,0 +1,180 @@
+package studio
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/gdal"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/glstyle"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/render"
+)
+
+// mostPlateCells bounds what is read to draw one raster.
+const mostPlateCells = 24e6
+
+// plate colours the cells that a window shows, no more finely than its dots.
+func (r *raster) plate(style *maps.Style, w render.Window) (*render.Plate, error) {
+	seen := r.cellsIn(w.Box)
+	if seen.IsEmpty() {
+		return nil, nil
+	}
+	window := gdal.Window{X: int(seen.MinX), Y: int(seen.MinY)}
+	window.Width, window.Height = max(1, int(math.Ceil(seen.MaxX))-window.X), max(1, int(math.Ceil(seen.MaxY))-window.Y)
+	across, down := r.cellMetres()
+	_, latitude := w.Box.Centre()
+	dot := degreesInPixel(w.Zoom) * metresInDegree * math.Cos(min(80, math.Abs(latitude))*math.Pi/180) / w.Scale
+	step := max(1, dot/min(across, down), math.Sqrt(float64(window.Width)*float64(window.Height)/mostPlateCells))
+	width, height := int(math.Ceil(float64(window.Width)/step)), int(math.Ceil(float64(window.Height)/step))
+	stepX, stepY := float64(window.Width)/float64(width), float64(window.Height)/float64(height)
+
+	picture, paint := image.NewNRGBA(image.Rect(0, 0, width, height)), r.painter(style)
+	var cells []float64
+	for channel, band := range style.Bands {
+		var err error
+		if cells, err = r.Sample(band-1, window, width, height); err != nil {
+			return nil, r.explain(err)
+		}
+		for i, v := range cells {
+			if !math.IsNaN(v) {
+				paint(picture.Pix[4*i:][:4], channel, v)
+			}
+		}
+	}
+	if style.Hillshade {
+		shade(picture, cells, across*stepX, down*stepY*math.Copysign(1, -r.Transform[5]))
+	}
+	return &render.Plate{Image: picture, Locate: func(xy []float64) {
+		r.locate(xy)
+		for v := range slices.Chunk(xy, 2) {
+			v[0], v[1] = (v[0]-float64(window.X))/stepX, (v[1]-float64(window.Y))/stepY
+		}
+	}}, nil
+}
+
+// cellsIn bounds the columns and rows in a box of longitude and latitude. It looks from both sides, since a projection
+// may fail far outside the raster, and the raster's own trace is too coarse for a close view.
+func (r *raster) cellsIn(box geom.Box) geom.Box {
+	places, seen, whole := render.TraceBox(box), geom.EmptyBox(), geom.Box{MaxX: float64(r.Width), MaxY: float64(r.Height)}
+	middle, _ := box.Centre()
+	slack := 0.0
+	for place := range slices.Chunk(r.trace(), 2) {
+		if box.Covers(geom.NewPoint(middle+math.Remainder(place[0]-middle, 360), place[1]).Bounds()) {
+			places, slack = append(places, place...), 0.02
+		}
+	}
+	r.locate(places)
+	for place := range slices.Chunk(places, 2) {
+		if whole.Expand(1, 1).Covers(geom.Box{MinX: place[0], MinY: place[1], MaxX: place[0], MaxY: place[1]}) {
+			seen.Add(place[0], place[1])
+		}
+	}
+	if seen.IsEmpty() {
+		return seen
+	}
+	seen = seen.Expand(2+max(slack*whole.MaxX, (seen.MaxX-seen.MinX)/10), 2+max(slack*whole.MaxY, (seen.MaxY-seen.MinY)/10))
+	return geom.Box{MinX: max(0, seen.MinX), MinY: max(0, seen.MinY), MaxX: min(whole.MaxX, seen.MaxX), MaxY: min(whole.MaxY, seen.MaxY)}
+}
+
+// cellMetres is the size on the ground of the middle cell.
+func (r *raster) cellMetres() (across, down float64) {
+	x, y := float64(r.Width)/2, float64(r.Height)/2
+	c := geom.NewLine(x, y, x+1, y, x, y+1).MapVertices(r.toCRS).Coords
+	r.system.Move(c, r.system.LonLat)
+	if across, down = r.system.Ellipsoid.Length(c[:2], c[2:4]), r.system.Ellipsoid.Length(c[:2], c[4:]); !(across > 0 && down > 0) {
+		return 1, 1
+	}
+	return across, down
+}
+
+// painter gives the function that colours a dot from one band's value.
+func (r *raster) painter(style *maps.Style) func(dot []uint8, channel int, v float64) {
+	share := func(channel int, v float64) float64 {
+		ends := style.Ranges[channel]
+		return max(0, min(1, (v-ends[0])/(ends[1]-ends[0])))
+	}
+	if len(style.Bands) == 3 {
+		return func(dot []uint8, channel int, v float64) {
+			dot[channel], dot[3] = uint8(255*share(channel, v)+0.5), 255
+		}
+	}
+	var colors []color.NRGBA
+	var place func(v float64) int
+	switch style.Scheme {
+	case maps.Palette:
+		colors, place = r.Bands[style.Bands[0]-1].Palette, func(v float64) int { return int(v) }
+	case maps.Stretch:
+		const steps = 1023
+		ramp, _ := maps.ParseRamp(style.Ramp)
+		for i := range steps + 1 {
+			colors = append(colors, ramp.At(float64(i)/steps))
+		}
+		place = func(v float64) int { return int(steps*share(0, v) + 0.5) }
+	default:
+		colors, place = classPainter(style)
+	}
+	return func(dot []uint8, _ int, v float64) {
+		if i := place(v); i >= 0 && i < len(colors) {
+			dot[0], dot[1], dot[2], dot[3] = colors[i].R, colors[i].G, colors[i].B, colors[i].A
+		}
+	}
+}
+
+func classPainter(style *maps.Style) (colors []color.NRGBA, place func(v float64) int) {
+	classes, classOf, _ := style.Classifier()
+	for _, class := range classes {
+		c, _ := glstyle.ParseColor(class.Color)
+		colors = append(colors, c)
+	}
+	known, cell := map[float64]int{}, &glstyle.Feature{Keys: []string{""}, Values: []any{nil}}
+	return colors, func(v float64) int {
+		i, ok := known[v]
+		if !ok {
+			cell.Values[0] = v
+			if i = classOf(cell); len(known) < 1<<16 {
+				known[v] = i
+			}
+		}
+		return i
+	}
+}
+
+// shade lights the relief from the north-west. Gentle land is made steeper, or it would show nothing.
+func shade(picture *image.NRGBA, heights []float64, across, down float64) {
+	width, height := picture.Rect.Dx(), picture.Rect.Dy()
+	slope := func(x, y int) (east, south float64) {
+		at := func(dx, dy int) float64 {
+			if v := heights[max(0, min(height-1, y+dy))*width+max(0, min(width-1, x+dx))]; !math.IsNaN(v) {
+				return v
+			}
+			return heights[y*width+x]
+		}
+		corners := [2]float64{at(1, 1) - at(-1, -1), at(1, -1) - at(-1, 1)}
+		return (corners[0] + corners[1] + 2*(at(1, 0)-at(-1, 0))) / (8 * across), (corners[0] - corners[1] + 2*(at(0, 1)-at(0, -1))) / (8 * down)
+	}
+	var steepness []float64
+	for i := 0; i < len(heights); i += len(heights)/5003 + 1 {
+		if !math.IsNaN(heights[i]) {
+			steepness = append(steepness, math.Hypot(slope(i%width, i/width)))
+		}
+	}
+	if slices.Sort(steepness); steepness == nil {
+		return
+	}
+	lift := max(1, min(20, 0.45/steepness[len(steepness)*9/10]))
+	for i, v := range heights {
+		if math.IsNaN(v) {
+			continue
+		}
+		east, south := slope(i%width, i/width)
+		east, south = east*lift, south*lift
+		// Level ground gets 1, and keeps the colour that the legend shows.
+		light := (1 + (east+south)/math.Sqrt2) / math.Sqrt(1+east*east+south*south)
+		for channel, value := range picture.Pix[4*i:][:3] {
+			picture.Pix[4*i+channel] = uint8(min(255, float64(value)*(0.45+0.55*max(0, min(light, 1)))+max(0, light-1)*0.9*float64(255-value)))
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package studio
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/glstyle"
+	"github.com/alidade-gis/alidade/internal/index"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/render"
+	"github.com/alidade-gis/alidade/internal/tiles"
+)
+
+// Draw draws a map as a page.
+func (s *Studio) Draw(m *maps.Map, view maps.View, output render.Output) (*render.Picture, error) {
+	src := s.supply(m, m.Shown())
+	defer src.close()
+	s.Report("Drawing")
+	picture, err := render.Sheet(m, view, output, src)
+	if err == nil {
+		s.Notes.Merge(picture.Notes...)
+	}
+	return picture, err
+}
+
+// PictureFolder is where, in the cache, the pictures of recent replies are.
+const PictureFolder = "pictures"
+
+// Keep writes a picture where a door can pick it up, and gives its path in the project.
+func (s *Studio) Keep(picture *render.Picture) (string, error) {
+	folder := filepath.Join(s.Cache(), PictureFolder)
+	s.prune(folder, time.Hour)
+	file, err := os.Create(filepath.Join(folder, project.NewID()+".png"))
+	if err != nil {
+		return "", err
+	}
+	return s.Show(file.Name()), cmp.Or(picture.PNG(file), file.Close())
+}
+
+// needsConsent never reaches a caller.
+const needsConsent fault.Code = "consent"
+
+// AskFirst keeps the call from any origin but those that the viewer has allowed. The list that it gives grows with the others that were wanted.
+func (s *Studio) AskFirst(allowed []string) (wanted func() []string) {
+	refused := make(chan string, 64)
+	s.fetcher.Permit = func(address *url.URL) error {
+		origin := address.Scheme + "://" + address.Host
+		if slices.Contains(allowed, origin) {
+			return nil
+		}
+		select {
+		case refused <- origin:
+		default:
+		}
+		return fault.New(needsConsent, "%s has not been allowed.", origin)
+	}
+	return func() (origins []string) {
+		for len(refused) > 0 {
+			origins = append(origins, <-refused)
+		}
+		return slices.Compact(slices.Sorted(slices.Values(origins)))
+	}
+}
+
+// aim gives the centre and zoom at which a web map of that size shows a view.
+func (s *sources) aim(view maps.View, width, height float64) (maps.View, error) {
+	if view.Center != nil {
+		return view, nil
+	}
+	extent, err := render.Extent(s.Map, view, s)
+	extent.MinY, extent.MaxY = max(extent.MinY, min(-60, extent.MaxY-10)), min(extent.MaxY, max(80, extent.MinY+10))
+	box, room := tiles.Square(extent), 0.9
+	if view.Box != nil {
+		room = 1
+	}
+	x, y := box.Centre()
+	centre := []float64{x, y}
+	tiles.FromSquare(centre)
+	zoom := math.Log2(room * min(width/(box.MaxX-box.MinX), height/(box.MaxY-box.MinY)) / 512)
+	return maps.View{Center: []float64{math.Remainder(centre[0], 360), centre[1]}, Zoom: new(max(-2, min(20, zoom))), Bearing: view.Bearing, Pitch: view.Pitch}, err
+}
+
+// DrawScreen draws some layers as a web map of that size does. It also gives the view as a centre and zoom.
+func (s *Studio) DrawScreen(m *maps.Map, layers []*maps.Layer, view maps.View, width, height, scale float64) (*render.Picture, maps.View, error) {
+	src := s.supply(m, layers)
+	defer src.close()
+	view, err := src.aim(view, width, height)
+	if err != nil {
+		return nil, view, err
+	}
+	picture, err := render.Screen(m, layers, render.Camera{Longitude: view.Center[0], Latitude: view.Center[1], Zoom: *view.Zoom, Width: width, Height: height, Scale: scale}, src)
+	if err == nil {
+		s.Notes.Merge(picture.Notes...)
+	}
+	return picture, view, err
+}
+
+// Found is a feature under a click.
+type Found struct {
+	Layer string `json:"layer"`
+	// Fields are pairs of a name and a value.
+	Fields [][2]any `json:"fields"`
+}
+
+// Identify finds the top feature of each pinned layer at a place, from the top layer down.
+func (s *Studio) Identify(m *maps.Map, layers []*maps.Layer, longitude, latitude, zoom float64) (found []Found, err error) {
+	for _, l := range slices.Backward(layers) {
+		var fields [][2]any
+		switch {
+		case l.Data == nil:
+		case l.Kind == maps.Raster:
+			fields, err = s.cellAt(m, l, longitude, latitude)
+		default:
+			fields, err = s.featureAt(m, l, longitude, latitude, zoom)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if fields != nil {
+			found = append(found, Found{l.Name, fields})
+		}
+	}
+	return found, nil
+}
+
+func (s *Studio) featureAt(m *maps.Map, l *maps.Layer, longitude, latitude, zoom float64) (fields [][2]any, err error) {
+	t, err := s.table(l)
+	if err != nil {
+		return nil, err
+	}
+	const slack = 4
+	pixel, narrowing := degreesInPixel(zoom), math.Cos(latitude*math.Pi/180)
+	var hit *glstyle.Feature
+	nearest := math.Inf(1)
+	for i := range slices.Backward(t.features) {
+		f := &t.features[i]
+		middle, _ := f.Bounds.Centre()
+		x := middle + math.Remainder(longitude-middle, 360)
+		if reach := (slack + 100) * pixel; !f.Bounds.Expand(reach, reach).Covers(geom.Box{MinX: x, MinY: latitude, MaxX: x, MaxY: latitude}) {
+			continue
+		}
+		distance := float64(slack + 1)
+		if dimension := f.Geometry.Dimension(); dimension < 2 {
+			inPixels := f.Geometry.MapVertices(func(v []float64) { v[0], v[1] = (v[0]-x)/pixel, (v[1]-latitude)/pixel/narrowing })
+			distance = inPixels.Distance(0, 0) - m.Look(l, dimension).Size
+		} else if index.Locate(f.Geometry, x, latitude) != index.Outside {
+			distance = slack
+		}
+		if distance <= slack && distance < nearest {
+			hit, nearest = f, distance
+		}
+	}
+	if hit == nil {
+		return nil, nil
+	}
+	return s.rowOf(l, hit.ID)
+}
+
+func (s *Studio) rowOf(l *maps.Layer, number int64) (fields [][2]any, err error) {
+	d, err := s.dataset(l)
+	if err != nil {
+		return nil, err
+	}
+	columns := popupColumns(l, d)
+	statement, keys, err := s.selectRows(d, fmt.Sprintf("%s = %d", rowNumber, number), columnNames(columns))
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	rows, err := statement.All()
+	for _, row := range rows {
+		f := glstyle.Feature{Keys: keys, Values: simplify(row[2:])}
+		for _, column := range columns {
+			fields = append(fields, [2]any{cmp.Or(column.Alias, column.Name), shown(column, f.Get(column.Name))})
+		}
+	}
+	return fields, err
+}

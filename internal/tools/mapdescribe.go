@@ -1,0 +1,202 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/studio"
+)
+
+type layerSummary struct {
+	Name    string      `json:"name"`
+	ID      string      `json:"id"`
+	Kind    maps.Kind   `json:"kind"`
+	Visible bool        `json:"visible"`
+	Opacity float64     `json:"opacity"`
+	Dataset string      `json:"dataset,omitempty"`
+	Pinned  string      `json:"pinned,omitempty" jsonschema:"The name under which other tools read just the data that it shows."`
+	URL     string      `json:"url,omitempty"`
+	Rows    *int64      `json:"rows,omitempty"`
+	Column  string      `json:"column,omitempty"`
+	Scheme  maps.Scheme `json:"scheme,omitempty"`
+	Filter  string      `json:"filter,omitempty"`
+	Credit  string      `json:"credit,omitempty"`
+}
+
+func summariseLayer(l *maps.Layer) layerSummary {
+	out := layerSummary{Name: l.Name, ID: clip(l.ID, 100), Kind: l.Kind, Visible: !l.Hidden, Opacity: l.Opacity, URL: clip(fetch.Redact(l.URL), 200),
+		Column: clip(l.Style.Column, 100), Scheme: l.Style.Scheme, Filter: clip(l.Style.Filter, 200), Credit: clip(l.Credit, 100)}
+	if l.Data != nil {
+		if out.Pinned = l.Data.Version; l.URL == "" {
+			out.Dataset = clip(l.Data.Source, 200)
+		}
+		if l.Kind == maps.Vector {
+			out.Rows = &l.Data.Rows
+		}
+	}
+	return out
+}
+
+type legendEntry struct {
+	Label string `json:"label"`
+	Color string `json:"color"`
+	Count *int64 `json:"count,omitempty" jsonschema:"Rows, or a raster's cells."`
+}
+
+// legendOf gives a colour bar as its ticks.
+func legendOf(m *maps.Map, l *maps.Layer) (entries []legendEntry) {
+	for _, key := range m.LayerKeys(l) {
+		for _, entry := range key.Entries {
+			entries = append(entries, legendEntry{clip(entry.Label, 100), entry.Color, entry.Count})
+		}
+		if key.Bar != nil {
+			for _, tick := range key.Bar.Ticks {
+				entries = append(entries, legendEntry{Label: tick.Label, Color: maps.Hex(key.Bar.Ramp().At(tick.At))})
+			}
+		}
+	}
+	return entries
+}
+
+type describeMapIn struct {
+	Map   string `json:"map,omitempty" jsonschema:"name@3 is a revision."`
+	Layer string `json:"layer,omitempty" jsonschema:"Gives this layer's style and legend."`
+}
+
+type mapSummary struct {
+	Map      string `json:"map"`
+	Title    string `json:"title,omitempty"`
+	Revision int64  `json:"revision"`
+	Approved bool   `json:"approved"`
+}
+
+type pastEdit struct {
+	Revision int64  `json:"revision"`
+	Edit     string `json:"edit"`
+	Caller   string `json:"caller"`
+	Time     string `json:"time"`
+}
+
+type describeMapOut struct {
+	Maps     []mapSummary        `json:"maps,omitzero"`
+	Map      string              `json:"map,omitempty"`
+	Revision int64               `json:"revision,omitempty"`
+	Title    string              `json:"title,omitempty"`
+	Purpose  string              `json:"purpose,omitempty"`
+	Basemap  string              `json:"basemap,omitempty"`
+	Layers   []layerSummary      `json:"layers,omitzero" jsonschema:"Bottom first."`
+	Style    json.RawMessage     `json:"style,omitempty"`
+	Legend   []legendEntry       `json:"legend,omitempty"`
+	Settings json.RawMessage     `json:"settings,omitempty" jsonschema:"The rest of what update_map sets."`
+	Review   *studio.Review      `json:"review,omitempty"`
+	History  []pastEdit          `json:"history,omitempty"`
+	Exports  []project.MapExport `json:"exports,omitempty"`
+	Notes    note.List           `json:"notes,omitempty"`
+}
+
+var describeMap = inStudio(Tool{Name: "describe_map", Title: "Describe a map", Description: "A map's layers, settings, review items, approval, history and exports. Without map, lists the maps."},
+	func(_ *work, s *studio.Studio, in describeMapIn) (*describeMapOut, error) {
+		if in.Map == "" {
+			return listMaps(s)
+		}
+		d, err := studio.Open(s.Project, in.Map)
+		if err != nil {
+			return nil, err
+		}
+		out := &describeMapOut{Map: d.Name, Revision: d.Number, Title: d.Title, Purpose: clip(d.Purpose, 800), Basemap: clip(fetch.Redact(d.Basemap), 200), Layers: []layerSummary{}}
+		if in.Layer != "" {
+			return out, out.addLayer(d.Map, in.Layer)
+		}
+		for _, l := range d.Layers {
+			out.Layers = append(out.Layers, summariseLayer(l))
+		}
+		settings := *d.Map
+		settings.Title, settings.Purpose, settings.Basemap, settings.Layers, settings.ReviewItems, settings.Origin = "", "", "", nil, nil, 0
+		out.Settings = out.fit(settings, "settings")
+		if out.Review, err = s.Review(d); err != nil {
+			return nil, err
+		}
+		return out, out.addHistory(s)
+	})
+
+// fit leaves out a part that would crowd out the rest.
+func (out *describeMapOut) fit(part any, what string) json.RawMessage {
+	if text := job.Encode(part); len(text) < resultBytes/2 {
+		return text
+	}
+	out.Notes.Add(note.Shortened, "The %s did not fit in a reply.", what)
+	return nil
+}
+
+func (out *describeMapOut) addLayer(m *maps.Map, name string) error {
+	l, err := m.Layer(name)
+	if err != nil {
+		return err
+	}
+	style := l.Style
+	style.Classes = nil
+	out.Layers, out.Style, out.Legend = []layerSummary{summariseLayer(l)}, out.fit(style, "style"), legendOf(m, l)
+	shrink(out, &out.Legend, &out.Notes, "legend entries")
+	return nil
+}
+
+func (out *describeMapOut) addHistory(s *studio.Studio) error {
+	const shown = 5
+	revisions, err := s.Revisions(out.Map, shown)
+	if err != nil {
+		return err
+	}
+	for _, r := range revisions {
+		out.History = append(out.History, pastEdit{r.Number, clip(r.Summary, 60), r.Caller, r.Time})
+	}
+	for i := range out.Review.Items {
+		out.Review.Items[i].Text = clip(out.Review.Items[i].Text, 1000)
+	}
+	out.Exports, err = s.MapExports(out.Map, shown)
+	shrink(out, &out.Review.Items, &out.Notes, "review items")
+	shrink(out, &out.Layers, &out.Notes, "layers")
+	return err
+}
+
+func listMaps(s *studio.Studio) (*describeMapOut, error) {
+	all, err := s.Maps()
+	out := &describeMapOut{Maps: []mapSummary{}}
+	for _, r := range all {
+		summary := mapSummary{Map: r.Name, Revision: r.Number, Approved: r.ApprovedBy != ""}
+		_ = json.Unmarshal(r.Document, &summary.Title)
+		out.Maps = append(out.Maps, summary)
+	}
+	shrink(out, &out.Maps, &out.Notes, "maps")
+	return out, err
+}
+
+type choice struct {
+	Name  string `json:"name"`
+	About string `json:"about"`
+}
+
+type listCatalogOut struct {
+	Basemaps    []choice            `json:"basemaps"`
+	Ramps       map[string][]string `json:"ramps"`
+	Presets     []string            `json:"legend_presets"`
+	Papers      []string            `json:"paper_sizes"`
+	Projections []string            `json:"projections"`
+	Exports     []string            `json:"exports"`
+}
+
+var listCatalog = inServer(Tool{Name: "list_catalog", Title: "List map choices", Description: "The names of basemaps, colour ramps, legend presets and paper sizes."},
+	func(context.Context, *serverCall, struct{}) (*listCatalogOut, error) {
+		out := &listCatalogOut{Ramps: maps.RampNames(), Presets: maps.PresetNames(), Projections: maps.Projections(), Exports: studio.Extensions()}
+		for _, b := range maps.Basemaps() {
+			out.Basemaps = append(out.Basemaps, choice{b.Name, b.About})
+		}
+		for _, p := range maps.Papers() {
+			out.Papers = append(out.Papers, p.Name)
+		}
+		return out, nil
+	})

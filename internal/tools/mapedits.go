@@ -1,0 +1,236 @@
+package tools
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/studio"
+)
+
+// mapName starts the arguments of every edit, and mapEdit ends them.
+type mapName struct {
+	Map string `json:"map"`
+}
+
+type mapEdit struct {
+	Revision int64  `json:"revision,omitempty" jsonschema:"Fail unless this is the current one."`
+	Reason   string `json:"reason,omitempty"`
+}
+
+type edited struct {
+	Map      string `json:"map"`
+	Revision int64  `json:"revision"`
+	// Layers is the names, bottom first.
+	Layers []string      `json:"layers,omitempty"`
+	Layer  *layerSummary `json:"layer,omitempty"`
+	Legend []legendEntry `json:"legend,omitempty"`
+	Notes  note.List     `json:"notes,omitempty"`
+}
+
+// edit runs a change, which gives its summary and the layer that the reply should describe, if any.
+func edit(s *studio.Studio, name mapName, e mapEdit, change func(*maps.Map) (string, *maps.Layer, error)) (*edited, error) {
+	var subject *maps.Layer
+	d, err := s.Edit(studio.Target{Map: name.Map, Revision: e.Revision, Reason: e.Reason}, func(m *maps.Map) (summary string, err error) {
+		summary, subject, err = change(m)
+		return summary, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return describeEdit(s, d, subject), nil
+}
+
+func describeEdit(s *studio.Studio, d *studio.Draft, subject *maps.Layer) *edited {
+	out := &edited{Map: d.Name, Revision: d.Number, Notes: fitNotes(s.Notes)}
+	if subject != nil {
+		out.Layer, out.Legend = new(summariseLayer(subject)), legendOf(d.Map, subject)
+	} else {
+		for _, l := range d.Layers {
+			out.Layers = append(out.Layers, clip(l.Name, 30))
+		}
+	}
+	shrink(out, &out.Legend, &out.Notes, "legend entries")
+	return out
+}
+
+// shrink drops the end of a list until the reply fits, and says so.
+func shrink[T any](reply any, list *[]T, notes *note.List, what string) {
+	all := len(*list)
+	for size(reply) > resultBytes-200 && len(*list) > 0 {
+		*list = (*list)[:len(*list)*7/8]
+	}
+	if len(*list) < all {
+		notes.Add(note.Shortened, "Only %d of the %d %s fit in a reply.", len(*list), all, what)
+	}
+}
+
+type createMapIn struct {
+	Map       string `json:"map" jsonschema:"Its name."`
+	Title     string `json:"title,omitempty" jsonschema:"A Chinese title makes the legend Chinese."`
+	Purpose   string `json:"purpose,omitempty" jsonschema:"What it should show, for the reviewer."`
+	Basemap   string `json:"basemap,omitempty" jsonschema:"land (offline, the default), none, or one from list_catalog."`
+	Source    string `json:"source,omitempty" jsonschema:"A GeoLibre project file, or another map to copy as a template."`
+	Overwrite bool   `json:"overwrite,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+var createMap = inStudio(Tool{Name: "create_map", Title: "Create a map", Effect: Adds, Fetches: true, Description: "Start a map. Each edit makes a revision, which undo takes back."},
+	func(_ *work, s *studio.Studio, in createMapIn) (*edited, error) {
+		d, err := s.Create(studio.Target{Map: in.Map, Reason: in.Reason}, in.Source, in.Overwrite, func(m *maps.Map) {
+			m.Title, m.Purpose, m.Basemap = cmp.Or(in.Title, m.Title), cmp.Or(in.Purpose, m.Purpose), cmp.Or(in.Basemap, m.Basemap)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return describeEdit(s, d, nil), nil
+	})
+
+// layerEdit is what both a new layer and an old one can be given.
+type layerEdit struct {
+	Title   *string  `json:"title,omitempty" jsonschema:"Its legend heading, with units."`
+	Credit  *string  `json:"credit,omitempty" jsonschema:"Who made the data."`
+	License *string  `json:"license,omitempty"`
+	Visible *bool    `json:"visible,omitempty"`
+	Opacity *float64 `json:"opacity,omitempty"`
+	Index   *int     `json:"index,omitempty" jsonschema:"0 is the bottom."`
+}
+
+func (e layerEdit) apply(m *maps.Map, l *maps.Layer) error {
+	studio.Set(&l.Title, e.Title)
+	studio.Set(&l.Credit, e.Credit)
+	studio.Set(&l.License, e.License)
+	studio.Set(&l.Opacity, e.Opacity)
+	if e.Visible != nil {
+		l.Hidden = !*e.Visible
+	}
+	if e.Index == nil {
+		return nil
+	}
+	others := slices.DeleteFunc(m.Layers, func(other *maps.Layer) bool { return other == l })
+	m.Layers = slices.Insert(others, max(0, min(*e.Index, len(others))), l)
+	return notNegative("index", *e.Index)
+}
+
+type addLayerIn struct {
+	mapName
+	Dataset string `json:"dataset,omitempty"`
+	URL     string `json:"url,omitempty" jsonschema:"In place of dataset."`
+	Name    string `json:"name,omitempty" jsonschema:"What the legend calls it."`
+	layerEdit
+	Type      maps.Kind `json:"type,omitempty" jsonschema:"Of the url, if it is not plain: file, cog, xyz, wms, wmts, vector-tiles, pmtiles, image; for GeoLibre only, 3d-tiles, lidar, czml."`
+	Sublayers []string  `json:"sublayers,omitempty" jsonschema:"Of a WMS, WMTS or vector tiles."`
+	Box       []float64 `json:"bbox,omitempty" jsonschema:"Of an image: west, south, east, north."`
+	Altitude  float64   `json:"altitude,omitempty" jsonschema:"Lifts 3d-tiles, in metres."`
+	mapEdit
+}
+
+var addLayer = inStudio(Tool{Name: "add_layer", Title: "Add a layer", Effect: Adds, Fetches: true,
+	Description: "Put a vector or raster dataset, or a public URL, on top of a map, with a default style. The map keeps the data as it is now."},
+	func(_ *work, s *studio.Studio, in addLayerIn) (*edited, error) {
+		return edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (string, *maps.Layer, error) {
+			l, err := s.AddLayer(m, studio.NewLayer{Dataset: in.Dataset, URL: in.URL, Kind: in.Type, Name: in.Name, Sublayers: in.Sublayers, Box: in.Box, Altitude: in.Altitude})
+			if err != nil {
+				return "", nil, err
+			}
+			return "adding the layer " + l.Name, l, in.apply(m, l)
+		})
+	})
+
+type styleLayerIn struct {
+	mapName
+	Layer string `json:"layer" jsonschema:"Its name or id."`
+	studio.StyleEdit
+	Title *string `json:"title,omitempty" jsonschema:"Its legend heading, with units."`
+	mapEdit
+}
+
+var styleLayer = inStudio(Tool{Name: "style_layer", Title: "Style a layer", Effect: Adds, Fetches: true,
+	Description: `Change how a layer looks. What you leave out stays, and "" clears. column alone picks good classes from all the rows. The reply has the legend with counts.`},
+	func(_ *work, s *studio.Studio, in styleLayerIn) (*edited, error) {
+		return edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (string, *maps.Layer, error) {
+			l, err := m.Layer(in.Layer)
+			if err != nil {
+				return "", nil, err
+			}
+			studio.Set(&l.Title, in.Title)
+			return "styling the layer " + l.Name, l, s.Restyle(m, l, in.StyleEdit)
+		})
+	})
+
+type updateLayerIn struct {
+	mapName
+	Layer string  `json:"layer"`
+	Name  *string `json:"name,omitempty"`
+	layerEdit
+	Refresh bool   `json:"refresh,omitempty" jsonschema:"Read its dataset again."`
+	Dataset string `json:"dataset,omitempty" jsonschema:"Show this instead, in the same style."`
+	Remove  bool   `json:"remove,omitempty"`
+	mapEdit
+}
+
+var updateLayer = inStudio(Tool{Name: "update_layer", Title: "Change a layer", Effect: Removes, Fetches: true, Description: "Rename, credit, hide, move, refresh or remove a layer."},
+	func(_ *work, s *studio.Studio, in updateLayerIn) (*edited, error) {
+		return edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (string, *maps.Layer, error) {
+			l, err := m.Layer(in.Layer)
+			if err != nil {
+				return "", nil, err
+			}
+			if in.Remove {
+				m.Remove(l)
+				return "removing the layer " + l.Name, nil, nil
+			}
+			if studio.Set(&l.Name, in.Name); in.Name != nil {
+				err = studio.CheckName(m, l)
+			}
+			if err = cmp.Or(err, in.apply(m, l)); err != nil || !in.Refresh && in.Dataset == "" {
+				return "changing the layer " + l.Name, nil, err
+			}
+			return "refreshing the layer " + l.Name, l, s.Repin(m, l, in.Dataset)
+		})
+	})
+
+type updateMapIn struct {
+	mapName
+	Title       *string      `json:"title,omitempty"`
+	Subtitle    *string      `json:"subtitle,omitempty"`
+	Purpose     *string      `json:"purpose,omitempty"`
+	Credit      *string      `json:"credit,omitempty"`
+	Basemap     *string      `json:"basemap,omitempty"`
+	View        *maps.View   `json:"view,omitempty" jsonschema:"Fit a layer, or bbox [west, south, east, north], or center [lon, lat] with zoom. {} fits all data."`
+	Projection  *string      `json:"projection,omitempty" jsonschema:"auto, equal-earth, albers, azimuthal, mercator or a CRS."`
+	Page        *maps.Page   `json:"page,omitempty"`
+	Legend      *maps.Legend `json:"legend,omitempty" jsonschema:"It is automatic. items, color_bars and preset add to it."`
+	ScaleBar    *bool        `json:"scale_bar,omitempty"`
+	NorthArrow  *bool        `json:"north_arrow,omitempty"`
+	Globe       *bool        `json:"globe,omitempty"`
+	Swipe       *maps.Swipe  `json:"swipe,omitempty" jsonschema:"Layers for each side of a divider."`
+	Panes       *[]maps.Pane `json:"panes,omitempty" jsonschema:"Maps side by side. A layer in no pane is in all."`
+	Story       *[]maps.Stop `json:"story,omitempty" jsonschema:"Chapters, for HTML. layers lists those shown."`
+	Bookmarks   *[]maps.Stop `json:"bookmarks,omitempty"`
+	ReviewItems *[]string    `json:"review_items,omitempty" jsonschema:"What a person should check."`
+	Renderer    *string      `json:"renderer,omitempty" jsonschema:"For GeoLibre: maplibre or cesium."`
+	mapEdit
+}
+
+var updateMap = inStudio(Tool{Name: "update_map", Title: "Change a map", Effect: Adds, Description: "Change a map's text, view, page or extras. Each argument replaces that whole part; {} or [] clears it."},
+	func(_ *work, s *studio.Studio, in updateMapIn) (*edited, error) {
+		return edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (string, *maps.Layer, error) {
+			for to, given := range map[*string]*string{&m.Title: in.Title, &m.Subtitle: in.Subtitle, &m.Purpose: in.Purpose, &m.Credit: in.Credit,
+				&m.Basemap: in.Basemap, &m.Projection: in.Projection, &m.Renderer: in.Renderer} {
+				studio.Set(to, given)
+			}
+			studio.Set(&m.View, in.View)
+			studio.Set(&m.Page, in.Page)
+			studio.Set(&m.Legend, in.Legend)
+			studio.Set(&m.Globe, in.Globe)
+			studio.Set(&m.Swipe, in.Swipe)
+			studio.Set(&m.Panes, in.Panes)
+			studio.Set(&m.Story, in.Story)
+			studio.Set(&m.Bookmarks, in.Bookmarks)
+			studio.Set(&m.ReviewItems, in.ReviewItems)
+			m.ScaleBar, m.NorthArrow = cmp.Or(in.ScaleBar, m.ScaleBar), cmp.Or(in.NorthArrow, m.NorthArrow)
+			return "changing the map's settings", nil, nil
+		})
+	})

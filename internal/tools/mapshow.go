@@ -1,0 +1,203 @@
+package tools
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/render"
+	"github.com/alidade-gis/alidade/internal/studio"
+)
+
+// shown names a map, or a dataset to look at in its default style.
+type shown struct {
+	Map     string `json:"map,omitempty"`
+	Dataset string `json:"dataset,omitempty" jsonschema:"In place of map, for a quick look."`
+}
+
+// open gives a draft without a revision for a dataset.
+func (in shown) open(s *studio.Studio) (*studio.Draft, error) {
+	if (in.Map == "") == (in.Dataset == "") {
+		return nil, fault.New(fault.InvalidArgument, "Give a map or a dataset, and not both.").WithHint("describe_map lists the maps, and list_data the datasets.")
+	}
+	if in.Map != "" {
+		return studio.Open(s.Project, in.Map)
+	}
+	m, err := s.Preview(in.Dataset)
+	return &studio.Draft{Map: m}, err
+}
+
+type showMapIn struct {
+	shown
+	View *maps.View `json:"view,omitempty" jsonschema:"Look here, without changing the map."`
+}
+
+type showMapOut struct {
+	Map        string    `json:"map,omitempty"`
+	Revision   int64     `json:"revision,omitempty"`
+	Picture    string    `json:"picture" jsonschema:"The PNG's path in the project, for an hour. Over MCP it also comes as an image."`
+	Box        []float64 `json:"bbox"`
+	Zoom       float64   `json:"zoom"`
+	Projection string    `json:"projection"`
+	Notes      note.List `json:"notes,omitempty"`
+}
+
+// pictureDots is about the most that models look at before they shrink a picture.
+const pictureDots = 1300
+
+var showMap = inStudio(Tool{Name: "show_map", Title: "Show a map", Fetches: true, ShowsApp: true, Description: "See a map as it will be exported. Look at the picture, and read the notes on what is missing from it."},
+	func(_ *work, s *studio.Studio, in showMapIn) (*showMapOut, error) {
+		d, err := in.open(s)
+		if err != nil {
+			return nil, err
+		}
+		view := cmp.Or(in.View, &d.View)
+		if err := d.CheckView(view); err != nil {
+			return nil, err
+		}
+		picture, err := s.Draw(d.Map, *view, render.Output{Dots: pictureDots})
+		if err != nil {
+			return nil, err
+		}
+		out := &showMapOut{Zoom: math.Round(picture.Zoom*10) / 10, Projection: clip(picture.Projection, 200)}
+		for _, degrees := range picture.Bounds.Slice() {
+			out.Box = append(out.Box, math.Round(degrees*1e5)/1e5)
+		}
+		if d.Revision != nil {
+			review, err := s.Review(d)
+			if err != nil {
+				return nil, err
+			}
+			out.Map, out.Revision = d.Name, d.Number
+			s.NoteReview(review)
+		}
+		out.Notes = fitNotes(s.Notes)
+		out.Picture, err = s.Keep(picture)
+		return out, err
+	})
+
+type exportMapIn struct {
+	Map       string `json:"map"`
+	Path      string `json:"path"`
+	Overwrite bool   `json:"overwrite,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+type exportMapOut struct {
+	Path       string    `json:"path"`
+	Map        string    `json:"map"`
+	Revision   int64     `json:"revision"`
+	ApprovedBy string    `json:"approved_by,omitempty"`
+	Notes      note.List `json:"notes,omitempty"`
+}
+
+var exportMap = inStudio(Tool{Name: "export_map", Title: "Export a map", Effect: Removes, Fetches: true,
+	Description: "Write a map to .png, .pdf or .svg for print, to .html (interactive, one file, works offline), or to .geolibre.json."},
+	func(w *work, s *studio.Studio, in exportMapIn) (*exportMapOut, error) {
+		d, err := studio.Open(s.Project, in.Map)
+		if err != nil {
+			return nil, err
+		}
+		path, err := s.Export(d, in.Path, in.Overwrite, w.step(in.Reason))
+		return &exportMapOut{path, d.Name, d.Number, d.ApprovedBy, fitNotes(s.Notes)}, err
+	})
+
+// screen is the map in the MCP App.
+type screen struct {
+	shown
+	// Layers are IDs. Nil is those shown at first.
+	Layers *[]string `json:"layers,omitempty" jsonschema:"The IDs of the layers that are switched on."`
+}
+
+func (in screen) layers(m *maps.Map) []*maps.Layer {
+	if in.Layers == nil {
+		return m.Sides()[0]
+	}
+	return slices.DeleteFunc(slices.Clone(m.Layers), func(l *maps.Layer) bool { return !slices.Contains(*in.Layers, l.ID) })
+}
+
+type mapViewIn struct {
+	screen
+	View    *maps.View `json:"view,omitempty"`
+	Width   float64    `json:"width"`
+	Height  float64    `json:"height"`
+	Scale   float64    `json:"scale,omitempty" jsonschema:"Dots in a pixel."`
+	Origins []string   `json:"origins,omitempty" jsonschema:"The servers that the viewer has agreed to."`
+}
+
+type appLayer struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Visible bool   `json:"visible"`
+}
+
+type mapViewOut struct {
+	Picture string     `json:"picture"`
+	View    maps.View  `json:"view"`
+	Title   string     `json:"title"`
+	Credits string     `json:"credits"`
+	Chinese bool       `json:"chinese"`
+	Layers  []appLayer `json:"layers"`
+	Keys    []maps.Key `json:"keys,omitempty"`
+	Origins []string   `json:"origins,omitempty" jsonschema:"The servers that have not been asked, because the viewer has not agreed."`
+	Notes   note.List  `json:"notes,omitempty"`
+}
+
+var mapView = inStudio(Tool{Name: "map_view", Title: "Draw the app's view", Fetches: true, Description: "Draw what the interactive map is looking at."},
+	func(_ *work, s *studio.Studio, in mapViewIn) (*mapViewOut, error) {
+		wanted := s.AskFirst(in.Origins)
+		d, err := in.open(s)
+		if err != nil {
+			return nil, err
+		}
+		view, scale, layers := cmp.Or(in.View, &d.View), cmp.Or(in.Scale, 1), in.layers(d.Map)
+		if err := cmp.Or(d.CheckView(view), maps.Within("width", in.Width, 50, 2600), maps.Within("height", in.Height, 50, 2600), maps.Within("scale", scale, 1, 2)); err != nil {
+			return nil, err
+		}
+		picture, aimed, err := s.DrawScreen(d.Map, layers, *view, in.Width, in.Height, scale)
+		if err != nil {
+			return nil, err
+		}
+		out := &mapViewOut{View: aimed, Title: d.Title, Credits: clip(d.Credits(layers), 600), Chinese: d.IsChinese(), Layers: []appLayer{}, Keys: d.Keys(layers), Origins: wanted()}
+		for _, l := range d.Layers {
+			out.Layers = append(out.Layers, appLayer{l.ID, clip(l.Name, 30), slices.Contains(layers, l)})
+		}
+		out.Notes = fitNotes(slices.DeleteFunc(s.Notes, func(n note.Note) bool { return n.Code != note.NotDrawn }))
+		out.Picture, err = s.Keep(picture)
+		shrink(out, &out.Keys, &out.Notes, "parts of the legend")
+		return out, err
+	})
+
+type mapIdentifyIn struct {
+	screen
+	View maps.View `json:"view" jsonschema:"The click as center, and the zoom."`
+}
+
+type mapIdentifyOut struct {
+	Found []studio.Found `json:"found,omitempty"`
+	Notes note.List      `json:"notes,omitempty"`
+}
+
+var mapIdentify = inStudio(Tool{Name: "map_identify", Title: "Identify in the app", Description: "The features under a click in the interactive map."},
+	func(_ *work, s *studio.Studio, in mapIdentifyIn) (*mapIdentifyOut, error) {
+		d, err := in.open(s)
+		if err == nil {
+			err = cmp.Or(d.CheckView(&in.View), maps.Within("The length of center", float64(len(in.View.Center)), 2, 2))
+		}
+		if err != nil {
+			return nil, err
+		}
+		out := &mapIdentifyOut{}
+		out.Found, err = s.Identify(d.Map, in.layers(d.Map), in.View.Center[0], in.View.Center[1], *in.View.Zoom)
+		for i, found := range out.Found {
+			for j, field := range found.Fields {
+				found.Fields[j][1] = (&cells{longest: 300}).cell(field[1])
+			}
+			shrink(&out.Found[i], &out.Found[i].Fields, &out.Notes, "fields")
+		}
+		shrink(out, &out.Found, &out.Notes, "layers")
+		return out, err
+	})
