@@ -14,6 +14,9 @@ linters:
     - unparam
     - wastedassign
   settings:
+    govet:
+      disable:
+        - composites # colours are written as {r, g, b, a}
     # Imports point down the layers, never up. Each rule keeps one layer from every package that is not in it or
     # above it, so a new package counts as the lowest layer (fault, note, version) until it is named here.
     depguard:
@@ -42,30 +45,37 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/demo/**"
+            - "!**/internal/{demo,studio,render,maps}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/demo, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/studio, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/render, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/maps, desc: the capabilities layer is above this package }
         data:
           files:
             - "**/internal/**"
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/{catalog,query,formats,duck}/**"
+            - "!**/internal/{demo,studio,render,maps}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/query, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/formats, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/duck, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/fetch, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/tiles, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/glstyle, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/paint, desc: the data layer is above this package }
         project:
           files:
             - "**/internal/**"
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/{catalog,query,formats,duck}/**"
+            - "!**/internal/{demo,studio,render,maps}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/project, desc: the project layer is above this package }
@@ -76,8 +86,8 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/{catalog,query,formats,duck}/**"
+            - "!**/internal/{demo,studio,render,maps}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job}/**"
             - "!**/internal/{geom,crs,index,globe,geos,proj,gdal}/**"
           deny:

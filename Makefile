@@ -2,6 +2,7 @@
 GOLANGCI := .tools/golangci-lint-2.15.0
 PYTHON := .tools/python/bin
 NODE := test/node_modules/.package-lock.json
+WEB := web/node_modules/.package-lock.json
 ALIDADE := bin/alidade
 
 # The shell reads these from the environment, so a path or a query needs no second layer of quotes.
@@ -9,7 +10,7 @@ export ROOT SQL
 override ROOT := $(value ROOT)
 override SQL := $(value SQL)
 
-.PHONY: run serve build deps test-deps test lint bench docs
+.PHONY: run serve build deps test-deps test lint bench docs web gallery
 
 run: build
 	@scripts/run.sh
@@ -31,7 +32,9 @@ test: build $(NODE)
 	go test ./...
 	npm --prefix test test
 
-lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE)
+lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE) web
+	git diff --exit-code --stat web/dist
+	npm --prefix web run lint
 	go mod tidy -diff
 	$(GOLANGCI) run
 	npm --prefix test run lint
@@ -45,6 +48,12 @@ bench: build $(PYTHON)/ruff
 docs: deps
 	go test ./internal/reference -update
 
+web: $(WEB)
+	npm --prefix web run build
+
+gallery: build
+	scripts/gallery.sh
+
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv .tools/golangci-lint $@
@@ -55,5 +64,5 @@ $(PYTHON)/ruff: bench/requirements.txt
 	$(PYTHON)/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-$(NODE): test/package-lock.json | test-deps
-	npm --prefix test ci --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json | test-deps
+	npm --prefix $* ci --no-audit --no-fund

@@ -229,7 +229,7 @@ func Kernel(distance float64) float64 { return math.Exp(-4.5 * distance * distan
 // HeatStops are a heat map's colours from no density to the peak. The thinnest fade out.
 func (s *Style) HeatStops() (colors []string) {
 	const steps = 16
-	ramp, _ := ParseRamp(cmp.Or(s.Ramp, "ylorrd"))
+	ramp, _ := ParseRamp(cmp.Or(s.Ramp, "#fed976,#feb24c,#fd8d3c,#f03b20,#bd0026,#67001f"))
 	for i := range steps + 1 {
 		c := ramp.At(float64(i) / steps)
 		c.A = uint8(float64(c.A) * min(0.92, 0.6*math.Sqrt(float64(i))))
@@ -261,7 +261,7 @@ func (l *Layer) labelLayout(dimension int, look Look) properties {
 	}
 	switch {
 	case dimension == 1:
-		layout["symbol-placement"], layout["symbol-spacing"] = "line", 450
+		layout["symbol-placement"], layout["symbol-spacing"], layout["text-max-angle"] = "line", 450, 90
 	case dimension == 0 || l.Style.SizeBy != nil:
 		layout["text-variable-anchor"] = slices.Clone(labelAnchors)
 		layout["text-radial-offset"] = []any{"/", []any{"+", l.scaled(look.Size, true), 3}, size}

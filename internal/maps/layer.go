@@ -168,6 +168,8 @@ type Style struct {
 	Bands     []int        `json:"bands,omitempty"`
 	Ranges    [][2]float64 `json:"ranges,omitempty"`
 	Hillshade bool         `json:"hillshade,omitempty"`
+	// NoData are values that are left out, beside those that the file marks.
+	NoData []float64 `json:"nodata,omitempty"`
 }
 
 // Classing is what was asked for.

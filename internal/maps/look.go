@@ -72,13 +72,13 @@ func (m *Map) Look(l *Layer, dimension int) Look {
 	case dimension == 0 && s.SizeBy != nil:
 		look = Look{0.75, "#ffffff", 0.8, 20}
 	case dimension == 0:
-		look = Look{[]float64{1, 0.95, 0.8, 0.7}[crowd], "#ffffff", []float64{1, 0.6, 0.3, 0}[crowd], []float64{4, 2.6, 1.9, 1.1}[crowd]}
+		look = Look{[]float64{1, 0.95, 0.8, 0.7}[crowd], "#ffffff", []float64{1, 0.5, 0.3, 0}[crowd], []float64{4, 2.3, 1.7, 1.1}[crowd]}
 	case dimension == 1 && s.SizeBy != nil:
 		look.Size = 8
 	case dimension == 1:
 		look.Size = []float64{1.6, 1.1, 0.7, 0.4}[crowd]
 	case classed:
-		if look.Outline, look.OutlineWidth = "#39414d99", 0.5; m.Base().IsRemote() {
+		if look.Outline, look.OutlineWidth = "#79818c", 0.5; m.Base().IsRemote() {
 			look.Opacity = 0.75
 		}
 	default:

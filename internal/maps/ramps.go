@@ -31,7 +31,7 @@ var (
 		"ylorrd":  "ffffcc ffeda0 fed976 feb24c fd8d3c fc4e2a e31a1c bd0026",
 		"ylgnbu":  "ffffd9 edf8b1 c7e9b4 7fcdbb 41b6c4 1d91c0 225ea8 253494",
 		"ylgn":    "ffffe5 f7fcb9 d9f0a3 addd8e 78c679 41ab5d 238443 006837",
-		"terrain": "6ea572 a8c58b e4e2ab dfc48b c49a6c a57f68 f2ede8",
+		"terrain": "a9cc9c cfdfae f0eabd e8cf9c d2ab7e b69279 f5f1ec",
 	}
 	diverging = map[string]string{
 		"spectral": "d53e4f f46d43 fdae61 fee08b ffffbf e6f598 abdda4 66c2a5 3288bd",

@@ -63,7 +63,7 @@ func (d *drawing) drawMap(f *frame, layers []*maps.Layer, clip geom.Box, taken [
 			c.groups[owner].Add(group)
 		}
 	}
-	c.placeLabels(clip, taken)
+	c.placeLabels(f.box, taken)
 	c.inspect(layers)
 	return all, nil
 }
@@ -180,6 +180,7 @@ func fills(kind string) func(*glstyle.Properties, features, *paint.Group) {
 
 func lines(p *glstyle.Properties, found features, into *paint.Group) {
 	color, opacity, width, dashes := p.Color("line-color", black), p.Number("line-opacity", 1), p.Number("line-width", 1), p.Value("line-dasharray")
+	drawn := map[[4]float32]bool{}
 	for g := range found {
 		pen := paint.Pen{Color: paint.Fade(color(), opacity()), Width: min(width(), 200)}
 		lengths, _ := dashes().([]any)
@@ -187,10 +188,35 @@ func lines(p *glstyle.Properties, found features, into *paint.Group) {
 			share, _ := length.(float64)
 			pen.Dash = append(pen.Dash, max(0.2, share*pen.Width))
 		}
+		if pen.Dash != nil && g.Dimension() == 2 {
+			g = newEdges(g, drawn)
+		}
 		if g.Dimension() > 0 && pen.Color.A > 0 && pen.Width > 0 {
 			into.Add(paint.NewShape(g, paint.Color{}, pen))
 		}
 	}
+}
+
+// newEdges leaves out the borders that a neighbour has drawn, since two dashed lines fill each other's gaps.
+func newEdges(g geom.Geometry, drawn map[[4]float32]bool) geom.Geometry {
+	out := geom.Geometry{Kind: geom.MultiLineString}
+	for ring := range g.Paths() {
+		from := 0
+		for i := 1; i <= ring.Len(); i++ {
+			if i < ring.Len() {
+				a, b := ring.Vertex(i-1), ring.Vertex(i)
+				if edge := [4]float32{float32(min(a[0], b[0])), float32(min(a[1], b[1])), float32(max(a[0], b[0])), float32(max(a[1], b[1]))}; !drawn[edge] {
+					drawn[edge] = true
+					continue
+				}
+			}
+			if i-from > 1 {
+				out.Parts = append(out.Parts, geom.NewLine(ring.Coords[2*from:2*i]...))
+			}
+			from = i
+		}
+	}
+	return out
 }
 
 // fewDots is the most symbols of one layer that labels try to avoid.

@@ -124,11 +124,7 @@ func (p *planner) frame(box geom.Box) *frame {
 	switch {
 	case p.view.Center != nil:
 		return aim(p.plane, box, p.view.Center, *p.view.Zoom)
-	case p.view.Box != nil:
-		return fit(p.plane, p.bounds, box, 0)
-	case isWorld(p.extent):
-		return fit(p.plane, p.bounds, box, 1)
-	case !slices.ContainsFunc(p.Shown(), (*maps.Layer).HasFeatures):
+	case p.exact || isWorld(p.extent):
 		return fit(p.plane, p.bounds, box, 0)
 	}
 	return fit(p.plane, p.bounds, box, 0.045*min(box.MaxX-box.MinX, box.MaxY-box.MinY))
@@ -154,7 +150,7 @@ func (p *planner) paper(page *paint.Page) bool {
 func (p *planner) trimmedArea() (width, height float64) {
 	columns, rows := p.paneGrid()
 	aspect, mostWidth, mostHeight := p.aspect(), 760.0, 720.0
-	if p.view.Box == nil {
+	if !p.exact {
 		aspect = max(0.72, min(2.1, aspect))
 	}
 	if isWorld(p.extent) || columns > 1 {

@@ -76,9 +76,12 @@ type subject struct {
 	fitted, data Trace
 	extent       geom.Box
 	grid         *crs.CRS
+	// exact says that the view's edge is the subject's: a box, or a raster that holds the rest.
+	exact bool
 }
 
 func findSubject(m *maps.Map, view maps.View, sources Sources) (s subject, err error) {
+	pictures := geom.EmptyBox()
 	for _, l := range m.Layers {
 		shown := slices.Contains(m.Shown(), l)
 		if !shown && l.ID != view.Layer {
@@ -95,17 +98,19 @@ func findSubject(m *maps.Map, view maps.View, sources Sources) (s subject, err e
 			s.data = append(s.data, trace...)
 		}
 		if l.ID == view.Layer || view.Layer == "" {
-			s.fitted = append(s.fitted, trace...)
+			if s.fitted = append(s.fitted, trace...); !l.HasFeatures() && trace != nil {
+				pictures = pictures.Union(trace.Extent())
+			}
 		}
 	}
 	switch {
 	case view.Center != nil:
-		across := 360 * 450 / 512 / math.Exp2(*view.Zoom)
+		across := 360.0 * 450 / 512 / math.Exp2(*view.Zoom)
 		s.fitted, s.extent = nil, geom.NewPoint(view.Center[0], view.Center[1]).Bounds().Expand(min(180, across), 0.7*across*math.Cos(view.Center[1]*math.Pi/180))
 		s.extent.MinY, s.extent.MaxY = max(-90, s.extent.MinY), min(90, s.extent.MaxY)
 	case view.Box != nil:
 		s.fitted = TraceBox(geom.Box{MinX: view.Box[0] + 1e-9, MinY: view.Box[1], MaxX: view.Box[2] - 1e-9, MaxY: view.Box[3]})
-		s.extent = geom.NewLine(s.fitted...).Bounds()
+		s.extent, s.exact = geom.NewLine(s.fitted...).Bounds(), true
 	default:
 		if s.fitted = s.fitted.roomy(); isWorld(s.fitted.Extent()) {
 			s.fitted = nil
@@ -113,6 +118,7 @@ func findSubject(m *maps.Map, view maps.View, sources Sources) (s subject, err e
 		if s.extent = s.fitted.Extent(); s.fitted == nil {
 			s.fitted = TraceBox(s.extent.Expand(-1e-6, 0))
 		}
+		s.exact = !pictures.IsEmpty() && pictures.Expand(span(pictures)/200, span(pictures)/200).Covers(s.extent)
 	}
 	return s, nil
 }

@@ -36,7 +36,7 @@ func (r *raster) plate(style *maps.Style, w render.Window) (*render.Plate, error
 	for channel, band := range style.Bands {
 		var err error
 		if cells, err = r.Sample(band-1, window, width, height); err != nil {
-			return nil, r.explain(err)
+			return nil, err
 		}
 		for i, v := range cells {
 			if !math.IsNaN(v) {

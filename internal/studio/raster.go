@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/fetch"
@@ -27,10 +28,27 @@ type raster struct {
 	system *crs.CRS
 	// remote is set for a COG.
 	remote *fetch.Ranges
+	style  *maps.Style
+	// trace covers the cells that have data with places on the earth.
+	trace func() render.Trace
 }
 
+// Sample also leaves out the style's nodata.
+func (r *raster) Sample(band int, window gdal.Window, width, height int) ([]float64, error) {
+	cells, err := r.Raster.Sample(band, window, width, height)
+	for i, v := range cells {
+		if slices.Contains(r.style.NoData, v) {
+			cells[i] = math.NaN()
+		}
+	}
+	return cells, r.explain(err)
+}
+
+func (r *raster) whole() gdal.Window { return gdal.Window{Width: r.Width, Height: r.Height} }
+
 func (s *Studio) openRaster(l *maps.Layer) (*raster, error) {
-	r := &raster{}
+	r := &raster{style: &l.Style}
+	r.trace = sync.OnceValue(r.findTrace)
 	var err error
 	if l.Data != nil {
 		ref, findErr := s.Find(l.Data.Version)
@@ -72,9 +90,20 @@ func (r *raster) outline() geom.Geometry {
 	return geom.Box{MaxX: float64(r.Width), MaxY: float64(r.Height)}.Polygon().MapVertices(r.toCRS)
 }
 
-// trace covers the raster with places on the earth.
-func (r *raster) trace() (trace render.Trace) {
-	places := geom.NewLine(render.TraceBox(geom.Box{MaxX: float64(r.Width), MaxY: float64(r.Height)})...).MapVertices(r.toCRS).Coords
+func (r *raster) findTrace() (trace render.Trace) {
+	width, height := min(r.Width, 150), min(r.Height, 150)
+	cells, _ := r.Sample(0, r.whole(), width, height)
+	var places []float64
+	for i, v := range cells {
+		for corner := 0; corner < 4 && !math.IsNaN(v); corner++ {
+			places = append(places, float64((i%width+corner%2)*r.Width)/float64(width), float64((i/width+corner/2)*r.Height)/float64(height))
+		}
+	}
+	// The sample may miss all of a sparse raster.
+	if len(places) < len(cells) {
+		places = render.TraceBox(geom.Box{MaxX: float64(r.Width), MaxY: float64(r.Height)})
+	}
+	places = geom.NewLine(places...).MapVertices(r.toCRS).Coords
 	r.system.Move(places, crs.WGS84())
 	for place := range slices.Chunk(places, 2) {
 		if math.Abs(place[0]) <= 360 && math.Abs(place[1]) <= 91 {
@@ -109,8 +138,8 @@ func (r *raster) numbers(band int) (numbers maps.Numbers, weight float64, err er
 	}
 	step := math.Ceil(math.Sqrt(float64(r.Width) * float64(r.Height) / most))
 	width, height := max(1, r.Width/int(step)), max(1, r.Height/int(step))
-	cells, err := r.Sample(band-1, gdal.Window{Width: r.Width, Height: r.Height}, width, height)
-	return maps.NewNumbers(cells), float64(r.Width) / float64(width) * float64(r.Height) / float64(height), r.explain(err)
+	cells, err := r.Sample(band-1, r.whole(), width, height)
+	return maps.NewNumbers(cells), float64(r.Width) / float64(width) * float64(r.Height) / float64(height), err
 }
 
 var elevation = regexp.MustCompile(`(?i)(^|[^a-z])(dem|dtm|dsm)([^a-z]|$)|elev|srtm|terrain|altitude|高程|地形`)
@@ -140,6 +169,19 @@ func (r *raster) firstStyle(l *maps.Layer) {
 	}
 }
 
+// hasCollar reports whether heights seem to have been padded with zeros, as reprojected ones often are.
+func (r *raster) hasCollar(band int) bool {
+	if band < 1 || band > len(r.Bands) || r.Bands[band-1].HasNoData {
+		return false
+	}
+	for corner := range 4 {
+		if cell, err := r.Sample(band-1, gdal.Window{X: corner % 2 * (r.Width - 1), Y: corner / 2 * (r.Height - 1), Width: 1, Height: 1}, 1, 1); err != nil || cell[0] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *Studio) reworkRaster(m *maps.Map, l *maps.Layer, reclass bool) error {
 	r, err := s.openRaster(l)
 	if err != nil {
@@ -148,7 +190,10 @@ func (s *Studio) reworkRaster(m *maps.Map, l *maps.Layer, reclass bool) error {
 	defer r.Close()
 	style := &l.Style
 	if style.Scheme == "" {
-		r.firstStyle(l)
+		if r.firstStyle(l); style.Hillshade && r.hasCollar(style.Bands[0]) {
+			style.NoData = []float64{0}
+			s.Notes.Add(note.NotDrawn, "%s declares no nodata, and has 0 in every corner, so cells of 0 are left out. style_layer with nodata: [] draws them.", l.Name)
+		}
 	}
 	if len(style.Bands) != 1 && len(style.Bands) != 3 || slices.Min(style.Bands) < 1 || slices.Max(style.Bands) > len(r.Bands) {
 		return wrongStyle("bands is %v, and %s has %s.", style.Bands, l.Name, note.Count(len(r.Bands), "band")).WithHint("Give one band, or three for red, green and blue, counting from 1.")

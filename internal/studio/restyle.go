@@ -42,9 +42,10 @@ type StyleEdit struct {
 	MinZoom    *float64  `json:"min_zoom,omitempty"`
 	MaxZoom    *float64  `json:"max_zoom,omitempty"`
 
-	Bands     []int     `json:"bands,omitempty" jsonschema:"Raster: one, or red, green, blue."`
-	Range     []float64 `json:"range,omitempty" jsonschema:"Raster: the min and max of the stretch."`
-	Hillshade *bool     `json:"hillshade,omitempty"`
+	Bands     []int      `json:"bands,omitempty" jsonschema:"Raster: one, or red, green, blue."`
+	Range     []float64  `json:"range,omitempty" jsonschema:"Raster: the min and max of the stretch."`
+	Hillshade *bool      `json:"hillshade,omitempty"`
+	NoData    *[]float64 `json:"nodata,omitempty" jsonschema:"Raster: values to leave out."`
 }
 
 // Set copies a value that was given.
@@ -62,13 +63,13 @@ func wrongStyle(format string, args ...any) *fault.Error {
 func (e *StyleEdit) check(l *maps.Layer) (err error) {
 	forFeatures := e.Column != nil || e.Color != nil || e.FillOpacity != nil || e.Outline != nil || e.OutlineWidth != nil || e.Size != nil || e.Dashed != nil || e.SizeColumn != nil ||
 		e.HeightColumn != nil || e.Radius != nil || e.Label != nil || e.Filter != nil || e.Popup != nil || e.Scheme == maps.HeatMap
-	forCells := e.Bands != nil || e.Range != nil || e.Hillshade != nil || e.Scheme == maps.Stretch
+	forCells := e.Bands != nil || e.Range != nil || e.Hillshade != nil || e.NoData != nil || e.Scheme == maps.Stretch
 	forBoth := e.Scheme != "" || e.Classes != 0 || e.Breaks != nil || e.Ramp != nil || e.Preset != nil || e.Categories != nil || e.Lookup != ""
 	switch {
 	case l.Kind == maps.Raster && forFeatures:
 		return wrongStyle("%s is a raster, which has no columns, symbols or labels.", l.Name).WithHint("Style it with bands, range, ramp, hillshade, scheme, classes, breaks, preset or categories.")
 	case l.HasFeatures() && forCells:
-		return wrongStyle("bands, range, hillshade and stretch are for rasters, and %s is not one.", l.Name).WithHint("Colour it by a column.")
+		return wrongStyle("bands, range, hillshade, nodata and stretch are for rasters, and %s is not one.", l.Name).WithHint("Colour it by a column.")
 	case l.Kind != maps.Raster && !l.HasFeatures() && (forFeatures || forCells || forBoth):
 		return wrongStyle("%s is %s, which comes styled.", l.Name, l.Kind).WithHint("update_layer sets its opacity.")
 	case e.Range != nil && (len(e.Range) != 2 || e.Range[0] >= e.Range[1]):
@@ -131,8 +132,11 @@ func (s *Studio) Restyle(m *maps.Map, l *maps.Layer, e StyleEdit) error {
 			return wrongStyle("%s is read as tiles, so SQL cannot filter it.", l.Name).WithHint("Add only the sublayers that you want.")
 		}
 	}
-	if e.Bands != nil {
-		style.Bands, style.Ranges, reclass = e.Bands, nil, true
+	if Set(&style.NoData, e.NoData); e.Bands != nil {
+		style.Bands = e.Bands
+	}
+	if e.Bands != nil || e.NoData != nil {
+		style.Ranges, reclass = nil, true
 	}
 	if e.Range != nil {
 		style.Ranges = slices.Repeat([][2]float64{[2]float64(e.Range)}, max(1, len(style.Bands)))

@@ -30,6 +30,8 @@ function featuresAt(map: MapLibre, { x, y }: Point): [Layer, MapGeoJSONFeature][
   });
 }
 
+let open: Popup | undefined;
+
 export function addPopups(map: MapLibre): void {
   map.on("mousemove", (event) => {
     map.getCanvas().style.cursor = featuresAt(map, event.point).length > 0 ? "pointer" : "";
@@ -38,10 +40,13 @@ export function addPopups(map: MapLibre): void {
     const found = await Promise.all(
       featuresAt(map, event.point).map(async ([layer, feature]) => fieldTable(layer.name, await fieldsOf(layer, feature))),
     );
-    if (found.length > 0)
-      new Popup({ maxWidth: "340px" })
-        .setLngLat(event.lngLat)
-        .setDOMContent(el("div", "popup", ...found))
-        .addTo(map);
+    open?.remove();
+    if (found.length === 0) return;
+    open = new Popup({ maxWidth: "340px" })
+      .setLngLat(event.lngLat)
+      .setDOMContent(el("div", "popup", ...found))
+      .addTo(map);
+    // A side of a swipe is clipped, and would cut its popup in two.
+    if (page.swipe) map.getContainer().parentElement?.append(open.getElement());
   });
 }
