@@ -43,7 +43,7 @@ lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE) web
 	$(PYTHON)/mypy --strict --ignore-missing-imports bench
 
 bench: build $(PYTHON)/ruff
-	$(PYTHON)/python bench/run.py
+	$(PYTHON)/python bench/run.py $(if $(ONLY),--only $(ONLY))
 
 docs: deps
 	go test ./internal/reference -update

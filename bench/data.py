@@ -37,3 +37,21 @@ def write(folder: Path, point_count: int, zone_count: int) -> float:
     polygons.to_parquet(folder / "zones.parquet")
     points(point_count).to_parquet(folder / "points.parquet")
     return float(shapely.get_num_coordinates(polygons.geometry.values).mean())
+
+
+def write_parcels(folder: Path, count: int) -> float:
+    """Write parcels that tile 30 km of a survey grid, and return the mean number of vertices in one."""
+    random = np.random.default_rng(SEED + 2)
+    low, high = (500_000, 3_400_000), (530_000, 3_430_000)
+    area = shapely.box(*low, *high)
+    seeds = shapely.multipoints(random.uniform(low, high, (count, 2)))
+    cells = shapely.clip_by_rect(shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=area)), *low, *high)
+    cells = shapely.segmentize(cells, 25)
+    x, y = shapely.get_coordinates(shapely.centroid(cells)).T
+    fields = {
+        "id": np.arange(count),
+        "village": (x // 3000 * 10_000 + y // 3000).astype(int),
+        "value": np.sin(x / 2000) + np.cos(y / 3000) + random.normal(0, 0.3, count),
+    }
+    geopandas.GeoDataFrame(fields, geometry=cells, crs="EPSG:4548").to_parquet(folder / "parcels.parquet")
+    return float(shapely.get_num_coordinates(cells).mean())

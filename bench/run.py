@@ -1,4 +1,4 @@
-"""Count points in polygons with Alidade and with GeoPandas in one run, and time start-up and a small query."""
+"""Time Alidade and GeoPandas on the same jobs in one run."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import data
+import draw
 from measure import Client, Run, run
 
 HERE = Path(__file__).resolve().parent
@@ -82,16 +83,24 @@ def main() -> int:
     parser.add_argument("--points", type=int, default=5_000_000)
     parser.add_argument("--zones", type=int, default=3000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--parcels", type=int, default=100_000)
+    parser.add_argument("--only", choices=["join", "latency", "draw"])
     options = parser.parse_args()
+    agree = True
+    print(f"On {os.cpu_count()} cores; median of {options.rounds}")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "join"
-        folder.mkdir()
-        vertices = data.write(folder, options.points, options.zones)
-        print(f"{options.points:,} points in {options.zones:,} polygons of {vertices:.0f} vertices, ", end="")
-        print(f"on {os.cpu_count()} cores; median of {options.rounds}\n")
-        agree = count_points(options.binary, folder, options.rounds)
-        print("\nThe counts are equal for every zone." if agree else "\nTHE COUNTS DIFFER.")
-        latencies(options.binary, Path(scratch) / "demo")
+        join, parcels = Path(tempfile.mkdtemp(dir=scratch)), Path(tempfile.mkdtemp(dir=scratch))
+        if options.only in (None, "join"):
+            vertices = data.write(join, options.points, options.zones)
+            print(f"\n{options.points:,} points in {options.zones:,} polygons of {vertices:.0f} vertices\n")
+            agree = count_points(options.binary, join, options.rounds)
+            print("\nThe counts are equal for every zone." if agree else "\nTHE COUNTS DIFFER.")
+        if options.only in (None, "latency"):
+            latencies(options.binary, Path(scratch) / "demo")
+        if options.only in (None, "draw"):
+            vertices = data.write_parcels(parcels, options.parcels)
+            print(f"\n{options.parcels:,} parcels of {vertices:.0f} vertices\n")
+            draw.compare(options.binary, parcels, options.rounds)
     return 0 if agree else 1
 
 

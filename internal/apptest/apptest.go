@@ -2,8 +2,12 @@
 package apptest
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/png"
 	"math"
 	"os"
 	"path/filepath"
@@ -24,7 +28,16 @@ import (
 // Main must be a test package's TestMain, since the test binary is also the worker.
 func Main(m *testing.M) {
 	tools.ServeIfWorker()
-	os.Exit(m.Run())
+	// Whatever a test names, only its own servers on the loopback address can be reached.
+	settings, err := os.CreateTemp("", "settings")
+	if err == nil {
+		_, err = settings.WriteString("[network]\noffline = true\nallow_hosts = ['127.0.0.1']\n[keys]\ntianditu = 'TIANDITU-KEY'\n")
+	}
+	if err = cmp.Or(err, os.Setenv("ALIDADE_SETTINGS", settings.Name())); err != nil {
+		panic(err)
+	}
+	defer os.Remove(settings.Name())
+	m.Run()
 }
 
 // Args are a tool's arguments.
@@ -92,6 +105,16 @@ func (a *App) Write(name, content string) {
 	}
 }
 
+// Read gives a file of the project.
+func (a *App) Read(name string) string {
+	a.t.Helper()
+	content, err := os.ReadFile(a.Path(name))
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	return string(content)
+}
+
 // Reply is a tool's result. Its checks end the test when they fail.
 type Reply struct {
 	t     *testing.T
@@ -100,6 +123,8 @@ type Reply struct {
 	Value map[string]any
 	Error *fault.Error
 	Notes note.List
+	// Picture is the image that came with it, if any.
+	Picture image.Image
 }
 
 // Try calls a tool, and checks what holds for every reply: its size, its schema and its error flag.
@@ -111,6 +136,11 @@ func (a *App) Try(tool string, args Args) *Reply {
 		a.t.Fatalf("%s: %v", r.what, err)
 	}
 	r.Text = result.Content[0].(*mcp.TextContent).Text
+	if picture, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent); ok {
+		if r.Picture, err = png.Decode(bytes.NewReader(picture.Data)); err != nil {
+			r.fail("%v", err)
+		}
+	}
 	r.Value, _ = result.StructuredContent.(map[string]any)
 	if err := json.Unmarshal([]byte(r.Text), &struct {
 		Error **fault.Error
@@ -128,7 +158,7 @@ func (a *App) Try(tool string, args Args) *Reply {
 }
 
 func validate(tool string, value any) error {
-	for _, t := range tools.All() {
+	for _, t := range append(tools.All(), tools.ForApp()...) {
 		if t.Name == tool {
 			schema, err := t.Output().Resolve(&jsonschema.ResolveOptions{})
 			if err != nil {

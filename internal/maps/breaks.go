@@ -77,30 +77,16 @@ func (n Numbers) Edges(scheme Scheme, count int) []float64 {
 	return n.enclose(slices.Compact(inner))
 }
 
-// ManualEdges is Edges for given breaks. One at or beyond an end of the data is taken as that end.
-func (n Numbers) ManualEdges(breaks []float64) []float64 {
-	edges := n.enclose(breaks)
-	if last := len(breaks) - 1; last > 0 && breaks[last] >= n.Max() {
-		edges = edges[:len(edges)-1]
-	}
-	if breaks[0] <= n.Min() && len(edges) > 2 {
-		edges = edges[1:]
-	}
-	return edges
-}
-
 // enclose adds the two ends, rounded outwards by a little of their classes.
 func (n Numbers) enclose(inner []float64) []float64 {
 	edges := slices.Concat([]float64{n.Min()}, inner, []float64{n.Max()})
 	last := len(edges) - 1
-	low, high := min(edges[0], edges[1]), max(edges[last], edges[last-1])
-	if !n.AreWhole() || math.Abs(low) >= 1e5 {
+	if low := edges[0]; !n.AreWhole() || math.Abs(low) >= 1e5 {
 		edges[0] = roundest(low-min(edges[1]-low, math.Abs(low))/20, low, low)
 	}
-	if edges[0] = min(edges[0], low); !n.AreWhole() || math.Abs(high) >= 1e5 {
+	if high := n.Max(); !n.AreWhole() || math.Abs(high) >= 1e5 {
 		edges[last] = roundest(high, high+min(high-edges[last-1], math.Abs(high))/20, high)
 	}
-	edges[last] = max(edges[last], high)
 	return edges
 }
 

@@ -33,7 +33,7 @@ func Basemaps() []Basemap {
 		return b
 	}
 	return []Basemap{
-		{Name: Land, About: "offline land and water, with no borders; the default"},
+		{Name: Land, About: "offline land and water, with no borders, and plain at the scale of a city; the default"},
 		{Name: None, About: "white"},
 		openFreeMap("positron", "pale streets, best under data"), openFreeMap("liberty", "streets"), openFreeMap("bright", "streets"),
 		openFreeMap("dark", "dark streets"), openFreeMap("fiord", "blue-grey streets"),

@@ -18,34 +18,32 @@ const (
 )
 
 // Graduate makes the classes of a graduated scheme. Their counts are still to be found.
+// Manual breaks give the same colours whatever the numbers are, so that two layers can be compared, and need no numbers.
 func (s *Style) Graduate(numbers Numbers) error {
 	ramp, err := ParseRamp(cmp.Or(s.Ramp, defaultRamp))
-	if s.Classes = nil; err != nil || len(numbers.Values) == 0 {
+	if err != nil {
 		return err
 	}
 	var edges []float64
-	if s.Whole = numbers.AreWhole(); s.Scheme == Manual {
-		edges = numbers.ManualEdges(s.Breaks)
-	} else {
+	known := len(numbers.Values) > 0
+	if s.Classes, s.Whole = nil, known && numbers.AreWhole(); s.Scheme == Manual {
+		edges = slices.Concat(s.Breaks[:1], s.Breaks, s.Breaks[len(s.Breaks)-1:])
+	} else if known {
 		edges = numbers.Edges(s.Scheme, cmp.Or(s.Count, defaultClasses))
 	}
-	s.fill(edges, ramp)
+	for i := range len(edges) - 1 {
+		if isEmptyEnd := known && s.Scheme == Manual && (i == 0 && numbers.Min() >= edges[0] || i == len(edges)-2 && numbers.Max() < edges[i]); !isEmptyEnd {
+			s.Classes = append(s.Classes, Class{From: edges[i], To: edges[i+1], Color: ramp.Spread(i, len(edges)-1), Open: s.openEnd(i, len(edges)-2)})
+		}
+	}
 	return nil
 }
 
-// GraduateBlind makes the classes of manual breaks when the values are not known. The first and the last are open.
-func (s *Style) GraduateBlind() error {
-	ramp, err := ParseRamp(cmp.Or(s.Ramp, defaultRamp))
-	if err == nil {
-		s.fill(slices.Concat(s.Breaks[:1], s.Breaks, s.Breaks[len(s.Breaks)-1:]), ramp)
+func (s *Style) openEnd(i, last int) string {
+	if s.Scheme != Manual {
+		return ""
 	}
-	return err
-}
-
-func (s *Style) fill(edges []float64, ramp Ramp) {
-	for i := range len(edges) - 1 {
-		s.Classes = append(s.Classes, Class{From: edges[i], To: edges[i+1], Color: ramp.Spread(i, len(edges)-1)})
-	}
+	return map[int]string{0: Below, last: Above}[i]
 }
 
 // Categorise makes a class for each value that was given or that a preset knows, and then for the commonest of the rest.
@@ -214,7 +212,7 @@ func (s *Style) Fields() []string {
 		fields = append(fields, s.SizeBy.Column)
 	}
 	if s.Label != nil {
-		fields = append(fields, glstyle.Fields(s.Label.Text)...)
+		fields = append(fields, glstyle.Fields(s.Label.Expression())...)
 	}
 	slices.Sort(fields)
 	return slices.DeleteFunc(slices.Compact(fields), func(name string) bool { return name == "" })

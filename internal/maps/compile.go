@@ -255,7 +255,7 @@ func (l *Layer) heatPaint() properties {
 func (l *Layer) labelLayout(dimension int, look Look) properties {
 	label := l.Style.Label
 	size := cmp.Or(label.Size, []float64{10.5, 10.5, 11.5}[dimension])
-	layout := properties{"text-field": label.Text, "text-size": size, "text-font": []string{"Noto Sans Regular"}, "text-max-width": 8}
+	layout := properties{"text-field": label.Expression(), "text-size": size, "text-font": []string{"Noto Sans Regular"}, "text-max-width": 8}
 	if by := l.Style.SizeBy; by != nil {
 		layout["symbol-sort-key"] = []any{"-", number(by.Column)}
 	}

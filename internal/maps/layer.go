@@ -215,15 +215,23 @@ const (
 // Class is one colour of a layer. It holds the values from From up to but without To, or those in Values, or the features for which When holds.
 // The first range is open below, and the last above.
 type Class struct {
-	Label  string   `json:"label,omitempty"`
-	Color  string   `json:"color"`
-	Count  int64    `json:"count"`
-	From   float64  `json:"from,omitempty"`
-	To     float64  `json:"to,omitempty"`
+	Label string  `json:"label,omitempty"`
+	Color string  `json:"color"`
+	Count int64   `json:"count"`
+	From  float64 `json:"from,omitempty"`
+	To    float64 `json:"to,omitempty"`
+	// Open is Below or Above for a range that the legend gives one end only.
+	Open   string   `json:"open,omitempty"`
 	Values []string `json:"values,omitempty"`
 	When   any      `json:"when,omitempty"`
 	Role   Role     `json:"role,omitempty"`
 }
+
+// The signs of open ranges.
+const (
+	Below = "<"
+	Above = "≥"
+)
 
 // Proportion makes a symbol's area, or a line's width, proportional to a column.
 type Proportion struct {
@@ -234,8 +242,21 @@ type Proportion struct {
 
 // Label writes Text, a MapLibre expression, at each feature.
 type Label struct {
-	Column string  `json:"column,omitempty"`
-	Text   any     `json:"text"`
+	Column string `json:"column,omitempty"`
+	Text   any    `json:"text"`
+	// Filter is SQL. Whether a row passes is the feature's LabelledField.
+	Filter string  `json:"filter,omitempty"`
 	Size   float64 `json:"size,omitempty"`
 	Color  string  `json:"color,omitempty"`
+}
+
+// LabelledField is the property that says whether a feature passes its label's filter.
+const LabelledField = "(labelled)"
+
+// Expression is the text, which is empty for a feature that fails the filter.
+func (l *Label) Expression() any {
+	if l.Filter == "" {
+		return l.Text
+	}
+	return []any{"case", []any{"==", []any{"get", LabelledField}, true}, l.Text, ""}
 }

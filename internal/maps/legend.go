@@ -63,6 +63,7 @@ func (m *Map) Keys(layers []*Layer) (keys []Key) {
 	for _, l := range slices.Backward(layers) {
 		keys = append(keys, m.LayerKeys(l)...)
 	}
+	keys = withoutRepeats(keys, len(m.Sides()) > 1)
 	var manual Key
 	for _, item := range m.Legend.Items {
 		manual.Entries = append(manual.Entries, Entry{Label: item.Label, Color: item.Color, Shape: cmp.Or(item.Shape, "square"), Opacity: 1, Size: map[string]float64{"line": 2, "circle": 4.5}[item.Shape]})
@@ -78,6 +79,25 @@ func (m *Map) Keys(layers []*Layer) (keys []Key) {
 	}
 	for _, bar := range m.Legend.Bars {
 		keys = append(keys, Key{Title: bar.Title, Bar: m.bar(rampColors(bar.Ramp), bar.Min, bar.Max)})
+	}
+	return keys
+}
+
+// withoutRepeats drops a key that says nothing beyond another of the same title. Layers that are compared share a key under both titles.
+func withoutRepeats(keys []Key, compared bool) []Key {
+	for i := len(keys) - 1; i >= 0; i-- {
+		for j, other := range keys {
+			lacks := func(entry Entry) bool {
+				return !slices.ContainsFunc(other.Entries, func(e Entry) bool { e.Count = entry.Count; return e == entry })
+			}
+			if key := keys[i]; i != j && key.Title != "" && (compared || key.Title == other.Title) && key.Entries != nil && !slices.ContainsFunc(key.Entries, lacks) {
+				if key.Title != other.Title {
+					keys[j].Title, keys[j].Caption = keys[max(i, j)].Title+" / "+keys[min(i, j)].Title, ""
+				}
+				keys = slices.Delete(keys, i, i+1)
+				break
+			}
+		}
 	}
 	return keys
 }
@@ -174,7 +194,7 @@ func (m *Map) classLabels(s *Style) []string {
 	// Small whole numbers read better as 1 – 4, 5 – 9 than as 1 – 5, 5 – 10.
 	if s.Whole && len(edges) > 0 && max(-edges[0], edges[len(edges)-1]) < 1000 {
 		for i := 0; i < len(edges); i += 2 {
-			if from, to := math.Ceil(edges[i]), math.Ceil(edges[i+1])-1; i+2 == len(edges) {
+			if from, to := math.Ceil(edges[i]), math.Ceil(edges[i+1])-1; i+2 == len(edges) && s.Scheme != Manual {
 				edges[i] = min(from, edges[i+1])
 			} else if from <= to {
 				edges[i], edges[i+1] = from, to
@@ -192,10 +212,8 @@ func (m *Map) classLabels(s *Style) []string {
 			labels[i] = m.Say("No data", "无数据")
 		case !s.Scheme.IsGraduated():
 			labels[i] = cmp.Or(strings.TrimSpace(strings.Join(c.Values, ", ")), m.Say("(blank)", "（空）"))
-		case edges[2*i] == edges[2*i+1] && s.Scheme == Manual && i > 0:
-			labels[i] = "≥ " + figures[2*i]
-		case edges[2*i] == edges[2*i+1] && s.Scheme == Manual && c.From == c.To:
-			labels[i] = "< " + figures[2*i]
+		case c.Open != "":
+			labels[i] = c.Open + " " + figures[2*i]
 		case edges[2*i] == edges[2*i+1]:
 			labels[i] = figures[2*i]
 		default:

@@ -28,7 +28,7 @@ func (m *Map) FirstColor(l *Layer) string {
 		return [3]string{1: "#4a90c9", 2: "#a5cdeb"}[dimension]
 	}
 	colors := [3][]string{
-		{"#d1344b", "#1f6fb2", "#f29d1f", "#2e8b57", "#7b4fb0", "#222222"},
+		{"#d1344b", "#f29d1f", "#222222", "#7b4fb0", "#1f6fb2", "#2e8b57"},
 		{"#8a6a55", "#d9662b", "#5b5f97", "#2e8b57", "#c2437f", "#222222"},
 		{"#dfe3c8", "#e8923f", "#9a7bc4", "#4fa6a0", "#d96b7c", "#6f9bd1"},
 	}[dimension]

@@ -159,7 +159,7 @@ func (t *Text) outline() geom.Geometry {
 }
 
 // Wrap breaks text into lines where its script allows. What does not fit in the most lines ends in an ellipsis.
-// A word is cut only if it is half as wide again as a line.
+// A word is cut only if it is twice as wide as a line.
 func Wrap(text string, size float64, bold bool, width float64, most int) (lines []*Line) {
 	runes := []rune(strings.TrimSpace(text))
 	var breaks segmenter.Segmenter
@@ -182,7 +182,7 @@ func Wrap(text string, size float64, bold bool, width float64, most int) (lines 
 }
 
 func fit(text string, size float64, bold bool, width float64) *Line {
-	if line := Set(text, size, bold); line.Width <= 1.5*width {
+	if line := Set(text, size, bold); line.Width <= 2*width {
 		return line
 	}
 	return shorten(text, size, bold, width)

@@ -41,6 +41,7 @@ func (d *drawing) scaleBar(into *paint.Group, f *frame, corner string) geom.Box 
 	last := paint.Set(figures[2], 10, false)
 	box := inCorner(f.box, corner, length+8+last.Width/2+paint.Set(unit, 10, false).Width+3, 21)
 	left := box.MinX + 4
+	into.Add(paint.NewShape(box.Expand(4, 3).Polygon(), paint.Fade(paint.White, 0.6), paint.Pen{}))
 	for i := range parts {
 		part := geom.Box{MinX: left + length*float64(i)/float64(parts), MinY: box.MaxY - 4.5, MaxX: left + length*float64(i+1)/float64(parts), MaxY: box.MaxY}
 		into.Add(paint.NewShape(part.Polygon(), []paint.Color{ink, paint.White}[i%2], paint.Pen{Color: ink, Width: 0.7}))
@@ -51,7 +52,7 @@ func (d *drawing) scaleBar(into *paint.Group, f *frame, corner string) geom.Box 
 		if i == 2 {
 			x += (line.Width - last.Width) / 2
 		}
-		d.write(into, &paint.Text{Line: line, X: x, Y: box.MaxY - 8.5, Color: ink, Halo: halo})
+		d.write(into, &paint.Text{Line: line, X: x, Y: box.MaxY - 8.5, Color: ink})
 	}
 	return box
 }

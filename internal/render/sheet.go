@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/geom"
@@ -78,7 +79,11 @@ func (p *planner) furnish(l *layout, into *paint.Group) (taken []geom.Box) {
 	if p.IsChinese() {
 		align = 0.5
 	}
-	p.setParagraph(into, l.subtitle, l.content, align, p.setParagraph(into, l.title, l.content, align, l.content.MinY))
+	head := l.area
+	if slices.ContainsFunc(append(l.title.lines, l.subtitle.lines...), func(line *paint.Line) bool { return line.Width > head.MaxX-head.MinX }) {
+		head = l.content
+	}
+	p.setParagraph(into, l.subtitle, head, align, p.setParagraph(into, l.title, head, align, l.content.MinY))
 	p.setParagraph(into, l.footnote, l.content, 0, l.area.MaxY+footGap)
 	for i, f := range l.frames {
 		outline := f.box.Polygon()

@@ -65,6 +65,9 @@ func (s *Studio) dress(m *maps.Map, l *maps.Layer) error {
 	if err := s.rework(m, l, true); err != nil {
 		return err
 	}
+	if l.Data != nil && strings.Contains(strings.ToLower(l.Data.Source), ".pbf/") {
+		l.Credit, l.License = "© OpenStreetMap contributors", "ODbL"
+	}
 	if l.HasFeatures() {
 		l.Style.Color = m.FirstColor(l)
 	}

@@ -136,7 +136,7 @@ func reworkTiles(m *maps.Map, l *maps.Layer, reclass bool) error {
 	case !reclass || style.Scheme == maps.Rules || style.Column == "" && style.Scheme == "" && style.SizeBy == nil:
 		return nil
 	case style.Scheme == maps.Manual && style.SizeBy == nil:
-		return style.GraduateBlind()
+		return style.Graduate(maps.Numbers{})
 	case style.Categories != nil && style.SizeBy == nil:
 		counts := map[string]int64{}
 		for _, c := range style.Categories {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/geom"
-	"github.com/alidade-gis/alidade/internal/globe"
 	"github.com/alidade-gis/alidade/internal/glstyle"
 	"github.com/alidade-gis/alidade/internal/maps"
 	"github.com/alidade-gis/alidade/internal/note"
@@ -112,7 +110,7 @@ func (s *Studio) tableWith(l *maps.Layer, fields []string) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, _ := json.Marshal([]any{d.File, l.Style.Filter, l.Style.Where, fields})
+	key, _ := json.Marshal([]any{d.File, l.Style.Filter, l.Style.Where, cmp.Or(l.Style.Label, &maps.Label{}).Filter, fields})
 	return s.memory.recall(string(key), func() (*table, error) {
 		s.Report("Reading " + l.Name)
 		return s.read(d, &l.Style, fields)
@@ -127,7 +125,7 @@ func isNumeric(column query.Column) bool {
 }
 
 // selectRows runs a query for the row number, the geometry, and those of the fields that the dataset has.
-func (s *Studio) selectRows(d *query.Dataset, condition string, fields []string) (statement *query.Statement, keys []string, err error) {
+func (s *Studio) selectRows(d *query.Dataset, style *maps.Style, fields []string) (statement *query.Statement, keys []string, err error) {
 	items := []string{rowNumber, query.GeomColumn}
 	for _, column := range d.Columns {
 		if slices.Contains(fields, column.Name) && column.Geometry == nil {
@@ -138,7 +136,10 @@ func (s *Studio) selectRows(d *query.Dataset, condition string, fields []string)
 			items, keys = append(items, item), append(keys, column.Name)
 		}
 	}
-	sql := fmt.Sprintf("SELECT %s FROM (SELECT *, row_number() OVER () - 1 AS %s FROM source) WHERE (\n%s\n)", strings.Join(items, ", "), rowNumber, cmp.Or(condition, "true"))
+	if style.Label != nil && style.Label.Filter != "" {
+		items, keys = append(items, "(\n"+style.Label.Filter+"\n)::BOOLEAN"), append(keys, maps.LabelledField)
+	}
+	sql := fmt.Sprintf("SELECT %s FROM (SELECT *, row_number() OVER () - 1 AS %s FROM source) WHERE (\n%s\n)", strings.Join(items, ", "), rowNumber, cmp.Or(style.Filter, "true"))
 	statement, err = s.Engine.Prepare(sql, func(name string) (*query.Dataset, error) {
 		if name != "source" {
 			return nil, fault.New(fault.InvalidArgument, "A filter reads only its own layer, and this one names %.100s.", name).WithHint("Select the rows with run_sql and save_as, and map those.")
@@ -160,7 +161,7 @@ func (s *Studio) read(d *query.Dataset, style *maps.Style, fields []string) (*ta
 	if where.Err != nil {
 		return nil, fault.New(fault.InvalidArgument, "The filter of %s cannot be read: %v.", d.Name, where.Err).WithHint("Replace it with style_layer's filter.")
 	}
-	statement, keys, err := s.selectRows(d, style.Filter, append(glstyle.Fields(glstyle.Modern(style.Where)), fields...))
+	statement, keys, err := s.selectRows(d, style, append(glstyle.Fields(glstyle.Modern(style.Where)), fields...))
 	if err != nil {
 		return nil, err
 	}
@@ -188,6 +189,8 @@ func (s *Studio) read(d *query.Dataset, style *maps.Style, fields []string) (*ta
 	if t.notes = statement.Close(); err != nil {
 		return nil, err
 	}
+	// A window function in a label's filter reorders the rows.
+	slices.SortStableFunc(t.features, func(a, b glstyle.Feature) int { return cmp.Compare(a.ID, b.ID) })
 	t.system, _ = d.Geometry().System()
 	t.place()
 	return t, nil
@@ -224,78 +227,4 @@ func (t *table) add(f glstyle.Feature) {
 			t.features = append(t.features, f)
 		}
 	}
-}
-
-// place brings the features into longitude and latitude, on every core.
-func (t *table) place() {
-	var workers sync.WaitGroup
-	for share := range slices.Chunk(t.features, len(t.features)/runtime.NumCPU()+1) {
-		workers.Go(func() {
-			for i := range share {
-				share[i].Geometry, share[i].Bounds = onEarth(share[i].Geometry, t.system)
-			}
-		})
-	}
-	workers.Wait()
-	t.eachRow(func(f *glstyle.Feature) {
-		if f.Bounds.IsEmpty() {
-			t.unplaced++
-		}
-	})
-}
-
-// onEarth gives an empty geometry for one that has no place. Edges that jump the antimeridian run past it instead.
-func onEarth(g geom.Geometry, system *crs.CRS) (geom.Geometry, geom.Box) {
-	if g.IsEmpty() || !g.IsFinite() {
-		return geom.Geometry{}, geom.EmptyBox()
-	}
-	g, _ = g.Mend()
-	transform := system.Transform
-	if b := g.Bounds(); (b.MaxX-b.MinX+b.MaxY-b.MinY)*system.MetresPerUnit > 20_000 {
-		transform = system.TransformDrawn
-	}
-	g, err := transform(g, crs.WGS84())
-	bounds := g.Bounds()
-	if err != nil || !(geom.Box{MinX: -540, MinY: -90.01, MaxX: 540, MaxY: 90.01}).Covers(bounds) {
-		return geom.Geometry{}, geom.EmptyBox()
-	}
-	if bounds.MaxX-bounds.MinX > 180 && g.Dimension() > 0 {
-		g = unwrap(g)
-		bounds = g.Bounds()
-	}
-	return g, bounds
-}
-
-func unwrap(g geom.Geometry) geom.Geometry {
-	if g.Kind == geom.LineString {
-		return globe.Unwrap(g)
-	}
-	parts := make([]geom.Geometry, len(g.Parts))
-	for i, part := range g.Parts {
-		if g.Kind != geom.Polygon {
-			parts[i] = unwrap(part)
-			continue
-		}
-		// A hole goes to the same side as its shell.
-		parts[i] = globe.UnwrapRing(part)
-		shell, _ := parts[0].Bounds().Centre()
-		if turns := math.Round((shell - parts[i].Coords[0]) / 360); i > 0 && turns != 0 {
-			parts[i] = parts[i].MapVertices(func(v []float64) { v[0] += 360 * turns })
-		}
-	}
-	return geom.Geometry{Kind: g.Kind, Parts: parts}
-}
-
-// middles is a point inside each polygon, the largest first, so that those are labelled first.
-func middles(features []glstyle.Feature) (points []glstyle.Feature) {
-	sizes := map[int64]float64{}
-	for _, f := range features {
-		if !f.Bounds.IsEmpty() && f.Geometry.Dimension() == 2 {
-			sizes[f.ID], f.Geometry = f.Geometry.Area(), geom.NewPoint(f.Geometry.Middle())
-			f.Bounds = f.Geometry.Bounds()
-			points = append(points, f)
-		}
-	}
-	slices.SortStableFunc(points, func(a, b glstyle.Feature) int { return cmp.Compare(sizes[b.ID], sizes[a.ID]) })
-	return points
 }

@@ -49,7 +49,7 @@ func (s *Studio) readProject(source string) ([]byte, error) {
 			return os.ReadFile(path)
 		}
 	}
-	return nil, fault.New(fault.NotFound, "There is no file %.300s.", source).WithHint("Give the path of a GeoLibre project, or the name of a map to copy.")
+	return nil, fault.New(fault.NotFound, "There is no file %.300s.", source).WithHint("Give the path of a GeoLibre project from the project folder, or the name of a map to copy.")
 }
 
 // openGeoLibre reaches no server that the project names. Such layers are read when they are drawn.
@@ -158,7 +158,7 @@ func (s *Studio) noteCredentials() {
 // isAsOpened reports whether a layer still has the data that the project gave it.
 func isAsOpened(l *maps.Layer, origin *geolibre.Origin) bool {
 	return origin != nil && slices.ContainsFunc(origin.Map.Layers, func(was *maps.Layer) bool {
-		return was.ID == l.ID && was.Picture == l.Picture && l.Style.Filter == "" && cmp.Or(was.Data, &maps.Data{}).Version == cmp.Or(l.Data, &maps.Data{}).Version
+		return was.ID == l.ID && was.Picture == l.Picture && l.Style.Filter+cmp.Or(l.Style.Label, &maps.Label{}).Filter == "" && cmp.Or(was.Data, &maps.Data{}).Version == cmp.Or(l.Data, &maps.Data{}).Version
 	})
 }
 

@@ -27,20 +27,21 @@ type StyleEdit struct {
 	FillOpacity  *float64 `json:"fill_opacity,omitempty"`
 	Outline      *string  `json:"outline,omitempty" jsonschema:"A colour."`
 	OutlineWidth *float64 `json:"outline_width,omitempty"`
-	Size         *float64 `json:"size,omitempty" jsonschema:"Point radius or line width, in pixels."`
+	Size         *float64 `json:"size,omitempty" jsonschema:"Point radius or line width in pixels; with size_column, the largest."`
 	Dashed       *bool    `json:"dashed,omitempty"`
 	SizeColumn   *string  `json:"size_column,omitempty" jsonschema:"For proportional symbols."`
 	HeightColumn *string  `json:"height_column,omitempty" jsonschema:"Extrudes polygons, in metres."`
 	HeightScale  *float64 `json:"height_scale,omitempty"`
 	Radius       *float64 `json:"radius,omitempty" jsonschema:"Of a heat map, in metres."`
 
-	Label      *string   `json:"label,omitempty" jsonschema:"The field to label with."`
-	LabelSize  *float64  `json:"label_size,omitempty"`
-	LabelColor *string   `json:"label_color,omitempty"`
-	Filter     *string   `json:"filter,omitempty" jsonschema:"A SQL condition."`
-	Popup      *[]string `json:"popup,omitempty" jsonschema:"The fields that a click shows and HTML holds. By default all."`
-	MinZoom    *float64  `json:"min_zoom,omitempty"`
-	MaxZoom    *float64  `json:"max_zoom,omitempty"`
+	Label       *string   `json:"label,omitempty" jsonschema:"The field to label with."`
+	LabelFilter *string   `json:"label_filter,omitempty" jsonschema:"A SQL condition: label only these."`
+	LabelSize   *float64  `json:"label_size,omitempty"`
+	LabelColor  *string   `json:"label_color,omitempty"`
+	Filter      *string   `json:"filter,omitempty" jsonschema:"A SQL condition."`
+	Popup       *[]string `json:"popup,omitempty" jsonschema:"The fields that a click shows and HTML holds. By default all."`
+	MinZoom     *float64  `json:"min_zoom,omitempty"`
+	MaxZoom     *float64  `json:"max_zoom,omitempty"`
 
 	Bands     []int      `json:"bands,omitempty" jsonschema:"Raster: one, or red, green, blue."`
 	Range     []float64  `json:"range,omitempty" jsonschema:"Raster: the min and max of the stretch."`
@@ -128,9 +129,10 @@ func (s *Studio) Restyle(m *maps.Map, l *maps.Layer, e StyleEdit) error {
 		style.Color = m.FirstColor(l)
 	}
 	if e.Filter != nil {
-		if style.Filter, style.Where, reclass = strings.TrimSpace(*e.Filter), nil, true; l.Kind != maps.Vector && style.Filter != "" {
-			return wrongStyle("%s is read as tiles, so SQL cannot filter it.", l.Name).WithHint("Add only the sublayers that you want.")
-		}
+		style.Filter, style.Where, reclass = strings.TrimSpace(*e.Filter), nil, true
+	}
+	if l.Kind != maps.Vector && style.Filter+*cmp.Or(e.LabelFilter, new("")) != "" {
+		return wrongStyle("%s is read as tiles, so SQL cannot filter it.", l.Name).WithHint("Add only the sublayers that you want.")
 	}
 	if Set(&style.NoData, e.NoData); e.Bands != nil {
 		style.Bands = e.Bands
@@ -141,7 +143,7 @@ func (s *Studio) Restyle(m *maps.Map, l *maps.Layer, e StyleEdit) error {
 	if e.Range != nil {
 		style.Ranges = slices.Repeat([][2]float64{[2]float64(e.Range)}, max(1, len(style.Bands)))
 	}
-	if style.Label == nil && (e.LabelSize != nil || e.LabelColor != nil) {
+	if style.Label == nil && (e.LabelSize != nil || e.LabelColor != nil || e.LabelFilter != nil) {
 		return wrongStyle("%s has no labels to change.", l.Name).WithHint("Give label, the field to write.")
 	}
 	if err := s.checkColumns(l); err != nil {
@@ -228,6 +230,7 @@ func (e *StyleEdit) editSymbol(style *maps.Style) {
 		}
 	}
 	if style.Label != nil {
+		Set(&style.Label.Filter, e.LabelFilter)
 		Set(&style.Label.Size, e.LabelSize)
 		Set(&style.Label.Color, e.LabelColor)
 	}

@@ -139,7 +139,10 @@ func (s *sources) Features(name string, source *glstyle.Source, sublayer string,
 	case err != nil:
 		return nil, s.excuse(name, err)
 	case strings.HasSuffix(name, maps.MiddleSuffix):
-		return t.middles(), nil
+		if l.Style.SizeBy != nil {
+			return t.middles(), nil
+		}
+		return t.middlesIn(w.Box), nil
 	case t.unplaced > 0:
 		s.Notes.Add(note.NotDrawn, "%s of %s had no geometry, or none that is on the earth. The legend's counts include them.", note.Count(t.unplaced, "row"), l.Name)
 	}

@@ -31,6 +31,9 @@ type layerSummary struct {
 func summariseLayer(l *maps.Layer) layerSummary {
 	out := layerSummary{Name: l.Name, ID: clip(l.ID, 100), Kind: l.Kind, Visible: !l.Hidden, Opacity: l.Opacity, URL: clip(fetch.Redact(l.URL), 200),
 		Column: clip(l.Style.Column, 100), Scheme: l.Style.Scheme, Filter: clip(l.Style.Filter, 200), Credit: clip(l.Credit, 100)}
+	if l.Style.Where != nil {
+		out.Filter = clip(string(job.Encode(l.Style.Where)), 200)
+	}
 	if l.Data != nil {
 		if out.Pinned = l.Data.Version; l.URL == "" {
 			out.Dataset = clip(l.Data.Source, 200)

@@ -206,7 +206,7 @@ type updateMapIn struct {
 	NorthArrow  *bool        `json:"north_arrow,omitempty"`
 	Globe       *bool        `json:"globe,omitempty"`
 	Swipe       *maps.Swipe  `json:"swipe,omitempty" jsonschema:"Layers for each side of a divider."`
-	Panes       *[]maps.Pane `json:"panes,omitempty" jsonschema:"Maps side by side. A layer in no pane is in all."`
+	Panes       *[]maps.Pane `json:"panes,omitempty" jsonschema:"Small maps with one view. A layer in no pane is in all. Give theirs the same breaks."`
 	Story       *[]maps.Stop `json:"story,omitempty" jsonschema:"Chapters, for HTML. layers lists those shown."`
 	Bookmarks   *[]maps.Stop `json:"bookmarks,omitempty"`
 	ReviewItems *[]string    `json:"review_items,omitempty" jsonschema:"What a person should check."`

@@ -187,6 +187,7 @@ func readClasses(s *maps.Style, from object) {
 			s.Breaks = append(s.Breaks, stop.number("value", 0))
 			s.Classes = append(s.Classes, maps.Class{Label: stop.text("label"), Color: color(stop, "color", s.Color), From: stop.number("value", 0), To: stops[min(i+1, len(stops)-1)].number("value", 0)})
 		}
+		s.Classes[len(stops)-1].Open = maps.Above
 	case "categorized":
 		s.Classing = maps.Classing{Column: column, Scheme: maps.Categories}
 		for _, stop := range stops {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -127,7 +128,7 @@ func describeStyle(m *maps.Map, l *maps.Layer) object {
 		out["heatmapRadius"], out["heatmapIntensity"] = s.Radius/metresInPixel(m.View.Center[1], *m.View.Zoom), 1/(maps.KernelPeak*cmp.Or(s.Peak, 1))
 	}
 	if out["labels"] = (object{"enabled": false}); s.Label != nil {
-		out["labels"] = object{"enabled": true, "field": s.Label.Column, "expression": asText(s.Label.Text), "size": cmp.Or(s.Label.Size, 12), "color": cmp.Or(s.Label.Color, "#23272e"),
+		out["labels"] = object{"enabled": true, "field": s.Label.Column, "expression": asText(s.Label.Expression()), "size": cmp.Or(s.Label.Size, 12), "color": cmp.Or(s.Label.Color, "#23272e"),
 			"placement": map[bool]string{true: "line", false: "point"}[dimension == 1], "anchor": map[bool]string{true: "left", false: "center"}[dimension == 0]}
 	}
 	return out
@@ -156,7 +157,8 @@ func describeClasses(m *maps.Map, l *maps.Layer, out object) {
 		case c.Role == maps.Other:
 			out["fillColor"] = color
 		case s.Scheme.IsGraduated():
-			stop(c.From)
+			// GeoLibre's first stop takes all that is below it too, and only has to differ from the second.
+			stop(c.From - map[string]float64{maps.Below: max(1, math.Abs(c.From))}[c.Open])
 			bounds := []any{"all", []any{"==", []any{"typeof", value}, "number"}}
 			if i > 0 {
 				bounds = append(bounds, []any{">=", value, c.From})
