@@ -107,8 +107,9 @@ func unary[T any](run func(T) any) operator {
 
 func numeric(least int, run func([]float64) any) operator {
 	return plain(least, func(values []any) any {
-		numbers, ok := make([]float64, len(values)), true
+		numbers := make([]float64, len(values))
 		for i, value := range values {
+			var ok bool
 			if numbers[i], ok = value.(float64); !ok {
 				return failed
 			}

@@ -117,7 +117,8 @@ func (m *Map) LayerKeys(l *Layer) (keys []Key) {
 	case s.Scheme == HeatMap && s.Peak > 0:
 		// The kernel is a bell whose standard deviation is a third of the radius.
 		key.Caption = strings.TrimSpace(s.Caption + " " + m.Say("per km²", "每平方公里"))
-		key.Bar = m.bar(s.HeatStops(), 0, s.Peak/(2*math.Pi*math.Pow(s.Radius/3/1000, 2)))
+		deviation := s.Radius / 3 / 1000
+		key.Bar = m.bar(s.HeatStops(), 0, s.Peak/(2*math.Pi*deviation*deviation))
 		keys = append(keys, key)
 	case s.Scheme == Stretch && len(s.Ranges) == 1:
 		key.Bar = m.bar(rampColors(s.Ramp), s.Ranges[0][0], s.Ranges[0][1])

@@ -29,9 +29,9 @@ type Version struct {
 
 func (v *Version) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number) }
 
-var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_ -]{0,99}$`)
+var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_ -]*$`)
 
-func isName(name string) bool { return savedName.MatchString(name) && !strings.HasSuffix(name, " ") }
+func isName(name string) bool { return savedName.MatchString(name) && len([]rune(name)) <= 100 && !strings.HasSuffix(name, " ") }
 
 // CheckSave refuses a name that a save could not take, so that no work is wasted on it.
 func (p *Project) CheckSave(name string, overwrite bool) error {

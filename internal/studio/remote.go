@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
-	_ "image/jpeg" // Tiles and overlays come in these formats too.
+	_ "image/jpeg" // Tiles and overlays may be JPEG.
 	"math"
 	"os"
 	"path/filepath"
@@ -18,7 +18,7 @@ import (
 	"time"
 
 	scaling "golang.org/x/image/draw"
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // Some tiles are WebP.
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/geom"
