@@ -31,7 +31,9 @@ func (v *Version) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number
 
 var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_ -]*$`)
 
-func isName(name string) bool { return savedName.MatchString(name) && len([]rune(name)) <= 100 && !strings.HasSuffix(name, " ") }
+func isName(name string) bool {
+	return savedName.MatchString(name) && len([]rune(name)) <= 100 && !strings.HasSuffix(name, " ")
+}
 
 // CheckSave refuses a name that a save could not take, so that no work is wasted on it.
 func (p *Project) CheckSave(name string, overwrite bool) error {
