@@ -45,9 +45,10 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps}/**"
+            - "!**/internal/{demo,studio,render,maps,ops}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/demo, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/ops, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/studio, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/render, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/maps, desc: the capabilities layer is above this package }
@@ -57,14 +58,15 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps}/**"
-            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
+            - "!**/internal/{demo,studio,render,maps,ops}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,embedding,tiles,glstyle,paint}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/query, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/formats, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/duck, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/fetch, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/embedding, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/tiles, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/glstyle, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/paint, desc: the data layer is above this package }
@@ -74,8 +76,8 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps}/**"
-            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
+            - "!**/internal/{demo,studio,render,maps,ops}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,embedding,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/project, desc: the project layer is above this package }
@@ -86,13 +88,14 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps}/**"
-            - "!**/internal/{catalog,query,formats,duck,fetch,tiles,glstyle,paint}/**"
+            - "!**/internal/{demo,studio,render,maps,ops}/**"
+            - "!**/internal/{catalog,query,formats,duck,fetch,embedding,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job}/**"
-            - "!**/internal/{geom,crs,index,globe,geos,proj,gdal}/**"
+            - "!**/internal/{geom,crs,index,coverage,globe,geos,proj,gdal}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/geom, desc: the geometry layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/crs, desc: the geometry layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/coverage, desc: the geometry layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/index, desc: the geometry layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/globe, desc: the geometry layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/geos, desc: the geometry layer is above this package }

@@ -46,8 +46,7 @@ type destination struct {
 
 // Export writes a dataset in a staging folder, and publishes it once it is whole.
 func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
-	to, err := c.destination(in.Path, formats.Writable(), in.Overwrite)
-	if err != nil {
+	if _, err := c.destination(in.Path, formats.Writable(), in.Overwrite); err != nil {
 		return nil, err
 	}
 	ref, err := c.Find(in.Dataset)
@@ -55,6 +54,15 @@ func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
 		return nil, err
 	}
 	d, err := c.Load(ref)
+	if err != nil {
+		return nil, err
+	}
+	return c.ExportFrom(d, []*Ref{ref}, in, step)
+}
+
+// ExportFrom is Export for a dataset that has been loaded, or made from the inputs.
+func (c *Catalog) ExportFrom(d *query.Dataset, inputs []*Ref, in Export, step project.Step) (*Exported, error) {
+	to, err := c.destination(in.Path, formats.Writable(), in.Overwrite)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +94,7 @@ func (c *Catalog) Export(in Export, step project.Step) (*Exported, error) {
 		return nil, err
 	}
 	step.Output, step.Notes = to.label, out.Notes
-	if err := c.trace(&step, d.Rows, []*Ref{ref}); err != nil {
+	if err := c.trace(&step, d.Rows, inputs); err != nil {
 		return nil, err
 	}
 	return out, c.Publish(staging, to.file, to.layer, to.earlier, to.adds, step)

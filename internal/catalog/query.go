@@ -67,19 +67,30 @@ func (c *Catalog) Save(q *Query, name string, overwrite bool, step project.Step)
 // save takes of the query's own notes those that pass the test.
 func (c *Catalog) save(q *Query, name string, overwrite bool, step project.Step, keepNote func(note.Note) bool) (*Saved, error) {
 	defer q.Close()
-	folder, err := c.newFolder()
+	staged, err := c.NewFile()
 	if err != nil {
 		return nil, err
 	}
-	staged := filepath.Join(folder, "result.parquet")
 	meta, guesses, err := q.Store(staged)
 	if err != nil {
 		return nil, err
 	}
+	meta.Notes = guesses
+	step.Notes.Merge(slices.Concat(guesses, keep(q.Close(), keepNote))...)
+	return c.Keep(staged, meta, q.inputs, name, overwrite, step)
+}
+
+// NewFile names a Parquet file that lasts until the end of the call, unless it is kept.
+func (c *Catalog) NewFile() (string, error) {
+	folder, err := c.newFolder()
+	return filepath.Join(folder, "result.parquet"), err
+}
+
+// Keep makes a file from NewFile the next version of a dataset.
+func (c *Catalog) Keep(staged string, meta query.Meta, inputs []*Ref, name string, overwrite bool, step project.Step) (*Saved, error) {
 	// Doubts about the result's own coordinates hold for every later use of it.
-	meta.Notes = keep(guesses, func(n note.Note) bool { return n.Code == note.CRSSuspect || n.Code == note.CRSMissing })
-	step.Notes.Merge(append(guesses, keep(q.Close(), keepNote)...)...)
-	if err := c.trace(&step, meta.Rows, q.inputs); err != nil {
+	meta.Notes = keep(meta.Notes, func(n note.Note) bool { return n.Code == note.CRSSuspect || n.Code == note.CRSMissing })
+	if err := c.trace(&step, meta.Rows, inputs); err != nil {
 		return nil, err
 	}
 	described, err := json.Marshal(meta)

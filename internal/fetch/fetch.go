@@ -111,15 +111,30 @@ func (f *Fetcher) Get(ctx context.Context, address string) ([]byte, error) {
 	return body.Bytes(), err
 }
 
+// Post sends a body, and gives the reply.
+func (f *Fetcher) Post(ctx context.Context, address string, headers http.Header, body []byte) ([]byte, error) {
+	var reply bytes.Buffer
+	_, err := f.exchange(ctx, &reply, http.MethodPost, address, Piece, headers, bytes.NewReader(body))
+	return reply.Bytes(), err
+}
+
 // Copy writes a URL's body, and gives the headers of the response.
 func (f *Fetcher) Copy(ctx context.Context, to io.Writer, address string, most Cap, headers http.Header) (http.Header, error) {
+	return f.exchange(ctx, to, http.MethodGet, address, most, headers, nil)
+}
+
+func (f *Fetcher) exchange(ctx context.Context, to io.Writer, method, address string, most Cap, headers http.Header, body io.Reader) (http.Header, error) {
 	if err := f.Check(address); err != nil {
 		return nil, err
 	}
 	parsed, _ := url.Parse(address)
 	ctx, cancel := context.WithTimeout(ctx, most.Time)
 	defer cancel()
-	request := (&http.Request{Method: http.MethodGet, URL: parsed, Header: http.Header{"User-Agent": {"Alidade/" + version.Number}}}).WithContext(ctx)
+	request, err := http.NewRequestWithContext(ctx, method, address, body)
+	if err != nil {
+		return nil, unreachable(parsed.Host, err)
+	}
+	request.Header.Set("User-Agent", "Alidade/"+version.Number)
 	for name, values := range headers {
 		request.Header[name] = values
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/cadastre"
 	"github.com/alidade-gis/alidade/internal/formats/gis"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/formats/table"
@@ -31,7 +32,9 @@ func IsParquet(path string) bool {
 }
 
 // IsSheet reports whether a file is rows of cells, in which the reader looks for coordinates.
-func IsSheet(path string) bool { return isText(path) || isWorkbook(path) || Extension(path) == ".xls" }
+func IsSheet(path string) bool {
+	return isText(path) && !cadastre.Is(path) || isWorkbook(path) || Extension(path) == ".xls"
+}
 
 // Recognise tells from a name alone whether it may be data, and whether it may hold several named datasets.
 func Recognise(name string, isFolder bool) (known, container bool) {
@@ -47,6 +50,8 @@ func List(path string) ([]layer.Entry, error) {
 	switch {
 	case IsParquet(path):
 		return listParquet(path)
+	case cadastre.Is(path):
+		return []layer.Entry{{Kind: layer.Vector}}, nil
 	case isText(path) || isWorkbook(path):
 		return table.List(path)
 	}
@@ -101,6 +106,8 @@ func Parts(path string) ([]string, error) {
 func Open(path string, options layer.ReadOptions) (layer.Reader, error) {
 	options.LineariseWKT = gdal.LineariseWKT
 	switch {
+	case cadastre.Is(path):
+		return cadastre.Open(path, options.Encoding)
 	case isText(path) || isWorkbook(path):
 		return table.Open(path, options)
 	case Extension(path) == ".xls":
@@ -115,7 +122,7 @@ func Open(path string, options layer.ReadOptions) (layer.Reader, error) {
 
 // Writable lists the extensions that can be exported.
 func Writable() []string {
-	return []string{".gpkg", ".shp", ".gdb", ".geojson", ".fgb", ".parquet", ".kml", ".csv", ".xlsx"}
+	return []string{".gpkg", ".shp", ".gdb", ".geojson", ".fgb", ".parquet", ".kml", ".csv", ".xlsx", ".txt"}
 }
 
 // TakesLayers reports whether an export of this kind can have further layers added.
@@ -123,6 +130,9 @@ func TakesLayers(path string) bool { return Extension(path) == ".gpkg" || Extens
 
 // Write writes any Writable format but Parquet.
 func Write(path string, out layer.Output) (note.List, error) {
+	if cadastre.IsNamed(path) {
+		return cadastre.Write(path, out)
+	}
 	if IsSheet(path) {
 		return table.Write(path, out)
 	}

@@ -73,6 +73,12 @@ type UserSettings struct {
 	Keys struct {
 		Tianditu string `toml:"tianditu"`
 	} `toml:"keys"`
+	// Embedding is a server that speaks OpenAI's embeddings API, for searching by meaning.
+	Embedding struct {
+		URL   string `toml:"url"`
+		Model string `toml:"model"`
+		Key   string `toml:"key"`
+	} `toml:"embedding"`
 }
 
 // UserSettingsPath is $ALIDADE_SETTINGS, or else alidade/settings.toml in the user's configuration folder.
@@ -91,7 +97,7 @@ func UserSettingsPath() string {
 func ReadUserSettings() (settings UserSettings, err error) {
 	if err := readTOML(UserSettingsPath(), &settings); err != nil {
 		return settings, fault.New(fault.InvalidArgument, "The user's settings.toml cannot be used: %v.", err).
-			WithHint("Its [network] may have allow_hosts and offline, and its [keys] tianditu. `alidade doctor` shows where it is.")
+			WithHint("Its [network] may have allow_hosts and offline, its [keys] tianditu, and its [embedding] url, model and key. `alidade doctor` shows where it is.")
 	}
 	return settings, nil
 }

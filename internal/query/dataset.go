@@ -90,6 +90,8 @@ type Dataset struct {
 	Name string
 	File string
 	Meta
+	// Numbered adds RowColumn to what SQL sees.
+	Numbered bool
 }
 
 // storedColumn is what turns a file's WKB into values.
@@ -99,12 +101,18 @@ type storedColumn struct {
 	suspects []uint64
 }
 
+type viewKey struct {
+	file     string
+	numbered bool
+}
+
 // mostViews bounds the views that a long-lived engine keeps.
 const mostViews = 500
 
 // view names a view of a dataset in which geometry knows its frame.
 func (e *Engine) view(d *Dataset) (string, error) {
-	if name, ok := e.views[d.File]; ok {
+	key := viewKey{d.File, d.Numbered}
+	if name, ok := e.views[key]; ok {
 		return name, nil
 	}
 	items := make([]string, len(d.Columns))
@@ -123,11 +131,19 @@ func (e *Engine) view(d *Dataset) (string, error) {
 		}
 		items[i] += " AS " + duck.Name(column.Name)
 	}
+	if d.Numbered {
+		// DuckDB's own column lets the scan run in parallel, unless the file has one of that name.
+		number := "file_row_number"
+		if slices.ContainsFunc(d.Columns, func(c Column) bool { return strings.EqualFold(cmp.Or(c.Stored, c.Name), number) }) {
+			number = "row_number() OVER () - 1"
+		}
+		items = append(items, "("+number+")::BIGINT AS "+RowColumn)
+	}
 	name := e.newName("view")
 	if err := e.db.Exec(fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s", name, strings.Join(items, ", "), readParquet(d.File))); err != nil {
 		return "", err
 	}
-	e.views[d.File] = name
+	e.views[key] = name
 	return name, nil
 }
 

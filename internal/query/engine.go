@@ -27,7 +27,7 @@ type Config struct {
 type Engine struct {
 	db      *duck.DB
 	session *spatial.Session
-	views   map[string]string
+	views   map[viewKey]string
 	names   int
 	broken  bool
 
@@ -50,7 +50,7 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{db: db, session: &spatial.Session{}, views: map[string]string{}}
+	e := &Engine{db: db, session: &spatial.Session{}, views: map[viewKey]string{}}
 	if err := e.setUp(config); err != nil {
 		db.Close()
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/query/functions"
@@ -25,6 +26,8 @@ func Only(d *Dataset) Resolver { return func(string) (*Dataset, error) { return 
 // Statement is a checked query that is ready to run once. It must be closed before the engine's next use.
 type Statement struct {
 	Columns []duck.Column
+	// Fields may say, by folded name, which field a column comes from, so that Store need not guess.
+	Fields map[string]layer.Field
 
 	engine   *Engine
 	sql      string

@@ -110,6 +110,12 @@ func uniqueNames(names []string, main int, notes *note.List) []string {
 // inherit keeps the alias, domain and width of a field that passed through the query unchanged.
 func (s *Statement) inherit(column duck.Column) layer.Field {
 	field := layer.Field{Type: layer.Type(column.Type.String())}
+	if known, ok := s.Fields[sqltree.Fold(column.Name)]; ok {
+		if field.Alias = known.Alias; known.Type == field.Type {
+			return known
+		}
+		return field
+	}
 	var sources []layer.Field
 	for _, d := range s.inputs {
 		for _, source := range d.Columns {

@@ -94,7 +94,7 @@ type exportDataOut struct {
 }
 
 var exportData = inWorker(Tool{Name: "export_data", Title: "Export a file", Effect: Removes, Description: "Write a dataset to a file for other software. The extension picks the format: " +
-	".gpkg (the best default), .shp, .gdb, .geojson, .fgb, .parquet, .kml, .csv or .xlsx. Whatever the format cannot hold is reported in notes."},
+	".gpkg (the best default), .shp, .gdb, .geojson, .fgb, .parquet, .kml, .csv, .xlsx or .txt (China's boundary points). Whatever the format cannot hold is reported in notes."},
 	func(w *work, in exportDataIn) (*exportDataOut, error) {
 		step := w.step(in.Reason)
 		step.Params = w.params("dataset", "path")

@@ -128,11 +128,14 @@ func tell(s *project.Step) string {
 		sources = append(sources, in.Dataset)
 	}
 	verb := cmp.Or(map[string]string{runSQL.Name: "queried", importData.Name: "imported", exportData.Name: "exported", exportMap.Name: "drawn"}[s.Tool], "made")
+	if call := (operationCall{}); s.Tool == runOperation.Name && json.Unmarshal(s.Params, &call) == nil {
+		verb = "made with " + call.Operation
+	}
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, note.Count(s.Rows, "row"), verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)
 	if s.Reason != "" {
 		sentence += ": " + clip(strings.TrimRight(s.Reason, ".。"), 150)
 	}
-	for _, doubt := range []note.Code{note.CRSAssumed, note.CRSSuspect, note.DatumUnknown, note.DegreesSuspect, note.JoinFanout, note.ValuesUnread} {
+	for _, doubt := range []note.Code{note.CRSAssumed, note.CRSSuspect, note.DatumUnknown, note.DegreesSuspect, note.JoinFanout, note.Overlap, note.Unmatched, note.ValuesUnread} {
 		if s.Notes.Has(doubt) {
 			sentence += fmt.Sprintf(", with the warning %s", doubt)
 		}

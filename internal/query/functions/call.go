@@ -14,10 +14,11 @@ import (
 // call is one row's arguments. A row with a NULL argument gives NULL without a call.
 type call struct {
 	*spatial.Evaluator
-	name  string
-	types []duck.Type
-	in    duck.Chunk
-	row   int
+	session *spatial.Session
+	name    string
+	types   []duck.Type
+	in      duck.Chunk
+	row     int
 	// seesNulls asks for a call even so, with nil for a NULL geometry.
 	seesNulls bool
 	slots     []spatial.Slot

@@ -49,7 +49,7 @@ func Sections() []Section {
 
 var byName = func() map[string]*Function {
 	all := map[string]*Function{}
-	for _, section := range Sections() {
+	for _, section := range append(Sections(), Section{Functions: toolbox}) {
 		for i, f := range section.Functions {
 			for _, name := range append([]string{f.Name}, f.Aliases...) {
 				all[strings.ToLower(name)] = &section.Functions[i]
@@ -163,7 +163,7 @@ func sqlType(name string) duck.Type {
 
 // Register adds every function to a database.
 func Register(db *duck.DB, session *spatial.Session) error {
-	for _, section := range Sections() {
+	for _, section := range append(Sections(), Section{Functions: toolbox}) {
 		for i := range section.Functions {
 			f := &section.Functions[i]
 			if err := db.Register(f.Internal(), f.overloads(session)...); err != nil {
@@ -187,7 +187,7 @@ func (f *Function) overloads(session *spatial.Session) []duck.Overload {
 			overload.Run = func(in duck.Chunk, out *duck.Vector) error {
 				return session.Evaluate(func(e *spatial.Evaluator) error {
 					c := newCall(e, f.Name, overload.Params, in)
-					c.seesNulls = form.seesNulls
+					c.seesNulls, c.session = form.seesNulls, session
 					return c.each(form.run, result, out)
 				})
 			}

@@ -14,12 +14,13 @@ type Evaluator struct {
 	geos     *geos.Context
 	shapes   map[*Value]*geos.Shape
 	decoded  map[uint64]cachedValue
+	masks    map[maskKey]*Value
 	held     int
 	findings findings
 }
 
 func newEvaluator() *Evaluator {
-	return &Evaluator{geos: geos.NewContext(), shapes: map[*Value]*geos.Shape{}, decoded: map[uint64]cachedValue{}, findings: newFindings()}
+	return &Evaluator{geos: geos.NewContext(), shapes: map[*Value]*geos.Shape{}, decoded: map[uint64]cachedValue{}, masks: map[maskKey]*Value{}, findings: newFindings()}
 }
 
 // Tidy must be called between rows. It forgets earlier values once they take too much memory.
@@ -35,6 +36,7 @@ func (e *Evaluator) forget() {
 	}
 	clear(e.shapes)
 	clear(e.decoded)
+	clear(e.masks)
 	e.held = 0
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/alidade-gis/alidade/internal/coverage"
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/geos"
@@ -179,6 +180,9 @@ var spareEvaluators = sync.Pool{New: func() any { return newEvaluator() }}
 
 // dissolveMany splits a large union into strips for the cores, since DuckDB gives one group to one thread.
 func (e *Evaluator) dissolveMany(members []geom.Geometry) (geom.Geometry, error) {
+	if union, ok := e.dissolveCoverage(members); ok {
+		return union, nil
+	}
 	strips := min(runtime.GOMAXPROCS(0), len(members)/2000)
 	if strips < 2 {
 		return e.dissolve(members)
@@ -205,6 +209,19 @@ func (e *Evaluator) dissolveMany(members []geom.Geometry) (geom.Geometry, error)
 		return geom.Geometry{}, err
 	}
 	return e.dissolve(pieces)
+}
+
+// dissolveCoverage is many times as fast as an overlay, where polygons meet vertex for vertex or not at all.
+func (e *Evaluator) dissolveCoverage(members []geom.Geometry) (geom.Geometry, bool) {
+	all := geom.Geometry{Kind: geom.Collection, Parts: members}
+	if len(members) < 8 || all.Area() > 1.001*all.Bounds().Polygon().Area() {
+		return all, false
+	}
+	union, ok := coverage.Union(members)
+	if ok {
+		ok, _ = Planar(e, union, (*geos.Shape).IsValid)
+	}
+	return union, ok
 }
 
 // Derive applies a planar construction to the sound form of a value.

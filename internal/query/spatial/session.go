@@ -52,10 +52,13 @@ func (s *Session) AddIndex(ix *Index) int {
 	return len(s.indexes) - 1
 }
 
-// Index finds an index by its number.
+// Index finds an index by its number, or gives nil.
 func (s *Session) Index(number int) *Index {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if number < 0 || number >= len(s.indexes) {
+		return nil
+	}
 	return s.indexes[number]
 }
 

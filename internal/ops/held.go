@@ -1,0 +1,176 @@
+package ops
+
+import (
+	"math"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/coverage"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/index"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+// mostVertices bounds what an operation holds in memory at once, with its edges.
+const mostVertices = 20_000_000
+
+// hairline is the width, in metres, below which two borders are taken to be one.
+const hairline = 0.001
+
+// held is geometry in memory: valid, not empty, and in the order of its rows.
+type held struct {
+	rows   []int64
+	values []*spatial.Value
+}
+
+// hold loads the geometry of the rows of a source that pass a condition.
+func (r *run) hold(s *source, condition string) (h held) {
+	if s.Geometry().Vertices > mostVertices {
+		panic(fault.New(fault.Limit, "%s has %d vertices, and %s takes at most %d.", s.Name, s.Geometry().Vertices, r.operation.Name, mostVertices).
+			WithHint("Work on one region at a time: select it first."))
+	}
+	r.each(func(row []any) {
+		h.rows, h.values = append(h.rows, row[0].(int64)), append(h.values, must(spatial.Decode(row[1].(duck.GeometryValue))))
+	}, "SELECT __row, geom FROM %s WHERE NOT ST_IsEmpty(geom) AND %s ORDER BY __row", s, condition)
+	r.evaluate(func(e *spatial.Evaluator) {
+		for i, v := range h.values {
+			h.values[i] = must(e.Sound(v))
+		}
+	})
+	return h
+}
+
+func (r *run) evaluate(work func(*spatial.Evaluator)) {
+	r.keepNotes(must(r.catalog.Engine.Evaluate(func(e *spatial.Evaluator) (err error) {
+		defer recovered(&err)
+		work(e)
+		return nil
+	})))
+}
+
+func (h held) shapes() []geom.Geometry {
+	shapes := make([]geom.Geometry, len(h.values))
+	for i, v := range h.values {
+		shapes[i] = v.Geometry
+	}
+	return shapes
+}
+
+// scale gives the size of a unit of the source's coordinates, by the measuring rule. Without a CRS it is 1.
+func (s *source) scale() coverage.Scale {
+	system, size := s.system(), 1.0
+	if system != nil && !system.TrueOver(s.Geometry().Bounds()) {
+		return func(box geom.Box) (x, y float64) {
+			_, most := system.UnitSize(box)
+			return most[0], most[1]
+		}
+	}
+	if system != nil {
+		size = system.MetresPerUnit
+	}
+	return func(geom.Box) (x, y float64) { return size, size }
+}
+
+// weld joins the borders of a source's shapes that lie within metres of each other.
+func (s *source) weld(shapes []geom.Geometry, metres float64) *coverage.Mesh {
+	if len(shapes) == 0 {
+		return coverage.Weld(nil, 0)
+	}
+	return coverage.Weld(shapes, metres/math.Max(s.scale()(s.Geometry().Bounds())))
+}
+
+// overlaps visits each pair of polygons that share more than a hairline, with what they share, until visit says no more.
+func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.Value) (more bool)) {
+	items := make([]index.Item, len(h.values))
+	for i, v := range h.values {
+		items[i] = index.Item{Box: index.Flat(v.Bounds), ID: int32(i)}
+	}
+	tree, scale := index.NewTree(items), s.scale()
+	beside := func(i int) []int32 {
+		own := h.values[i].Bounds
+		box := index.Flat(own)
+		found := slices.DeleteFunc(tree.Search(nil, &box), func(j int32) bool {
+			b := h.values[j].Bounds
+			return int(j) == i || b.MinX >= own.MaxX || b.MaxX <= own.MinX || b.MinY >= own.MaxY || b.MaxY <= own.MinY
+		})
+		slices.Sort(found)
+		return found
+	}
+	tested := make([]bool, len(h.values))
+	r.evaluate(func(e *spatial.Evaluator) {
+		// test follows an overlap from polygon to polygon, since those deep inside it may have no exposed edge.
+		test := func(pending ...int32) bool {
+			for ; len(pending) > 0; pending = pending[1:] {
+				i := int(pending[0])
+				if tested[i] {
+					continue
+				}
+				tested[i] = true
+				others, found := beside(i), false
+				for _, j := range others {
+					e.Tidy()
+					if tested[j] {
+						continue
+					}
+					shared := must(e.Shared(h.values[i], h.values[j], polygons))
+					if shared == nil || isHairline(shared.Geometry, scale) {
+						continue
+					}
+					if found = true; !visit(min(i, int(j)), max(i, int(j)), shared) {
+						return false
+					}
+				}
+				if found {
+					pending = append(pending, others...)
+				}
+			}
+			return true
+		}
+		// A sample finds common overlaps, as of buffers, before their edges are all matched up.
+		for i := 0; i < len(tested); i += max(1, len(tested)/50) {
+			if !test(int32(i)) {
+				return
+			}
+		}
+		var crowded []int32
+		var shapes []geom.Geometry
+		for i, v := range h.values {
+			if box := index.Flat(v.Bounds); len(tree.Search(nil, &box)) > 1 {
+				crowded, shapes = append(crowded, int32(i)), append(shapes, v.Geometry.Only(geom.Polygon).Orient(false))
+			}
+		}
+		for i, exposed := range s.weld(shapes, hairline).Exposed() {
+			if exposed && !test(crowded[i]) {
+				return
+			}
+		}
+	})
+}
+
+func isHairline(polygon geom.Geometry, scale coverage.Scale) bool {
+	return 2*polygon.Area()/polygon.SumEdges(geom.PlanarLength)*math.Max(scale(polygon.Bounds())) < hairline
+}
+
+// noteOverlaps warns if the polygons of a source overlap, among the rows that pass a condition. so says what follows.
+func (r *run) noteOverlaps(s *source, condition, so string) {
+	if !s.has(polygons) || s.Rows < 2 {
+		return
+	}
+	if s.Geometry().Vertices > mostVertices/2 {
+		r.note(note.Overlap, "%s is too large to check for overlaps. If it has any, %s", s.Name, so)
+		return
+	}
+	h, most, pair, seen := r.hold(s, condition), 0.0, [2]int{}, 0
+	r.overlaps(s, h, func(a, b int, shared *spatial.Value) bool {
+		if share := shared.Geometry.Area() / min(h.values[a].Geometry.Area(), h.values[b].Geometry.Area()); share > most {
+			most, pair = share, [2]int{a, b}
+		}
+		seen++
+		return most < 0.01 && seen < 20_000
+	})
+	if most > 1e-4 {
+		r.note(note.Overlap, "Polygons of %s overlap (rows %d and %d share %.3g %% of the smaller), so %s", s.Name, h.rows[pair[0]]+1, h.rows[pair[1]]+1, 100*most, so)
+	}
+}

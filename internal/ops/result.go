@@ -1,0 +1,157 @@
+package ops
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+	history "github.com/alidade-gis/alidade/internal/project"
+)
+
+// Call is what a caller asks of an operation.
+type Call struct {
+	Params map[string]json.RawMessage
+	// SaveAs may be empty, for a name made from the input and the operation.
+	SaveAs    string
+	Overwrite bool
+	// Step says who asked and why.
+	Step history.Step
+}
+
+// Size is how much a dataset holds. Area and length are left out where there is none, or no CRS to measure in.
+type Size struct {
+	Dataset string   `json:"dataset"`
+	Rows    int64    `json:"rows"`
+	Area    *float64 `json:"area_m2,omitempty"`
+	Length  *float64 `json:"length_m,omitempty"`
+}
+
+// Result is what an operation did.
+type Result struct {
+	// Saved and Output are nil when the answer is in Values alone.
+	Saved  *catalog.Saved
+	Output *Size
+	Inputs []Size
+	Values map[string]any
+	Notes  note.List
+}
+
+// Run checks the parameters, does the work in temporary files, and saves the result in one step at the end.
+func (o *Operation) Run(c *catalog.Catalog, call Call) (result *Result, err error) {
+	defer recovered(&err)
+	// An index or a finding must not outlive a run that failed between two statements.
+	defer c.Engine.Reset()
+	if call.SaveAs != "" {
+		check(c.CheckSave(call.SaveAs, call.Overwrite))
+	}
+	r := &run{operation: o, catalog: c, call: call, given: map[string]*source{}, tables: map[string]*source{}, origins: map[string]layer.Field{}, values: map[string]any{}}
+	output := o.run(r, r.bind(call.Params))
+	result = &Result{Values: r.values}
+	for _, s := range r.inputs {
+		result.Inputs = append(result.Inputs, r.measure(s))
+	}
+	if output == nil {
+		if call.SaveAs != "" {
+			r.note(note.Empty, "%s makes no dataset, so nothing was saved as %s.", o.Name, call.SaveAs)
+		}
+		result.Notes = r.notes
+		return result, nil
+	}
+	result.Output = new(r.measure(output))
+	r.review(output)
+	// A warning matters more than the method, and a long list of notes is cut from its end.
+	slices.SortStableFunc(r.notes, func(a, b note.Note) int {
+		rank := map[note.Code]int{note.Measure: 2, note.CRSTransformed: 1, note.EncodingGuessed: 1}
+		return rank[a.Code] - rank[b.Code]
+	})
+	call.Step.Notes = r.notes
+	result.Saved = must(c.Keep(output.File, output.Meta, r.refs, r.name(), call.Overwrite, call.Step))
+	result.Output.Dataset, result.Notes = result.Saved.Version.String(), result.Saved.Notes
+	return result, nil
+}
+
+// measure totals a dataset. One that cannot be measured, for stray coordinates, is no reason to fail.
+func (r *run) measure(s *source) (size Size) {
+	size = Size{Dataset: s.Name, Rows: s.Rows}
+	if s.Geometry() == nil || s.system() == nil {
+		return size
+	}
+	before := slices.Clone(r.notes)
+	defer func() {
+		for _, n := range r.notes {
+			if n.Code == note.Measure {
+				before.Merge(n)
+			}
+		}
+		r.notes = before
+	}()
+	defer recovered(new(error))
+	if s.has(polygons) {
+		size.Area = &r.numbers("SELECT fsum(ST_Area(geom)) FROM %s", s)[0]
+	}
+	if s.has(lines) {
+		size.Length = &r.numbers("SELECT fsum(ST_Length(ST_CollectionExtract(geom, 2))) FROM %s", s)[0]
+	}
+	return size
+}
+
+// review adds the notes that any result may need.
+func (r *run) review(output *source) {
+	r.notes.Merge(output.Notes...)
+	if output.Rows == 0 {
+		if r.whyEmpty == "" {
+			r.whyEmpty = r.apart()
+		}
+		r.note(note.Empty, "The result has no rows. %s", cmp.Or(r.whyEmpty, "Check the inputs and the parameters with describe_data."))
+	}
+	if input := r.given["input"]; input != nil && output.Geometry() != nil && output.Rows > 0 {
+		for suffix, lost := range map[string]string{" Z": "Heights (Z)", "M ": "Measures (M)"} {
+			has := func(s *source) bool {
+				return s.Geometry() != nil && strings.Contains(strings.Join(s.Geometry().Types, " ")+" ", suffix)
+			}
+			if has(input) && !has(output) {
+				r.note(note.Lossy, "%s of %s are not in the result.", lost, input.Name)
+			}
+		}
+	}
+}
+
+// apart explains an empty result by two inputs that lie in different places, or gives "".
+func (r *run) apart() (why string) {
+	if len(r.inputs) != 2 || r.inputs[0].Geometry() == nil || r.inputs[1].Geometry() == nil {
+		return ""
+	}
+	defer recovered(new(error))
+	gap := r.numbers("SELECT ST_Distance((SELECT ST_Extent(geom) FROM %s), (SELECT ST_Extent(geom) FROM %s))", r.inputs[0], r.inputs[1])[0]
+	if gap > 1000 {
+		why = fmt.Sprintf("%s and %s lie %.0f km apart. If they should meet, check each one's CRS with describe_data.", r.inputs[0].Name, r.inputs[1].Name, gap/1000)
+	}
+	return why
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+
+// name is the one asked for, or else one made from the input and the operation that nothing else has.
+func (r *run) name() string {
+	if r.call.SaveAs != "" {
+		return r.call.SaveAs
+	}
+	base := r.operation.Name
+	if len(r.inputs) > 0 {
+		stem, _, _ := strings.Cut(path.Base(r.inputs[0].Name), "@")
+		base = strings.Trim(fmt.Sprintf("%.60s_%s", notInName.ReplaceAllString(strings.TrimSuffix(stem, path.Ext(stem)), "_"), base), "_")
+	}
+	name := base
+	for n := 2; fault.Is(r.catalog.CheckSave(name, false), fault.Exists) || r.catalog.Shadowed(name) != ""; n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	return name
+}

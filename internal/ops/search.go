@@ -1,0 +1,64 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/alidade-gis/alidade/internal/search"
+)
+
+var wordIndex = sync.OnceValue(func() *search.Index {
+	var documents [][]search.Text
+	for _, o := range All() {
+		title, _, _ := strings.Cut(o.Chinese, "：")
+		documents = append(documents, []search.Text{{Words: o.Name + ", " + title, Weight: 2}, {Words: o.ArcGIS + ", " + o.QGIS, Weight: 0.7},
+			{Words: o.Summary + o.Chinese, Weight: 0.7}, {Words: o.Words, Weight: 1}})
+	}
+	return search.New(documents)
+})
+
+// Meanings describes each operation of All for an embedding model.
+func Meanings() (texts []string) {
+	for _, o := range All() {
+		texts = append(texts, strings.ReplaceAll(o.Name, "_", " ")+". "+o.Summary+" "+o.Chinese+" "+o.Words)
+	}
+	return texts
+}
+
+// Search lists the operations that fit a request, the best first. likeness may give that of each of Meanings to it.
+func Search(query string, likeness []float64) []*Operation {
+	all, words := All(), wordIndex().Scores(query)
+	scores := words
+	if likeness != nil {
+		scores = search.Blend(words, likeness)
+	}
+	var order []int
+	for i := range all {
+		if words[i] > 0 || likeness != nil {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(all[b].answersTo(query)-all[a].answersTo(query), cmp.Compare(scores[b], scores[a]))
+	})
+	found := make([]*Operation, len(order))
+	for rank, i := range order {
+		found[rank] = all[i]
+	}
+	return found
+}
+
+// answersTo is 2 if the query is the operation's own name, 1 if it is another program's name for it, and else 0.
+func (o *Operation) answersTo(query string) int {
+	plain := func(text string) string { return spacing.Replace(strings.ToLower(text)) }
+	title, _, _ := strings.Cut(o.Chinese, "：")
+	switch query = plain(query); {
+	case query == plain(o.Name) || query == title:
+		return 2
+	case slices.Contains(strings.Split(plain(o.ArcGIS+","+o.QGIS), ","), query):
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,140 @@
+package ops
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/note"
+)
+
+var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Join", QGIS: "Join attributes by field value",
+	Summary: "Attach the fields of a table to the rows that have the same key, and report the keys that found no partner.",
+	Chinese: "属性连接：按相同的编号或名称把表格的字段挂接到图层上，并报告没有匹配上的记录。",
+	Words: "link, match or look up a spreadsheet, CSV or Excel by a common ID, code or name column; VLOOKUP; bring census figures into boundaries; " +
+		"表连接 关联 挂表 对应 匹配 代码 编码 台账 统计表",
+	Example: `{"input": "townships", "table": "population", "on": "code", "fields": ["residents"]}`,
+}, func(r *run, p *struct {
+	Input         *source
+	Table         *source
+	On            []field `doc:"The key in input."`
+	TableOn       []field `or:"" of:"table" doc:"The key in table, if its name differs."`
+	Fields        []field `or:"" of:"table" doc:"Its fields to add; by default all."`
+	Duplicates    string  `or:"refuse" one_of:"refuse first all" doc:"What to do where table has a key twice. all repeats the input's row."`
+	KeepUnmatched bool    `or:"true"`
+}) *source {
+	if len(p.TableOn) == 0 {
+		for _, f := range p.On {
+			p.TableOn = append(p.TableOn, r.field(p.Table, f.Name, false))
+		}
+	}
+	if len(p.On) != len(p.TableOn) {
+		r.refuse("", "on has %s, and table_on %d.", note.Count(len(p.On), "field"), len(p.TableOn))
+	}
+	var same, alike []string
+	for i, left := range p.On {
+		a, b := r.comparable("a", left, p.TableOn[i]), r.comparable("b", p.TableOn[i], left)
+		same, alike = append(same, a+" = "+b), append(alike, loosely(a)+" = "+loosely(b))
+	}
+	pairs := r.stage("SELECT a.__row AS a, min(b.__row) AS b, count(*) AS n FROM %s a JOIN %s b ON %s GROUP BY 1", p.Input, p.Table, strings.Join(same, " AND "))
+	key, tableKey := "concat_ws("+keys("' | '", p.Input.only("a", p.On))+")", "concat_ws("+keys("' | '", p.Table.only("b", p.TableOn))+")"
+	repeated := fmt.Sprintf("%s a WHERE a.__row IN (SELECT a FROM %s WHERE n > 1)", p.Input, pairs)
+	if count := r.count("%s", repeated); count > 0 {
+		problem := fmt.Sprintf("%s of %s match several rows of %s, as for %s", note.Count(count, "row"), p.Input.Name, p.Table.Name, r.examples(key, repeated))
+		switch p.Duplicates {
+		case "refuse":
+			r.refuse(`Total the table by its key first with summary_statistics, add a field to the key, or pass duplicates: "first" or "all".`, "%s.", problem)
+		case "first":
+			r.note(note.Lossy, "%s. Each took the first.", problem)
+		default:
+			r.note(note.JoinFanout, "%s. They are repeated, so a count, a sum or an area over the result counts them again.", problem)
+			pairs = r.stage("SELECT a.__row AS a, b.__row AS b FROM %s a JOIN %s b ON %s", p.Input, p.Table, strings.Join(same, " AND "))
+		}
+	}
+	alone, join := fmt.Sprintf("%s a WHERE a.__row NOT IN (SELECT a FROM %s)", p.Input, pairs), "LEFT JOIN"
+	unmatched := r.count("%s", alone)
+	if fate := "have NULL in the joined fields."; unmatched > 0 {
+		if !p.KeepUnmatched {
+			fate, join = "are left out.", "JOIN"
+		}
+		if almost := r.count("%s AND EXISTS (FROM %s b WHERE %s)", alone, p.Table, strings.Join(alike, " AND ")); almost > 0 {
+			fate += fmt.Sprintf(" %d would match but for case, spaces or leading zeros: even the keys out with calculate_fields.", almost)
+		}
+		r.note(note.Unmatched, "%s of %s have no partner in %s, such as %s, and %s", note.Count(unmatched, "row"), p.Input.Name, p.Table.Name, r.examples(key, alone), fate)
+	}
+	unused := fmt.Sprintf("%s b WHERE NOT EXISTS (FROM %s a WHERE %s)", p.Table, p.Input, strings.Join(same, " AND "))
+	if count := r.count("%s", unused); count > 0 {
+		r.note(note.Unmatched, "%s of %s were not used, such as %s, so totals of its fields fall short.", note.Count(count, "row"), p.Table.Name, r.examples(tableKey, unused))
+	}
+	if len(p.Fields) == 0 {
+		p.Fields = without(p.Table.fields(), p.TableOn)
+	}
+	if amounts := numeric(p.Fields); len(amounts) > 0 && r.count("(SELECT b FROM %s GROUP BY 1 HAVING count(*) > 1)", pairs) > 0 {
+		r.note(note.JoinFanout, "Several rows of %s share a key and each got the same %s, so a sum of those counts them again.", p.Input.Name, few(names(amounts)))
+	}
+	r.values["matched"] = p.Input.Rows - unmatched
+	return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b",
+		r.list(p.Input.whole("a"), p.Table.only("b", p.Fields)), p.Input, join, pairs, p.Table)
+})
+
+// comparable is SQL for a key, in a form that can equal its partner. Blank text matches nothing.
+func (r *run) comparable(alias string, f, partner field) string {
+	sql := alias + "." + f.String()
+	switch {
+	case f.Type == layer.Text && partner.Type == layer.Text:
+		return fmt.Sprintf("CASE WHEN trim(%[1]s) <> '' THEN %[1]s END", sql)
+	case f.Type == layer.Text && partner.isNumber():
+		r.note(note.LayoutGuessed, "The key %s is text and its partner a number, so they were compared as numbers: '007' matches 7.", f.Name)
+		fallthrough
+	case f.isNumber() && partner.Type == layer.Text:
+		// A DOUBLE would confuse the 19-digit codes of land parcels.
+		return fmt.Sprintf("TRY_CAST(%s::VARCHAR AS DECIMAL(38,9))", sql)
+	case f.Type == partner.Type || f.isNumber() && partner.isNumber() || isDay(f.Type) && isDay(partner.Type):
+		return sql
+	}
+	return sql + "::VARCHAR"
+}
+
+func loosely(sql string) string {
+	return fmt.Sprintf(`ltrim(lower(regexp_replace((%s)::VARCHAR, '[\s\pZ]', '', 'g')), '0')`, sql)
+}
+
+// totals is the columns that say how much a group holds.
+func (r *run) totals(s *source, inArea areaUnit, inLength lengthUnit) []column {
+	if s.Geometry() == nil || s.system() == nil {
+		return nil
+	}
+	r.noteOverlaps(s, "true", "the area counts that ground again. dissolve counts it once.")
+	return append(when(s.has(polygons), unit(inArea).of("area", "fsum(ST_Area(input.geom))")),
+		when(s.has(lines), unit(inLength).of("length", "fsum(ST_Length(ST_CollectionExtract(input.geom, 2)))"))...)
+}
+
+var summaryStatistics = define(Operation{Name: "summary_statistics", ArcGIS: "Summary Statistics", QGIS: "Statistics by categories, Basic statistics for fields",
+	Summary: "Make a table of counts, sums, means and the like, overall or by group, with each group's area or length.",
+	Chinese: "汇总统计：按字段分组求个数、总和、平均值、最大最小值，并给出每组的面积或长度。",
+	Words:   "total, average, minimum, maximum, median for each category, per type; group by; pivot table, subtotals; aggregate; 分类汇总 求和 合计 均值 总面积 各类 统计表 透视",
+	Example: `{"input": "parcels", "by": ["land_use"], "statistics": {"TBDLMJ": "sum"}, "area_unit": "ha"}`,
+}, func(r *run, p *struct {
+	Input      *source
+	By         []field    `or:""`
+	Statistics statistics `or:""`
+	AreaUnit   areaUnit   `or:"m2"`
+	LengthUnit lengthUnit `or:"m"`
+}) *source {
+	by := p.Input.only("input", p.By)
+	return r.stage("SELECT %s FROM %s input %s", r.list(by, made("count", "count(*)"), p.Statistics.columns(), r.totals(p.Input, p.AreaUnit, p.LengthUnit)), p.Input, grouped(by))
+})
+
+var frequency = define(Operation{Name: "frequency", ArcGIS: "Frequency", QGIS: "List unique values, Frequency analysis",
+	Summary: "List the distinct values of some fields, or their combinations, with how often each occurs, the commonest first.",
+	Chinese: "频数：列出字段的各个取值或取值组合，以及各自出现的次数和占比。",
+	Words:   "how many times each value or category appears; how many records of each type; unique values, tally, value counts, most common; 唯一值 频率 每种 各有多少条 有哪些类型 几种",
+	Example: `{"input": "roads", "fields": ["class"]}`,
+}, func(r *run, p *struct {
+	Input  *source
+	Fields []field
+}) *source {
+	by := p.Input.only("a", p.Fields)
+	return r.stage("SELECT %s FROM %s a GROUP BY %s ORDER BY %s",
+		r.list(by, made("count", "count(*)"), made("percent", fmt.Sprintf("100 * count(*) / %d", p.Input.Rows))), p.Input, keys(by[0].sql, by[1:]), keys("count(*) DESC", by))
+})

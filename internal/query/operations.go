@@ -1,0 +1,69 @@
+package query
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/geos"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
+)
+
+// RowColumn is the column of a Numbered dataset that counts its rows from 0.
+const RowColumn = functions.Prefix + "row"
+
+// Index loads a dataset for the toolbox functions, and gives its number. It lasts until a statement is next closed.
+func (e *Engine) Index(d Dataset) (int, error) {
+	d.Numbered = true
+	view, err := e.view(&d)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := e.db.Query("SELECT " + RowColumn + ", geom FROM " + view + " WHERE geom IS NOT NULL")
+	if err != nil {
+		return 0, e.explain(err, nil)
+	}
+	ix := spatial.NewIndex(spatial.Condition{Relation: spatial.Topological(geos.Intersects)}, int(d.Rows))
+	err = rows.Each(func(chunk duck.Chunk) error {
+		return e.session.Evaluate(func(evaluator *spatial.Evaluator) error {
+			var slot spatial.Slot
+			for row := range chunk.Rows {
+				if err := ix.Set(evaluator, &slot, int32(*duck.At[int64](&chunk.Vectors[0], row)), bytes.Clone(chunk.Vectors[1].Bytes(row)), math.NaN()); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return 0, e.explain(err, nil)
+	}
+	return e.session.AddIndex(ix), nil
+}
+
+// Evaluate does geometry outside SQL, between statements, and gives the notes on what it assumed.
+func (e *Engine) Evaluate(work func(*spatial.Evaluator) error) (note.List, error) {
+	err := e.session.Evaluate(work)
+	return e.session.Finish(), err
+}
+
+// Expression checks that a user's text is one SQL expression, and gives it in brackets that it cannot leave.
+func (e *Engine) Expression(text string) (string, error) {
+	tree, err := sqltree.Parse(e.db, "SELECT "+text)
+	if err != nil {
+		return "", err
+	}
+	items := tree.Children("select_list")
+	if len(items) != 1 || items[0].Text("alias") != "" || items[0].Class() == "STAR" || !tree.Child("from_table").IsTable("EMPTY") ||
+		tree.Child("where_clause") != nil || len(tree.List("modifiers")) > 0 {
+		return "", fault.New(fault.InvalidArgument, "%.200q is not one SQL expression.", text).WithHint("Leave out SELECT, WHERE and AS.")
+	}
+	return "(" + text + "\n)", nil
+}
+
+// Reset forgets the indexes and findings that no statement has claimed.
+func (e *Engine) Reset() { e.session.Finish() }

@@ -1,0 +1,162 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/embedding"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/ops"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+type searchOperationsIn struct {
+	Query string `json:"query,omitempty" jsonschema:"What you want done, in English or Chinese, or a name from ArcGIS or QGIS. Without it, every name is listed."`
+	Limit int    `json:"limit,omitempty" jsonschema:"By default 4."`
+}
+
+type searchOperationsOut struct {
+	Operations []operation         `json:"operations" jsonschema:"The best fit first."`
+	Names      map[string][]string `json:"names,omitempty" jsonschema:"Every operation, by group, when nothing was asked or found."`
+	Types      string              `json:"types,omitempty" jsonschema:"How to write the parameters."`
+	Notes      note.List           `json:"notes,omitempty"`
+}
+
+type operation struct {
+	Name    string          `json:"name"`
+	Summary string          `json:"summary"`
+	Chinese string          `json:"summary_zh"`
+	Params  []ops.Param     `json:"params"`
+	Example json.RawMessage `json:"example"`
+}
+
+var meanings embedding.Model
+
+var searchOperations = inServer(Tool{Name: "search_operations", Title: "Find an operation", Description: "Find geoprocessing operations, with their parameters, from plain words. " +
+	"They cover overlays (clip, intersect, erase, apportioning by area), buffers, nearest, spatial and table joins, counts in zones and grids, dissolve, fields, CRSs, " +
+	"repair and topology, simplifying, clusters and hot spots, and China's boundary-point TXT."},
+	func(ctx context.Context, _ *serverCall, in searchOperationsIn) (*searchOperationsOut, error) {
+		if err := notNegative("limit", in.Limit); err != nil {
+			return nil, err
+		}
+		out, query := &searchOperationsOut{Operations: []operation{}}, fmt.Sprintf("%.1000s", in.Query)
+		var found []*ops.Operation
+		if query != "" {
+			var likeness []float64
+			settings, err := project.ReadUserSettings()
+			if err == nil {
+				likeness, err = meanings.Likeness(ctx, settings, query, ops.Meanings())
+			}
+			if err != nil {
+				out.Notes.Add(note.WordsOnly, "Ranked by words alone, since the embedding model failed. %s", fault.From(err).Message)
+			}
+			found = ops.Search(query, likeness)
+		}
+		found = found[:min(len(found), cmp.Or(in.Limit, 4))]
+		for i, o := range found {
+			out.Types = ops.TypesHelp(found[:i+1])
+			if out.Operations = append(out.Operations, operation{o.Name, o.Summary, o.Chinese, o.Params(), json.RawMessage(o.Example)}); size(out) > resultBytes-200 {
+				out.Operations = out.Operations[:i]
+				out.Notes.Add(note.Shortened, "Only the best %d fit in a reply.", i)
+				break
+			}
+		}
+		if len(found) == 0 {
+			out.Names = map[string][]string{}
+			for _, group := range ops.Groups() {
+				for _, o := range group.Operations {
+					out.Names[group.Title] = append(out.Names[group.Title], o.Name)
+				}
+			}
+		}
+		return out, nil
+	})
+
+type runOperationIn struct {
+	Operation string          `json:"operation"`
+	Params    json.RawMessage `json:"params" jsonschema:"As search_operations lists them. A distance is metres, or text such as '2 km'."`
+	SaveAs    string          `json:"save_as,omitempty" jsonschema:"The result's name. By default one is made up."`
+	Overwrite bool            `json:"overwrite,omitempty" jsonschema:"Allow save_as to add a version to an existing name."`
+	Reason    string          `json:"reason,omitempty" jsonschema:"Why, in a sentence, for lineage."`
+}
+
+type runOperationOut struct {
+	Dataset string         `json:"dataset,omitempty"`
+	Version int64          `json:"version,omitempty"`
+	Rows    *int64         `json:"rows,omitempty"`
+	Area    *float64       `json:"area_m2,omitempty" jsonschema:"The sum over the result's rows."`
+	Length  *float64       `json:"length_m,omitempty"`
+	Inputs  []ops.Size     `json:"inputs,omitempty" jsonschema:"The same for what went in."`
+	Values  map[string]any `json:"values,omitempty" jsonschema:"Figures that are not in a dataset."`
+	Notes   note.List      `json:"notes,omitempty"`
+	Preview *preview       `json:"preview,omitempty"`
+}
+
+type preview struct {
+	Columns   []string `json:"columns"`
+	Rows      [][]any  `json:"rows"`
+	Truncated bool     `json:"truncated" jsonschema:"Whether there are more rows, which run_sql reads."`
+}
+
+// A short result, such as a table of totals, is shown whole.
+const (
+	previewRows      = 5
+	wholePreviewRows = 30
+)
+
+var runOperation = inWorker(Tool{Name: "run_operation", Title: "Run an operation", Effect: Adds, Description: "Run an operation from search_operations, and save the result as a new dataset; inputs never change. " +
+	"Prefer it to SQL for overlays, joins and counts, since it avoids or reports double counting. The reply has the rows and area in and out: check them, and read the notes."},
+	func(w *work, in runOperationIn) (*runOperationOut, error) {
+		o, err := ops.Find(in.Operation)
+		if err != nil {
+			return nil, err
+		}
+		call := ops.Call{SaveAs: in.SaveAs, Overwrite: in.Overwrite, Step: w.step(in.Reason)}
+		if json.Unmarshal(in.Params, &call.Params) != nil {
+			return nil, fault.New(fault.InvalidArgument, "params must be a JSON object.").WithHint("For %s it is like %s.", o.Name, o.Example)
+		}
+		call.Step.Params = job.Encode(operationCall{o.Name, in.Params})
+		result, err := o.Run(w.Catalog, call)
+		if err != nil {
+			return nil, err
+		}
+		out := &runOperationOut{Inputs: result.Inputs[:min(len(result.Inputs), inputsShown)], Values: result.Values, Notes: fitNotes(result.Notes)}
+		for i := range out.Inputs {
+			out.Inputs[i].Dataset = clip(out.Inputs[i].Dataset, 120)
+		}
+		if size(out) > resultBytes {
+			out.Values = nil
+		}
+		if result.Saved == nil {
+			return out, nil
+		}
+		out.Dataset, out.Version = result.Saved.Version.Name, result.Saved.Version.Number
+		out.Rows, out.Area, out.Length = &result.Output.Rows, result.Output.Area, result.Output.Length
+		limit := previewRows
+		if *out.Rows <= wholePreviewRows {
+			limit = wholePreviewRows
+		}
+		// The save has happened, so a preview that fails must not read as a failed call.
+		shown := runSQLOut{RowCount: *out.Rows}
+		if p, err := w.firstRows(result.Saved.Dataset, 0, limit); err == nil && shown.fill(p, 0) == nil {
+			for out.Preview = (&preview{shown.Columns, shown.Rows, shown.Truncated}); size(out) > resultBytes; {
+				if len(out.Preview.Rows) == 0 {
+					out.Preview = nil
+					break
+				}
+				out.Preview.Rows, out.Preview.Truncated = slices.Clip(out.Preview.Rows[:len(out.Preview.Rows)/2]), true
+			}
+		}
+		return out, nil
+	})
+
+// operationCall is what lineage keeps of a call.
+type operationCall struct {
+	Operation string          `json:"operation"`
+	Params    json.RawMessage `json:"params"`
+}
