@@ -69,7 +69,7 @@ test("the browser and the Go renderer draw the same", async (t) => {
     "same",
     ["add_layer", { dataset: "dem" }],
     ["add_layer", { dataset: "parcels" }],
-    ["style_layer", { layer: "parcels", column: "area_m2", scheme: "quantile", filter: "land_use <> '0301'" }],
+    ["style_layer", { layer: "parcels", column: "TBDLMJ", scheme: "quantile", filter: "land_use <> '0301'" }],
     ["add_layer", { dataset: "townships" }],
     ["add_layer", { dataset: "villages" }],
     ["style_layer", { layer: "villages", scheme: "heatmap", radius: 1500 }],
@@ -146,7 +146,7 @@ test("panes, extrusion and the globe work without their remote basemap", async (
   build(
     "panes",
     ["add_layer", { dataset: "parcels" }],
-    ["style_layer", { layer: "parcels", height_column: "area_m2", height_scale: 0.001, filter: "land_use = '0701'" }],
+    ["style_layer", { layer: "parcels", height_column: "TBDLMJ", height_scale: 0.001, filter: "land_use = '0701'" }],
     ["add_layer", { dataset: "roads" }],
     [
       "update_map",

@@ -34,6 +34,7 @@ var datasets = []dataset{
 	{"villages", "places.gpkg", cgcs2000LonLat, fillVillages, writeLayer},
 	{"clinics", "places.gpkg", cgcs2000LonLat, fillClinics, writeLayer},
 	{"schools", "schools.csv", wgs84, fillSchools, writeGBKPoints},
+	{"project_boundary", "project_boundary.txt", surveyCRS, fillProjectBoundary, writeLayer},
 	{"population", "population.xlsx", "", fillPopulation, writeUnderTitle("Alidade County: residents by township 照准县各乡镇常住人口")},
 }
 
@@ -78,7 +79,7 @@ func fillParcels(c *county, t *table) {
 		use.Domain.Codes = append(use.Domain.Codes, layer.CodedValue{Code: u.code, Label: u.name.en + " " + u.name.zh})
 	}
 	t.fields = []layer.Field{text("parcel_id", 14, "图斑编号"), text("township_code", 9, "坐落单位代码"), use,
-		text("village", 40, "权属单位英文名称"), text("village_zh", 40, "权属单位名称"), {Name: "area_m2", Type: layer.Float, Alias: "图斑面积"}}
+		text("village", 40, "权属单位英文名称"), text("village_zh", 40, "权属单位名称"), {Name: "TBDLMJ", Type: layer.Float, Alias: "图斑地类面积"}}
 	for _, township := range c.townships {
 		number := 0
 		for _, p := range c.parcels {
@@ -87,6 +88,19 @@ func fillParcels(c *county, t *table) {
 				t.add(p.outline.polygon(), fmt.Sprintf("%s-%04d", township.code, number), township.code, p.use.code, p.owner.name.en, p.owner.name.zh, p.officialArea)
 			}
 		}
+	}
+}
+
+// fillProjectBoundary lays a site of two plots beside the largest town.
+func fillProjectBoundary(c *county, t *table) {
+	t.fields = []layer.Field{text("parcel_id", 0, ""), text("name", 0, ""), text("purpose", 0, "")}
+	town := slices.MaxFunc(c.settlements, func(a, b *settlement) int { return a.people - b.people }).site.centre()
+	for i, corners := range [][]float64{
+		{620, 310, 1180, 455, 1935, 390, 2090, -215, 1710, -640, 1025, -590, 655, -180, 620, 310},
+		{1140, -680, 1690, -725, 1775, -1260, 1230, -1345, 1140, -680},
+	} {
+		plot := geom.NewPolygon(geom.NewLine(corners...)).MapVertices(func(v []float64) { v[0], v[1] = v[0]+town.x, v[1]+town.y })
+		t.add(plot, fmt.Sprintf("DK%02d", i+1), []string{"物流园一期", "物流园二期"}[i], "物流仓储用地")
 	}
 }
 

@@ -83,7 +83,7 @@ func (c *county) surveyParcels(borders []path) error {
 	return c.measureParcels()
 }
 
-// measureParcels records each parcel's area on the ellipsoid, as the land survey does.
+// measureParcels records each parcel's area as the land survey does: on the ellipsoid, less the banks between sloping fields.
 func (c *county) measureParcels() error {
 	grid, err := crs.Parse(surveyCRS)
 	if err != nil {
@@ -94,7 +94,8 @@ func (c *county) measureParcels() error {
 		if err != nil {
 			return err
 		}
-		c.parcels[i].officialArea = math.Round(100*grid.Ellipsoid.Area(outline)) / 100
+		banks := map[landUse]float64{paddy: 0.04, dryFarmland: 0.09}[p.use]
+		c.parcels[i].officialArea = math.Round(100*grid.Ellipsoid.Area(outline)*(1-banks)) / 100
 	}
 	return nil
 }

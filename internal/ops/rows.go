@@ -14,7 +14,7 @@ func holds(condition expression) string { return fmt.Sprintf("(%s IS TRUE)", con
 var selectRows = define(Operation{Name: "select", ArcGIS: "Select, Table Select", QGIS: "Extract by expression, Extract by attribute",
 	Summary: "Keep the rows that meet a condition on their fields.",
 	Chinese: "按属性筛选：提取字段值满足条件的要素或记录。",
-	Words:   "filter, query, subset or pull out only the records where a value equals, is greater or less than; 属性查询 过滤 选出 挑出 提取 只要 大于 小于 等于",
+	Words:   "filter, query, subset or pull out and show only the records where a value equals, is greater or less than; 属性查询 过滤 选出 挑出 提取 只要 大于 小于 等于",
 	Example: `{"input": "schools", "where": "pupils > 300"}`,
 }, func(r *run, p *struct {
 	Input  *source

@@ -19,6 +19,9 @@ var wordIndex = sync.OnceValue(func() *search.Index {
 	return search.New(documents)
 })
 
+// subjects are what almost any request is about. The few summaries that happen to name them would gain unfairly.
+var subjects = strings.NewReplacer("parcels", ",", "parcel", ",", "buildings", ",", "land use", ",", "地块", ",", "图层", ",")
+
 // Meanings describes each operation of All for an embedding model.
 func Meanings() (texts []string) {
 	for _, o := range All() {
@@ -29,7 +32,7 @@ func Meanings() (texts []string) {
 
 // Search lists the operations that fit a request, the best first. likeness may give that of each of Meanings to it.
 func Search(query string, likeness []float64) []*Operation {
-	all, words := All(), wordIndex().Scores(query)
+	all, words := All(), wordIndex().Scores(subjects.Replace(strings.ToLower(query)))
 	scores := words
 	if likeness != nil {
 		scores = search.Blend(words, likeness)
