@@ -14,6 +14,7 @@ from pathlib import Path
 
 import data
 import draw
+import toolbox
 from measure import Client, Run, run
 
 HERE = Path(__file__).resolve().parent
@@ -84,7 +85,7 @@ def main() -> int:
     parser.add_argument("--zones", type=int, default=3000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--parcels", type=int, default=100_000)
-    parser.add_argument("--only", choices=["join", "latency", "draw"])
+    parser.add_argument("--only", choices=["join", "latency", "draw", "toolbox"])
     options = parser.parse_args()
     agree = True
     print(f"On {os.cpu_count()} cores; median of {options.rounds}")
@@ -97,10 +98,17 @@ def main() -> int:
             print("\nThe counts are equal for every zone." if agree else "\nTHE COUNTS DIFFER.")
         if options.only in (None, "latency"):
             latencies(options.binary, Path(scratch) / "demo")
-        if options.only in (None, "draw"):
+        if options.only in (None, "draw", "toolbox"):
             vertices = data.write_parcels(parcels, options.parcels)
             print(f"\n{options.parcels:,} parcels of {vertices:.0f} vertices\n")
+        if options.only in (None, "draw"):
             draw.compare(options.binary, parcels, options.rounds)
+            print()
+        if options.only in (None, "toolbox"):
+            data.write_planning_zones(parcels, 300)
+            same = toolbox.compare(options.binary, parcels, options.rounds)
+            print("\nThe rows and areas are equal." if same else "\nTHE RESULTS DIFFER.")
+            agree &= same
     return 0 if agree else 1
 
 

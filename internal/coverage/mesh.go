@@ -36,17 +36,17 @@ func linkOf(a, b int32) link { return link{min(a, b), max(a, b)} }
 // vertices of the other: neighbours often differ by rounding, or by a corner that only one of them has.
 func Weld(shapes []geom.Geometry, within float64) *Mesh {
 	m := &Mesh{shapes: shapes}
-	numbers := map[point]int32{}
+	numbers := map[[2]uint64]int32{}
 	for i, shape := range shapes {
 		for _, member := range shape.Simple() {
 			for g := range member.Paths() {
 				p := path{Geometry: g, ids: make([]int32, g.Len()), shape: i, ring: member.Kind == geom.Polygon}
 				for k := range p.ids {
 					at := point(g.Vertex(k))
-					id, known := numbers[at]
+					id, known := numbers[at.key()]
 					if !known {
 						id, m.points = int32(len(m.points)), append(m.points, at)
-						numbers[at] = id
+						numbers[at.key()] = id
 					}
 					p.ids[k] = id
 				}
@@ -235,21 +235,4 @@ func (m *Mesh) Borders(wanted func(shape int) bool, scale Scale) []Border {
 	}
 	slices.SortFunc(borders, func(a, b Border) int { return cmp.Or(a.A-b.A, a.B-b.B) })
 	return borders
-}
-
-// Exposed marks the polygons that have an edge with no neighbour on its other side. Any ground that is covered
-// twice is bounded by such edges. The polygons' shells must all turn one way, and their holes the other.
-func (m *Mesh) Exposed() []bool {
-	net := map[link]int{}
-	m.eachEdge(func(_ *path, a, b int32) {
-		l := linkOf(a, b)
-		if sum := net[l] + cmp.Compare(a, b); sum == 0 {
-			delete(net, l)
-		} else {
-			net[l] = sum
-		}
-	})
-	exposed := make([]bool, len(m.shapes))
-	m.eachEdge(func(p *path, a, b int32) { exposed[p.shape] = exposed[p.shape] || net[linkOf(a, b)] != 0 })
-	return exposed
 }

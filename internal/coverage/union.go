@@ -3,6 +3,7 @@ package coverage
 
 import (
 	"math"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/index"
@@ -10,11 +11,31 @@ import (
 
 type point [2]float64
 
+// key is a point as a map hashes it fastest. Adding 0 turns -0 into 0.
+func (p point) key() [2]uint64 {
+	return [2]uint64{math.Float64bits(p[0] + 0), math.Float64bits(p[1] + 0)}
+}
+
 type edge struct{ from, to point }
+
+func (e edge) key() [2][2]uint64 { return [2][2]uint64{e.from.key(), e.to.key()} }
+
+// Rounding is a few dozen times what the last digit of a coordinate in a box stands for: under a micrometre on the ground.
+func Rounding(box geom.Box) float64 { return max(-box.MinX, box.MaxX, -box.MinY, box.MaxY) * 0x1p-46 }
 
 // Union dissolves valid 2D polygons by dropping the edges that two of them share. The caller must check that the
 // result is valid: it is the union if so, and if not, the polygons overlap or their vertices do not match.
 func Union(shapes []geom.Geometry) (geom.Geometry, bool) {
+	if slices.ContainsFunc(shapes, func(g geom.Geometry) bool {
+		return g.Layout != geom.XY || g.Kind != geom.Polygon && g.Kind != geom.MultiPolygon
+	}) {
+		return geom.Geometry{}, false
+	}
+	// Neighbours that were each cut or densified on their own differ in the last digits.
+	rounding := Rounding(geom.Geometry{Kind: geom.Collection, Parts: shapes}.Bounds())
+	if _, paired := Unpaired(shapes, 1000*rounding); paired > 0.1 {
+		shapes = Weld(shapes, rounding).Shapes()
+	}
 	edges, ok := outerEdges(shapes)
 	if !ok {
 		return geom.Geometry{}, false
@@ -39,27 +60,24 @@ func Union(shapes []geom.Geometry) (geom.Geometry, bool) {
 // outerEdges lists the edges that have ground on their left only.
 func outerEdges(shapes []geom.Geometry) ([]edge, bool) {
 	var edges []edge
-	open := map[edge]int{}
+	open := map[[2][2]uint64]int{}
 	for _, shape := range shapes {
-		if shape.Layout != geom.XY || shape.Kind != geom.Polygon && shape.Kind != geom.MultiPolygon {
-			return nil, false
-		}
 		for ring := range shape.Orient(false).Paths() {
 			for i := 1; i < ring.Len(); i++ {
 				e := edge{point(ring.Vertex(i - 1)), point(ring.Vertex(i))}
 				if e.from == e.to {
 					continue
 				}
-				if at, shared := open[edge{e.to, e.from}]; shared {
-					delete(open, edges[at])
+				if at, shared := open[edge{e.to, e.from}.key()]; shared {
+					delete(open, edges[at].key())
 					last := len(edges) - 1
 					if edges[at] = edges[last]; at != last {
-						open[edges[at]] = at
+						open[edges[at].key()] = at
 					}
 					edges = edges[:last]
 					continue
 				}
-				if open[e] = len(edges); len(open) == len(edges) {
+				if open[e.key()] = len(edges); len(open) == len(edges) {
 					return nil, false
 				}
 				edges = append(edges, e)

@@ -99,13 +99,12 @@ func (r *wkbReader) floats(n int) []float64 {
 	if n == 0 || r.err != nil {
 		return nil
 	}
-	out := make([]float64, n)
+	out, data := make([]float64, n), r.rest[:8*n]
 	for i := range out {
-		if r.bigEndian {
-			out[i] = math.Float64frombits(binary.BigEndian.Uint64(r.rest[8*i:]))
-		} else {
-			out[i] = math.Float64frombits(binary.LittleEndian.Uint64(r.rest[8*i:]))
-		}
+		out[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i : 8*i+8]))
+	}
+	for i := 0; r.bigEndian && i < n; i++ {
+		out[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:]))
 	}
 	r.rest = r.rest[8*n:]
 	return out

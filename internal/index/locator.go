@@ -103,6 +103,17 @@ func (l *Locator) Locate(x, y float64) Location {
 	return locateAmong(l.edges[l.rowStarts[row]:l.rowStarts[row+1]], x, y)
 }
 
+// LocateBox gives the place of a whole box, or Boundary if an edge may meet it.
+func (l *Locator) LocateBox(box geom.Box) Location {
+	for _, e := range l.edges[l.rowStarts[l.row(box.MinY)]:l.rowStarts[l.row(box.MaxY)+1]] {
+		if (e.x1 >= box.MinX || e.x2 >= box.MinX) && (e.x1 <= box.MaxX || e.x2 <= box.MaxX) &&
+			(e.y1 >= box.MinY || e.y2 >= box.MinY) && (e.y1 <= box.MaxY || e.y2 <= box.MaxY) {
+			return Boundary
+		}
+	}
+	return l.Locate(box.MinX, box.MinY)
+}
+
 // locateAmong needs every edge of an area that reaches the point's y.
 func locateAmong(edges []edge, x, y float64) Location {
 	where := Outside

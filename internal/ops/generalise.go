@@ -18,7 +18,7 @@ func (r *run) redraw(s *source, tolerance distance, change func(*coverage.Mesh, 
 	r.noteDegrees(s, tolerance)
 	h := r.hold(s, "true")
 	rows := make([]layer.Row, len(h.rows))
-	for i, g := range change(s.weld(h.shapes(), min(0.1, float64(tolerance)/100)), float64(tolerance), s.scale()) {
+	for i, g := range change(coverage.Weld(h.shapes(), s.inUnits(min(0.1, float64(tolerance)/100))), float64(tolerance), s.scale()) {
 		g, _ = g.Mend()
 		rows[i] = layer.Row{Values: []any{h.rows[i]}, WKB: g.WKB()}
 	}
@@ -103,7 +103,7 @@ var eliminate = define(Operation{Name: "eliminate", ArcGIS: "Eliminate", QGIS: "
 	r.each(func(row []any) {
 		parcels = append(parcels, parcel{goes: row[0] == true, area: toFloat(row[1]), group: row[2].(int64), into: len(parcels)})
 	}, "SELECT %s, ST_Area(input.geom), dense_rank() OVER (ORDER BY %s) FROM %s input WHERE NOT ST_IsEmpty(input.geom) ORDER BY input.__row", goes, keys("true", p.Input.only("input", p.Within)), p.Input)
-	mesh := p.Input.weld(h.shapes(), hairline)
+	mesh := coverage.Weld(h.shapes(), p.Input.inUnits(hairline))
 	absorb(parcels, mesh.Borders(func(i int) bool { return parcels[i].goes }, p.Input.scale()), p.Into == "largest_area")
 
 	var members []layer.Row

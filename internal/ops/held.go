@@ -27,19 +27,31 @@ type held struct {
 
 // hold loads the geometry of the rows of a source that pass a condition.
 func (r *run) hold(s *source, condition string) (h held) {
-	if s.Geometry().Vertices > mostVertices {
-		panic(fault.New(fault.Limit, "%s has %d vertices, and %s takes at most %d.", s.Name, s.Geometry().Vertices, r.operation.Name, mostVertices).
+	if count := r.vertices(s, condition); count > mostVertices {
+		panic(fault.New(fault.Limit, "%s has %d vertices, and %s takes at most %d.", s.Name, count, r.operation.Name, mostVertices).
 			WithHint("Work on one region at a time: select it first."))
 	}
 	r.each(func(row []any) {
-		h.rows, h.values = append(h.rows, row[0].(int64)), append(h.values, must(spatial.Decode(row[1].(duck.GeometryValue))))
-	}, "SELECT __row, geom FROM %s WHERE NOT ST_IsEmpty(geom) AND %s ORDER BY __row", s, condition)
+		if encoded, ok := row[1].(duck.GeometryValue); ok {
+			if v := must(spatial.Decode(encoded)); !v.IsEmpty() {
+				h.rows, h.values = append(h.rows, row[0].(int64)), append(h.values, v)
+			}
+		}
+	}, "SELECT __row, geom FROM %s WHERE %s ORDER BY __row", s, condition)
 	r.evaluate(func(e *spatial.Evaluator) {
 		for i, v := range h.values {
 			h.values[i] = must(e.Sound(v))
 		}
 	})
 	return h
+}
+
+// vertices counts those of the rows that pass a condition, or of all rows where that is few enough.
+func (r *run) vertices(s *source, condition string) int64 {
+	if s.Geometry().Vertices <= mostVertices/2 {
+		return s.Geometry().Vertices
+	}
+	return int64(r.numbers("SELECT sum(ST_NPoints(geom)) FROM %s WHERE %s", s, condition)[0])
 }
 
 func (r *run) evaluate(work func(*spatial.Evaluator)) {
@@ -73,12 +85,12 @@ func (s *source) scale() coverage.Scale {
 	return func(geom.Box) (x, y float64) { return size, size }
 }
 
-// weld joins the borders of a source's shapes that lie within metres of each other.
-func (s *source) weld(shapes []geom.Geometry, metres float64) *coverage.Mesh {
-	if len(shapes) == 0 {
-		return coverage.Weld(nil, 0)
+// inUnits is a length in the source's coordinates that is nowhere more than metres on the ground.
+func (s *source) inUnits(metres float64) float64 {
+	if s.Geometry().Bounds().IsEmpty() {
+		return metres
 	}
-	return coverage.Weld(shapes, metres/math.Max(s.scale()(s.Geometry().Bounds())))
+	return metres / math.Max(s.scale()(s.Geometry().Bounds()))
 }
 
 // overlaps visits each pair of polygons that share more than a hairline, with what they share, until visit says no more.
@@ -134,15 +146,24 @@ func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.V
 				return
 			}
 		}
+		// Welding is slow, so it is kept for those that a quick look leaves in doubt, and their neighbours.
+		doubtful, _ := coverage.Unpaired(h.shapes(), s.inUnits(hairline))
 		var crowded []int32
-		var shapes []geom.Geometry
 		for i, v := range h.values {
-			if box := index.Flat(v.Bounds); len(tree.Search(nil, &box)) > 1 {
-				crowded, shapes = append(crowded, int32(i)), append(shapes, v.Geometry.Only(geom.Polygon).Orient(false))
+			if box := index.Flat(v.Bounds); doubtful[i] {
+				if around := tree.Search(nil, &box); len(around) > 1 {
+					crowded = append(crowded, around...)
+				}
 			}
 		}
-		for i, exposed := range s.weld(shapes, hairline).Exposed() {
-			if exposed && !test(crowded[i]) {
+		slices.Sort(crowded)
+		crowded = slices.Compact(crowded)
+		shapes := make([]geom.Geometry, len(crowded))
+		for k, i := range crowded {
+			shapes[k] = h.values[i].Geometry.Only(geom.Polygon).Orient(false)
+		}
+		for k, exposed := range coverage.Weld(shapes, s.inUnits(hairline)).Exposed() {
+			if exposed && doubtful[crowded[k]] && !test(crowded[k]) {
 				return
 			}
 		}
@@ -158,10 +179,18 @@ func (r *run) noteOverlaps(s *source, condition, so string) {
 	if !s.has(polygons) || s.Rows < 2 {
 		return
 	}
-	if s.Geometry().Vertices > mostVertices/2 {
+	// Where overlaps are common, as among buffers, the first few rows show one.
+	if s.Rows > 20_000 && r.noteOverlapsAmong(s, "__row < 4000 AND "+condition, so) {
+		return
+	}
+	if r.vertices(s, condition) > mostVertices/2 {
 		r.note(note.Overlap, "%s is too large to check for overlaps. If it has any, %s", s.Name, so)
 		return
 	}
+	r.noteOverlapsAmong(s, condition, so)
+}
+
+func (r *run) noteOverlapsAmong(s *source, condition, so string) bool {
 	h, most, pair, seen := r.hold(s, condition), 0.0, [2]int{}, 0
 	r.overlaps(s, h, func(a, b int, shared *spatial.Value) bool {
 		if share := shared.Geometry.Area() / min(h.values[a].Geometry.Area(), h.values[b].Geometry.Area()); share > most {
@@ -173,4 +202,5 @@ func (r *run) noteOverlaps(s *source, condition, so string) {
 	if most > 1e-4 {
 		r.note(note.Overlap, "Polygons of %s overlap (rows %d and %d share %.3g %% of the smaller), so %s", s.Name, h.rows[pair[0]]+1, h.rows[pair[1]]+1, 100*most, so)
 	}
+	return most > 1e-4
 }

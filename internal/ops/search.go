@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
 	"sync"
@@ -9,12 +10,22 @@ import (
 	"github.com/alidade-gis/alidade/internal/search"
 )
 
+// phrasings has a line for each operation: its name, a tab, and model-written requests for it in everyday words.
+//
+//go:embed phrasings.tsv
+var phrasings string
+
 var wordIndex = sync.OnceValue(func() *search.Index {
+	requests := map[string]string{}
+	for line := range strings.Lines(phrasings) {
+		name, text, _ := strings.Cut(line, "\t")
+		requests[name] = text
+	}
 	var documents [][]search.Text
 	for _, o := range All() {
 		title, _, _ := strings.Cut(o.Chinese, "：")
 		documents = append(documents, []search.Text{{Words: o.Name + ", " + title, Weight: 2}, {Words: o.ArcGIS + ", " + o.QGIS, Weight: 0.7},
-			{Words: o.Summary + o.Chinese, Weight: 0.7}, {Words: o.Words, Weight: 1}})
+			{Words: o.Summary + o.Chinese, Weight: 0.7}, {Words: o.Words, Weight: 1}, {Words: requests[o.Name], Weight: 0.5}})
 	}
 	return search.New(documents)
 })

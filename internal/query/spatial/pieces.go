@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/coverage"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/geos"
 )
@@ -43,7 +44,7 @@ func ofDimension(v *Value, dimension int, dropDust bool) *Value {
 	if v == nil {
 		return nil
 	}
-	rounding := max(-v.Bounds.MinX, v.Bounds.MaxX, -v.Bounds.MinY, v.Bounds.MaxY) * 0x1p-46
+	rounding := coverage.Rounding(v.Bounds)
 	members := slices.DeleteFunc(v.Geometry.Simple(), func(m geom.Geometry) bool {
 		switch {
 		case m.Dimension() != dimension:

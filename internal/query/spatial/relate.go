@@ -54,6 +54,14 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 	if !encloses && a.Geometry.NumPoints() < b.Geometry.NumPoints() {
 		a, b = b, a
 	}
+	// Most small things lie well inside a large area or well outside it, and are then as a point is.
+	if a.isArea() && a.Bounds.MaxY-a.Bounds.MinY > 4*(b.Bounds.MaxY-b.Bounds.MinY) {
+		if locator := a.locator(); locator != nil {
+			if where := locator.LocateBox(b.Bounds); where != index.Boundary {
+				return pointTest(p, where), nil
+			}
+		}
+	}
 	return withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
 }
 
@@ -109,16 +117,19 @@ func pointTest(p geos.Predicate, where index.Location) bool {
 const worthLocator = 12
 
 func (v *Value) locate(point []float64) index.Location {
-	memo := v.memo()
-	locator := memo.locator.Load()
-	if locator == nil {
-		if memo.pointTests.Add(1) != worthLocator {
-			return index.Locate(v.Geometry, point[0], point[1])
-		}
-		locator = index.NewLocator(v.Geometry)
-		memo.locator.Store(locator)
+	if locator := v.locator(); locator != nil {
+		return locator.Locate(point[0], point[1])
 	}
-	return locator.Locate(point[0], point[1])
+	return index.Locate(v.Geometry, point[0], point[1])
+}
+
+// locator is nil until it has been asked for often enough.
+func (v *Value) locator() *index.Locator {
+	memo := v.memo()
+	if memo.locator.Load() == nil && memo.pointTests.Add(1) == worthLocator {
+		memo.locator.Store(index.NewLocator(v.Geometry))
+	}
+	return memo.locator.Load()
 }
 
 // Relate gives the DE-9IM matrix.
