@@ -38,8 +38,8 @@ lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE) web
 	go mod tidy -diff
 	$(GOLANGCI) run
 	npm --prefix test run lint
-	$(PYTHON)/ruff check bench
-	$(PYTHON)/ruff format --check bench
+	$(PYTHON)/ruff check bench internal
+	$(PYTHON)/ruff format --check bench internal
 	$(PYTHON)/mypy --strict --ignore-missing-imports bench
 
 bench: build $(PYTHON)/ruff

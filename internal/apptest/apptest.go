@@ -84,6 +84,9 @@ func Open(t *testing.T, client string, folders ...string) *App {
 	return app
 }
 
+// In gives the same app for a subtest.
+func (a *App) In(t *testing.T) *App { return &App{t, a.Root, a.Session, a.Service} }
+
 // Close stops the server.
 func (a *App) Close() {
 	_ = a.Session.Close()

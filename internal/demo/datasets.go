@@ -91,7 +91,7 @@ func fillParcels(c *county, t *table) {
 	}
 }
 
-// fillProjectBoundary lays a site of two plots beside the largest town.
+// fillProjectBoundary lays a site of two plots in the fields north-west of the largest town.
 func fillProjectBoundary(c *county, t *table) {
 	t.fields = []layer.Field{text("parcel_id", 0, ""), text("name", 0, ""), text("purpose", 0, "")}
 	town := slices.MaxFunc(c.settlements, func(a, b *settlement) int { return a.people - b.people }).site.centre()
@@ -99,7 +99,7 @@ func fillProjectBoundary(c *county, t *table) {
 		{620, 310, 1180, 455, 1935, 390, 2090, -215, 1710, -640, 1025, -590, 655, -180, 620, 310},
 		{1140, -680, 1690, -725, 1775, -1260, 1230, -1345, 1140, -680},
 	} {
-		plot := geom.NewPolygon(geom.NewLine(corners...)).MapVertices(func(v []float64) { v[0], v[1] = v[0]+town.x, v[1]+town.y })
+		plot := geom.NewPolygon(geom.NewLine(corners...)).MapVertices(func(v []float64) { v[0], v[1] = v[0]+town.x-4000, v[1]+town.y+2000 })
 		t.add(plot, fmt.Sprintf("DK%02d", i+1), []string{"物流园一期", "物流园二期"}[i], "物流仓储用地")
 	}
 }

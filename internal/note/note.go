@@ -30,6 +30,7 @@ const (
 	Undivided          Code = "undivided"
 	AreaDiffers        Code = "area_differs"
 	WordsOnly          Code = "words_only"
+	Slivers            Code = "slivers"
 	LongEdges          Code = "long_edges"
 	LayoutGuessed      Code = "layout_guessed"
 	ValuesUnread       Code = "values_unread"

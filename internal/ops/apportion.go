@@ -33,12 +33,12 @@ var apportion = define(Operation{Name: "apportion", ArcGIS: "Apportion Polygon, 
 	r.noteOverlaps(p.Overlay, fmt.Sprintf("__row IN (SELECT b FROM %s)", pieces), "what lies under several counts in each, and a total over the zones counts it again. Dissolve them first for a total.")
 	r.noteOverlaps(p.Input, fmt.Sprintf("__row IN (SELECT a FROM %s)", pieces), "the area inside a zone counts that ground again.")
 
-	var amounts []column
+	var totals []column
 	for _, f := range p.Fields {
-		amounts = append(amounts, made(f.Name, fmt.Sprintf("CASE WHEN count(p.a) = 0 THEN 0 ELSE fsum(a.%s * p.share) END", f))...)
+		totals = append(totals, made(f.Name, fmt.Sprintf("CASE WHEN count(p.a) = 0 THEN 0 ELSE fsum(a.%s * p.share) END", f))...)
 	}
 	for _, f := range p.Averages {
-		amounts = append(amounts, made(f.Name, fmt.Sprintf("fsum(a.%[1]s * p.size) / fsum(p.size) FILTER (a.%[1]s IS NOT NULL)", f))...)
+		totals = append(totals, made(f.Name, fmt.Sprintf("fsum(a.%[1]s * p.size) / fsum(p.size) FILTER (a.%[1]s IS NOT NULL)", f))...)
 	}
 	r.accountFor(p.Input, p.Overlay, pieces, p.Fields, p.Averages)
 
@@ -48,30 +48,33 @@ var apportion = define(Operation{Name: "apportion", ArcGIS: "Apportion Polygon, 
 	}
 	if len(by) > 0 {
 		join, geometry = "JOIN", "ST_Union(p.geom)"
+		if own := names(amounts(p.Overlay.fields())); len(own) > 0 {
+			r.note(note.Undivided, "Each row repeats its whole zone's %s, which must not be added up.", few(own))
+		}
 	} else if bare := r.count("%s WHERE __row NOT IN (SELECT b FROM %s)", p.Overlay, pieces); bare > 0 {
-		r.note(note.Unmatched, "%s of %s met nothing of %s, and so got 0.", note.Count(bare, "zone"), p.Overlay.Name, p.Input.Name)
+		r.note(note.Unmatched, "%s of %s met nothing of %s, and so got 0.", some(bare, "zone"), p.Overlay.Name, p.Input.Name)
 	}
 	return r.stage("SELECT %s FROM %s b %s %s p ON p.b = b.__row LEFT JOIN %s a ON a.__row = p.a GROUP BY %s ORDER BY %[6]s",
-		r.list(zone, by, amounts, inside, shape(geometry)), p.Overlay, join, pieces, p.Input, keys("b.__row", by))
+		r.list(zone, by, totals, inside, shape(geometry)), p.Overlay, join, pieces, p.Input, keys("b.__row", by))
 })
 
 // accountFor says where the amounts went, so that a total that falls short is explained.
-func (r *run) accountFor(input, zones, pieces *source, amounts, averages []field) {
+func (r *run) accountFor(input, zones, pieces *source, totals, averages []field) {
 	from := fmt.Sprintf("%s a LEFT JOIN (SELECT a AS n, sum(share) AS share FROM %s GROUP BY 1) p ON p.n = a.__row", input, pieces)
-	for i, f := range append(amounts[:len(amounts):len(amounts)], averages...) {
+	for i, f := range append(totals[:len(totals):len(totals)], averages...) {
 		got := r.numbers("SELECT fsum(a.%[1]s), fsum(a.%[1]s * p.share), fsum(abs(a.%[1]s) * greatest(0, 1 - coalesce(p.share, 0))) / fsum(abs(a.%[1]s)), "+
 			"count(p.n) FILTER (a.%[1]s IS NULL) FROM %s", f, from)
 		if got[3] > 0 {
-			r.note(note.ValuesUnread, "%s is NULL in %s inside the zones, which add nothing to it.", f.Name, note.Count(int64(got[3]), "row"))
+			r.note(note.ValuesUnread, "%s is NULL in %s inside the zones, which {adds|add} nothing to it.", f.Name, some(int64(got[3]), "row"))
 		}
-		if i >= len(amounts) {
+		if i >= len(totals) {
 			continue
 		}
 		if r.values[f.Name] = map[string]float64{"input": got[0], "apportioned": got[1]}; got[2] > 1e-6 {
 			r.note(note.Unmatched, "%.4g %% of %s lies outside every zone of %s, and is not in the result.", 100*got[2], f.Name, zones.Name)
 		}
 	}
-	if len(amounts) > 0 {
+	if len(totals) > 0 {
 		r.note(note.Measure, "Each amount is taken to be spread evenly over its feature.")
 	}
 }

@@ -161,7 +161,7 @@ func (r *run) convert(s *source, f field, to layer.Type, alias string) string {
 	from := fmt.Sprintf("%s %s WHERE %s IS NOT NULL AND (%s)", s, alias, value, spoilt)
 	if count := r.count("%s", from); count > 0 {
 		r.refuse("Mend them first with calculate_fields, using round(), replace() or TRY_CAST.",
-			"%s of %s in %s cannot be %s without loss, such as %s.", note.Count(count, "value"), f.Name, s.Name, to, r.examples(value, from))
+			"%s of %s in %s cannot be %s without loss, such as %s.", some(count, "value"), f.Name, s.Name, to, r.examples(value, from))
 	}
 	return cast
 }

@@ -160,11 +160,11 @@ var xyTableToPoint = define(Operation{Name: "xy_table_to_point", ArcGIS: "XY Tab
 	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.as("a"), shape(sql)), p.Input)
 	r.forget(note.CRSAssumed, note.CRSMissing, note.CRSSuspect)
 	if count := result.shapeless(); count > 0 {
-		r.note(note.ValuesUnread, "%s have no point, since their coordinates are not numbers, such as %s. import_data with x and y also reads degrees and minutes, and decimal commas.",
-			note.Count(count, "row"), cmp.Or(r.examples(fmt.Sprintf("concat_ws(', ', a.%s, a.%s)", p.X, p.Y), fmt.Sprintf("%s a WHERE (%s + %s) IS NULL", p.Input, ordinate(p.X), ordinate(p.Y))), "blanks"))
+		r.note(note.ValuesUnread, "%s {has|have} no point, since {its|their} coordinates are not numbers, such as %s. import_data with x and y also reads degrees and minutes, and decimal commas.",
+			some(count, "row"), cmp.Or(r.examples(fmt.Sprintf("concat_ws(', ', a.%s, a.%s)", p.X, p.Y), fmt.Sprintf("%s a WHERE (%s + %s) IS NULL", p.Input, ordinate(p.X), ordinate(p.Y))), "blanks"))
 	}
 	if count := r.count("%s a WHERE %s = 0 AND %s = 0", p.Input, ordinate(p.X), ordinate(p.Y)); count > 0 {
-		r.note(note.CRSSuspect, "%s lie at (0, 0), which usually stands for an unknown place.", note.Count(count, "point"))
+		r.note(note.CRSSuspect, "%s {lies|lie} at (0, 0), which usually stands for an unknown place.", some(count, "point"))
 	}
 	return result
 })

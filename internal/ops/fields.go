@@ -62,7 +62,7 @@ var calculateFields = define(Operation{Name: "calculate_fields", ArcGIS: "Calcul
 	for _, c := range fresh {
 		if f, _ := result.find(c.Name); f.Type == layer.Float {
 			if count := r.count("%s WHERE NOT isfinite(%s)", result, f); count > 0 {
-				r.note(note.NotFinite, "%s is not a finite number in %s, as after a division by zero, and is NULL there.", f.Name, note.Count(count, "row"))
+				r.note(note.NotFinite, "%s is not a finite number in %s, as after a division by zero, and is NULL there.", f.Name, some(count, "row"))
 				finite = append(finite, made(f.Name, fmt.Sprintf("CASE WHEN isfinite(a.%[1]s) THEN a.%[1]s END", f))...)
 			}
 		}
@@ -121,7 +121,7 @@ var alterField = define(Operation{Name: "alter_field", ArcGIS: "Alter Field", QG
 		c.sql = r.convert(p.Input, p.Field, to, "a")
 		if p.Field.Type == layer.Text && isNumber(to) {
 			if padded := r.count("%s WHERE regexp_matches(%s, '^\\s*0\\d')", p.Input, p.Field); padded > 0 {
-				r.note(note.Lossy, "%s of %s lost their leading zeros. Codes should stay text.", note.Count(padded, "value"), p.Field.Name)
+				r.note(note.Lossy, "%s of %s lost {its|their} leading zeros. Codes should stay text.", some(padded, "value"), p.Field.Name)
 			}
 		}
 	}

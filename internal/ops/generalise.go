@@ -11,6 +11,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
 // redraw changes every border of a source once, for both its sides.
@@ -103,7 +104,7 @@ var eliminate = define(Operation{Name: "eliminate", ArcGIS: "Eliminate", QGIS: "
 	r.each(func(row []any) {
 		parcels = append(parcels, parcel{goes: row[0] == true, area: toFloat(row[1]), group: row[2].(int64), into: len(parcels)})
 	}, "SELECT %s, ST_Area(input.geom), dense_rank() OVER (ORDER BY %s) FROM %s input WHERE NOT ST_IsEmpty(input.geom) ORDER BY input.__row", goes, keys("true", p.Input.only("input", p.Within)), p.Input)
-	mesh := coverage.Weld(h.shapes(), p.Input.inUnits(hairline))
+	mesh := coverage.Weld(h.shapes(), p.Input.inUnits(spatial.Hairline))
 	absorb(parcels, mesh.Borders(func(i int) bool { return parcels[i].goes }, p.Input.scale()), p.Into == "largest_area")
 
 	var members []layer.Row
@@ -122,9 +123,9 @@ var eliminate = define(Operation{Name: "eliminate", ArcGIS: "Eliminate", QGIS: "
 		}
 	}
 	if r.values["eliminated"] = len(members) - len(grows); stranded > 0 {
-		r.note(note.Unmatched, "%s share no border with a neighbour that stays, and are kept.", note.Count(stranded, "polygon"))
+		r.note(note.Unmatched, "%s {shares|share} no border with a neighbour that stays, and {is|are} kept.", some(stranded, "polygon"))
 	}
-	if others := names(without(numeric(p.Input.fields()), p.Sums)); len(others) > 0 && len(members) > 0 {
+	if others := names(without(amounts(p.Input.fields()), p.Sums)); len(others) > 0 && len(members) > 0 {
 		r.note(note.Lossy, "The merged polygons' values of %s are gone, so totals of those fall. Name amounts in sums to keep them.", few(others))
 	}
 	columns, sums := p.Input.as("a"), ""

@@ -81,6 +81,10 @@ var squareGrid = define(Operation{Name: "square_grid", ArcGIS: "Create Fishnet, 
 }) *source {
 	input, grid := p.Input, r.gridFor(p.Input)
 	if grid != input.placed() {
+		if !input.hasOnly(points) {
+			// A long edge bends in another CRS.
+			input = r.stage("SELECT %s FROM %s a", r.list(input.as("a"), shape("ST_Segmentize(a.geom, "+number(max(1000, p.Size))+")")), input)
+		}
 		input = r.stage("SELECT %s FROM %s a", r.list(input.as("a"), shape(fmt.Sprintf("ST_Transform(a.geom, %s)", duck.Text(grid.Definition)))), input)
 		input.Name = p.Input.Name
 	}
@@ -118,13 +122,19 @@ func (r *run) gridFor(s *source) *crs.CRS {
 		return must(crs.FromSRID(32631))
 	}
 	outline := must(own.Transform(box.Polygon().Densify(math.Max(box.MaxX-box.MinX, box.MaxY-box.MinY)/8+1e-9), crs.WGS84()))
-	lon, lat, _ := crs.WGS84().Ellipsoid.Middle(outline)
+	if span := outline.Bounds(); span.MaxX-span.MinX > 180 {
+		// The box says nothing of data on both sides of the antimeridian.
+		outline = geom.NewLine()
+		r.each(func(row []any) { outline.Coords = append(outline.Coords, toFloat(row[0]), toFloat(row[1])) },
+			"SELECT ST_X(p), ST_Y(p) FROM (SELECT ST_Transform((ST_DumpPoints(geom)).geom, 4326) AS p FROM %s LIMIT 200000)", s)
+	}
+	lon, lat, reach := crs.WGS84().Ellipsoid.Middle(outline)
 	code := 32601 + int(math.Mod(lon+540, 360)/6)
 	if lat < 0 {
 		code += 100
 	}
 	grid := must(crs.FromSRID(code))
-	if moved, err := crs.WGS84().Transform(outline, grid); err == nil && grid.TrueOver(moved.Bounds()) {
+	if moved, err := crs.WGS84().Transform(outline, grid); err == nil && reach < 2e6 && grid.TrueOver(moved.Bounds()) {
 		r.note(note.CRSTransformed, "Squares are not true in %s, so the cells are in %s.", own, grid)
 		return grid
 	}

@@ -16,9 +16,6 @@ import (
 // mostVertices bounds what an operation holds in memory at once, with its edges.
 const mostVertices = 20_000_000
 
-// hairline is the width, in metres, below which two borders are taken to be one.
-const hairline = 0.001
-
 // held is geometry in memory: valid, not empty, and in the order of its rows.
 type held struct {
 	rows   []int64
@@ -99,7 +96,7 @@ func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.V
 	for i, v := range h.values {
 		items[i] = index.Item{Box: index.Flat(v.Bounds), ID: int32(i)}
 	}
-	tree, scale := index.NewTree(items), s.scale()
+	tree := index.NewTree(items)
 	beside := func(i int) []int32 {
 		own := h.values[i].Bounds
 		box := index.Flat(own)
@@ -127,7 +124,7 @@ func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.V
 						continue
 					}
 					shared := must(e.Shared(h.values[i], h.values[j], polygons))
-					if shared == nil || isHairline(shared.Geometry, scale) {
+					if shared == nil {
 						continue
 					}
 					if found = true; !visit(min(i, int(j)), max(i, int(j)), shared) {
@@ -147,7 +144,7 @@ func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.V
 			}
 		}
 		// Welding is slow, so it is kept for those that a quick look leaves in doubt, and their neighbours.
-		doubtful, _ := coverage.Unpaired(h.shapes(), s.inUnits(hairline))
+		doubtful, _ := coverage.Unpaired(h.shapes(), s.inUnits(spatial.Hairline))
 		var crowded []int32
 		for i, v := range h.values {
 			if box := index.Flat(v.Bounds); doubtful[i] {
@@ -162,16 +159,12 @@ func (r *run) overlaps(s *source, h held, visit func(a, b int, shared *spatial.V
 		for k, i := range crowded {
 			shapes[k] = h.values[i].Geometry.Only(geom.Polygon).Orient(false)
 		}
-		for k, exposed := range coverage.Weld(shapes, s.inUnits(hairline)).Exposed() {
+		for k, exposed := range coverage.Weld(shapes, s.inUnits(spatial.Hairline)).Exposed() {
 			if exposed && doubtful[crowded[k]] && !test(crowded[k]) {
 				return
 			}
 		}
 	})
-}
-
-func isHairline(polygon geom.Geometry, scale coverage.Scale) bool {
-	return 2*polygon.Area()/polygon.SumEdges(geom.PlanarLength)*math.Max(scale(polygon.Bounds())) < hairline
 }
 
 // noteOverlaps warns if the polygons of a source overlap, among the rows that pass a condition. so says what follows.

@@ -40,7 +40,7 @@ var selectByLocation = define(Operation{Name: "select_by_location", ArcGIS: "Sel
 	matched := r.stage("SELECT a.__row AS n FROM %s a WHERE %s", p.Input, matches(p.Relation))
 	if p.Relation == "intersects" && p.Distance == 0 && p.Overlay.has(polygons) {
 		if touching := matched.Rows - r.count("%s a WHERE %s", p.Input, matches("overlaps")); touching > 0 {
-			r.note(note.OnBoundary, `%s only touch the outline of %s, and count as meeting it. relation: "overlaps" does not count them.`, note.Count(touching, "row"), p.Overlay.Name)
+			r.note(note.OnBoundary, `%s only {touches|touch} the outline of %s, and {counts|count} as meeting it. relation: "overlaps" does not count a touch.`, some(touching, "row"), p.Overlay.Name)
 		}
 	}
 	if p.Relation == "within" && p.Overlay.Rows > 1 && !p.Input.hasOnly(points) {
@@ -71,22 +71,22 @@ var spatialJoin = define(Operation{Name: "spatial_join", ArcGIS: "Spatial Join",
 	pairs := r.stage("SELECT a.__row AS a, b.__row AS b FROM %s a JOIN %s b ON %s", p.Input, p.Join, r.relation(p.Relation, "a", "b", p.Distance))
 	got := r.numbers("SELECT count(*), count(*) FILTER (n > 1) FROM (SELECT count(*) AS n FROM %s GROUP BY a)", pairs)
 	alone, several, join := p.Input.Rows-int64(got[0]), int64(got[1]), "LEFT JOIN"
-	if fate := "have NULL in the joined fields"; alone > 0 {
+	if fate := "{has|have} NULL in the joined fields."; alone > 0 {
 		if !p.KeepUnmatched {
-			fate, join = "are left out", "JOIN"
+			fate, join = "{is|are} left out.", "JOIN"
 		}
-		r.note(note.Unmatched, "%s of %s match nothing in %s, and %s.", note.Count(alone, "row"), p.Input.Name, p.Join.Name, fate)
+		r.note(note.Unmatched, "%s of %s {matches|match} nothing in %s, and "+fate, some(alone, "row"), p.Input.Name, p.Join.Name)
 	}
 	both := fmt.Sprintf("%s p JOIN %s a ON a.__row = p.a JOIN %s b ON b.__row = p.b", pairs, p.Input, p.Join)
 	if p.Relation == "intersects" && p.Distance == 0 && (p.Input.has(polygons) || p.Join.has(polygons)) {
 		if touching := r.count("%s WHERE NOT op_interiors_meet(a.geom, b.geom)", both); touching > 0 {
-			r.note(note.OnBoundary, `In %s, the features only touch at a border. relation: "overlaps" does not count those.`, note.Count(touching, "matched pair"))
+			r.note(note.OnBoundary, `In %s, the features only touch at a border. relation: "overlaps" does not count those.`, some(touching, "matched pair"))
 		}
 	}
 	joined := p.Join.as("b", p.Fields...)
 	if p.Matches == "all" {
 		if several > 0 {
-			r.note(note.JoinFanout, "%s of %s match more than once and are repeated, so a count or a sum over the result counts them again.", note.Count(several, "row"), p.Input.Name)
+			r.note(note.JoinFanout, "%s of %s {matches|match} more than once and {is|are} repeated, so a count or a sum over the result counts {it|them} again.", some(several, "row"), p.Input.Name)
 		}
 		return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b", r.list(p.Input.whole("a"), joined), p.Input, join, pairs, p.Join)
 	}
@@ -94,13 +94,13 @@ var spatialJoin = define(Operation{Name: "spatial_join", ArcGIS: "Spatial Join",
 	if len(p.Statistics) > 0 {
 		joined = p.Join.only("b", p.Fields)
 		if shared := r.count("(SELECT b FROM %s GROUP BY b HAVING count(*) > 1)", pairs); shared > 0 {
-			r.note(note.JoinFanout, "%s of %s match several rows and count wholly in each. count_points counts a point once, and apportion shares amounts out.", note.Count(shared, "row"), p.Join.Name)
+			r.note(note.JoinFanout, "%s of %s {matches|match} several rows and {counts|count} wholly in each. count_points counts a point once, and apportion shares amounts out.", some(shared, "row"), p.Join.Name)
 		}
 	}
 	if several > 0 && len(joined) > 0 {
 		rank, rule := r.closeness(p.Input, p.Join, p.Distance)
-		r.note(note.Overlap, `%s of %s match more than one row of %s, and took the fields of %s. join_count shows which; matches: "all" keeps every match.`,
-			note.Count(several, "row"), p.Input.Name, p.Join.Name, rule)
+		r.note(note.Overlap, `%s of %s {matches|match} more than one row of %s, and took the fields of %s. join_count shows which; matches: "all" keeps every match.`,
+			some(several, "row"), p.Input.Name, p.Join.Name, rule)
 		best = fmt.Sprintf("%s HAVING count(*) = 1 UNION ALL SELECT p.a, first(p.b ORDER BY %s, p.b) FROM %s WHERE p.a IN (SELECT a FROM %s GROUP BY 1 HAVING count(*) > 1) GROUP BY 1",
 			best, rank, both, pairs)
 	}
@@ -154,13 +154,13 @@ var countPoints = define(Operation{Name: "count_points", ArcGIS: "Aggregate Poin
 	counted := int64(r.numbers("SELECT sum(__n) FROM %s", totals)[0])
 	inside := r.count("%s d WHERE EXISTS (FROM %s z WHERE ST_Intersects(z.geom, d.geom))", dots, zones)
 	if edge.Rows > 0 {
-		r.note(note.OnBoundary, "%s exactly on a border counted once, in the first zone that has that border.", note.Count(edge.Rows, "point"))
+		r.note(note.OnBoundary, "%s exactly on a border counted once, in the first zone that has that border.", some(edge.Rows, "point"))
 	}
 	if counted > inside {
 		r.note(note.Overlap, "Zones of %s overlap, and a point counts in each that holds it. The counts add up to %d, for %d points.", zones.Name, counted, inside)
 	}
 	if outside := dots.Rows - dots.shapeless() - inside; outside > 0 {
-		r.note(note.Unmatched, "%s of %s fell in no zone.", note.Count(outside, "point"), dots.Name)
+		r.note(note.Unmatched, "%s of %s fell in no zone.", some(outside, "point"), dots.Name)
 	}
 	r.values["points_in_zones"] = inside
 	return r.stage("SELECT %s FROM %s a LEFT JOIN %s s ON s.__zone = a.__row ORDER BY a.__row",

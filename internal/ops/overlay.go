@@ -60,17 +60,45 @@ func (r *run) overlay(a, b *source, parts, dimension int) *source {
 	if a != b {
 		r.noteOverlaps(a, fmt.Sprintf("__row IN (SELECT a FROM %s)", pieces), "the pieces overlap too, and a total of their areas counts that ground again. Dissolve them first.")
 	}
+	r.noteBorders(pieces, a, b)
 	result := r.stage("SELECT %s FROM %s p LEFT JOIN %s a ON a.__row = p.a LEFT JOIN %s b ON b.__row = p.b ORDER BY p.a, p.b",
 		r.list(a.as("a"), b.as("b"), shape("p.geom")), pieces, a, b)
-	r.noteUndivided(result, a)
+	r.notePieces(result, a, b)
 	return result
 }
 
-// noteUndivided warns that a cut feature's numbers are still those of the whole.
-func (r *run) noteUndivided(result, input *source) {
-	if amounts := names(numeric(input.fields())); len(amounts) > 0 && result.Rows > 0 && !input.hasOnly(points) {
+// noteBorders warns of points and lines that lie on the border between two polygons, and so are a piece of both.
+func (r *run) noteBorders(pieces, a, b *source) {
+	cut, own, zone := a, "a", "b"
+	if a.has(polygons) {
+		cut, own, zone = b, "b", "a"
+	}
+	if a.has(polygons) == b.has(polygons) || r.notes.Has(note.Overlap) {
+		return
+	}
+	shared := r.count("(SELECT DISTINCT p.%[1]s FROM %[2]s p JOIN %[2]s q ON p.%[1]s = q.%[1]s AND p.%[3]s < q.%[3]s "+
+		"WHERE CASE WHEN ST_Intersects(p.geom, q.geom) THEN ST_Relate(p.geom, q.geom)[1] = ST_Dimension(p.geom)::VARCHAR END)", own, pieces, zone)
+	if shared > 0 {
+		r.note(note.OnBoundary, "%s of %s {lies|lie} on a border that two polygons share, and {is|are} in the result for both. clip and count_points take it once.", some(shared, "row"), cut.Name)
+	}
+}
+
+// notePieces warns that a cut feature's numbers are still those of the whole, and of pieces that only swell a count.
+func (r *run) notePieces(result *source, cut ...*source) {
+	if result.has(polygons) && result.system() != nil {
+		if thin := r.count("%s WHERE CASE WHEN ST_Area(geom) < 1000 THEN 2 * ST_Area(geom) < 0.1 * ST_Perimeter(geom) END", result); thin > 0 {
+			r.note(note.Slivers, "%s {is|are} under 10 cm wide, as where two versions of one border differ. Leave {it|them} out before counting rows.", some(thin, "piece"))
+		}
+	}
+	var fields []string
+	for _, s := range cut {
+		if !s.hasOnly(points) {
+			fields = append(fields, names(amounts(s.fields()))...)
+		}
+	}
+	if len(fields) > 0 && result.Rows > 0 {
 		r.note(note.Undivided, "Each piece keeps the values of its whole feature (%s). Do not add up amounts such as stored areas or people: "+
-			"measure the pieces with add_geometry_attributes, or share amounts out with apportion.", few(amounts))
+			"measure the pieces with add_geometry_attributes, or share amounts out with apportion.", few(fields))
 	}
 }
 
@@ -137,7 +165,7 @@ var clip = define(Operation{Name: "clip", ArcGIS: "Clip, Pairwise Clip", QGIS: "
 	Example: `{"input": "roads", "overlay": "project_boundary"}`,
 }, func(r *run, p *twoLayers) *source {
 	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.as("a"), shape(fmt.Sprintf("op_cut(a.geom, %d, true)", r.index(p.Overlay)))), p.Input)
-	r.noteUndivided(result, p.Input)
+	r.notePieces(result, p.Input)
 	return result
 })
 
@@ -150,7 +178,7 @@ var erase = define(Operation{Name: "erase", ArcGIS: "Erase, Pairwise Erase", QGI
 }, func(r *run, p *twoLayers) *source {
 	r.whyEmpty = "The overlay covers all of the input."
 	result := r.stage("SELECT %s FROM (%s) p JOIN %s a ON a.__row = p.n ORDER BY p.n", r.list(p.Input.as("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input)
-	r.noteUndivided(result, p.Input)
+	r.notePieces(result, p.Input)
 	return result
 })
 
@@ -165,6 +193,6 @@ var updateFeatures = define(Operation{Name: "update_features", ArcGIS: "Update",
 	r.noteOverlaps(p.Overlay, "true", "the result has overlaps too.")
 	result := r.stage("SELECT * EXCLUDE (__part, __n) FROM (SELECT %s, 0 AS __part, p.n AS __n FROM (%s) p JOIN %s a ON a.__row = p.n "+
 		"UNION ALL SELECT %s, 1, b.__row FROM %s b) ORDER BY __part, __n", r.list(p.Input.as("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input, added, p.Overlay)
-	r.noteUndivided(result, p.Input)
+	r.notePieces(result, p.Input)
 	return result
 })

@@ -75,7 +75,7 @@ var buffer = define(Operation{Name: "buffer", ArcGIS: "Buffer, Multiple Ring Buf
 	}
 	result := r.stage("%s", strings.Join(bands, " UNION ALL "))
 	if lost := result.shapeless(); lost > 0 {
-		r.note(note.Lossy, "%s came to nothing, for want of geometry or a distance, or by shrinking away, and are left out.", note.Count(lost, "buffer"))
+		r.note(note.Lossy, "%s came to nothing, for want of geometry or a distance, or by shrinking away, and {is|are} left out.", some(lost, "buffer"))
 		result = r.stage("SELECT %s FROM %s a WHERE NOT ST_IsEmpty(a.geom)", r.list(result.whole("a")), result)
 	}
 	if !merged || len(p.By) > 0 {
@@ -106,7 +106,7 @@ var near = define(Operation{Name: "near", ArcGIS: "Near, Generate Near Table", Q
 	pairs := r.stage(`SELECT a.__row AS a, n.b, n.metres FROM (FROM %s WHERE NOT ST_IsEmpty(geom)) a CROSS JOIN LATERAL (SELECT b.__row AS b, ST_Distance(a.geom, b.geom) AS metres
 		FROM %s b WHERE NOT ST_IsEmpty(b.geom) AND %s ORDER BY metres, b.__row LIMIT %d) n WHERE %s`, p.Input, p.Near, others, p.Count, within)
 	if alone := r.count("%s WHERE __row NOT IN (SELECT a FROM %s)", p.Input, pairs); alone > 0 {
-		r.note(note.Unmatched, "%s of %s found nothing, and have a NULL distance_m, which averages leave out.", note.Count(alone, "row"), p.Input.Name)
+		r.note(note.Unmatched, "%s of %s found nothing, and {has|have} a NULL distance_m, which averages leave out.", some(alone, "row"), p.Input.Name)
 	}
 	if p.Count > 1 {
 		r.note(note.JoinFanout, "Each row of %s comes once for each of its %d nearest. Filter on near_rank before adding up its fields.", p.Input.Name, p.Count)
@@ -152,12 +152,12 @@ var voronoi = define(Operation{Name: "voronoi", ArcGIS: "Create Thiessen Polygon
 			WithHint("Round the points first: calculate_fields with geom as ST_SnapToGrid(geom, size)."))
 	}
 	if places < sites.Rows {
-		r.note(note.Overlap, "%s lie on top of another. Each has the same cell, so a total of the areas counts it again.", note.Count(sites.Rows-places, "point"))
+		r.note(note.Overlap, "%s {lies|lie} on top of another. Each has the same cell, so a total of the areas counts it again.", some(sites.Rows-places, "point"))
 	}
 	result := r.stage("SELECT %s FROM (SELECT o.n, ST_Union(c.geom) AS geom FROM %s o JOIN %s c ON c.__row = o.cell GROUP BY 1) c JOIN %s a ON a.__row = c.n ORDER BY c.n",
 		r.list(p.Input.as("a"), shape(fmt.Sprintf("op_cut(c.geom, %d, true)", r.index(frame)))), owners, cells, p.Input)
 	if out := p.Input.Rows - p.Input.shapeless() - result.Rows; out > 0 {
-		r.note(note.Unmatched, "The cells of %s lie outside the boundary, and are left out.", note.Count(out, "point"))
+		r.note(note.Unmatched, "The {cell|cells} of %s {lies|lie} outside the boundary, and {is|are} left out.", some(out, "point"))
 	}
 	return result
 })

@@ -41,7 +41,7 @@ var repairGeometry = define(Operation{Name: "repair_geometry", ArcGIS: "Repair G
 	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.as("a"), shape(repaired("a.geom"))), p.Input)
 	r.values["repaired"] = p.Input.Geometry().Invalid
 	if collapsed := result.shapeless() - p.Input.shapeless(); collapsed > 0 {
-		r.note(note.Lossy, "%s had no area or length, and are now empty.", note.Count(collapsed, "invalid geometry"))
+		r.note(note.Lossy, "%s had no area or length, and {is|are} now empty.", some(collapsed, "invalid geometry"))
 	}
 	if p.DropEmpty && result.shapeless() > 0 {
 		return r.stage("SELECT %s FROM %s a WHERE NOT ST_IsEmpty(a.geom)", r.list(result.whole("a")), result)
@@ -83,7 +83,7 @@ var checkTopology = define(Operation{Name: "check_topology", ArcGIS: "Validate T
 		UNION ALL SELECT 'gap', NULL, NULL, op_cut(ring.geom, %d, false) FROM (SELECT ST_DumpRings(geom) AS ring FROM %s) WHERE ring.path[-1] > 0)) p
 		LEFT JOIN %s a ON a.__row = p.a LEFT JOIN %[5]s b ON b.__row = p.b WHERE p.size >= %s AND 2 * p.size / ST_Perimeter(p.geom) >= %s ORDER BY p.size DESC, p.a, p.b`,
 		r.list(made("problem", "p.problem"), made("first", "a."+id), made("second", "b."+id), made("area_m2", "p.size"), shape("p.geom")),
-		overlaps, r.index(land), land, p.Input, number(p.MinArea), number(hairline))
+		overlaps, r.index(land), land, p.Input, number(p.MinArea), number(spatial.Hairline))
 	for _, problem := range []string{"overlap", "gap"} {
 		got := r.numbers("SELECT count(*), fsum(area_m2) FROM %s WHERE problem = '%s'", result, problem)
 		r.values[problem+"s"], r.values[problem+"_m2"] = got[0], got[1]

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,7 +60,34 @@ func (r *run) invalid(hint, format string, args ...any) *fault.Error {
 
 func (r *run) refuse(hint, format string, args ...any) { panic(r.invalid(hint, format, args...)) }
 
-func (r *run) note(code note.Code, format string, args ...any) { r.notes.Add(code, format, args...) }
+// counted is a number of things in a note.
+type counted struct {
+	n    int64
+	noun string
+}
+
+func some[N int | int64](n N, noun string) counted { return counted{int64(n), noun} }
+
+func (c counted) String() string { return note.Count(c.n, c.noun) }
+
+var agreement = regexp.MustCompile(`\{([\w ]*)\|([\w ]*)\}`)
+
+// agreeing formats a sentence in which {is|are} follows the first counted argument.
+func agreeing(format string, args ...any) string {
+	choice := "$2"
+	for _, arg := range slices.Backward(args) {
+		if c, ok := arg.(counted); ok {
+			if choice = "$2"; c.n == 1 {
+				choice = "$1"
+			}
+		}
+	}
+	return fmt.Sprintf(agreement.ReplaceAllString(format, choice), args...)
+}
+
+func (r *run) note(code note.Code, format string, args ...any) {
+	r.notes.Add(code, "%s", agreeing(format, args...))
+}
 
 // few lists some of a user's names or values in a note.
 func few(texts []string) string { return fmt.Sprintf("%.600s", fault.List(texts, 8)) }

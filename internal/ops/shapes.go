@@ -10,7 +10,7 @@ import (
 var dissolve = define(Operation{Name: "dissolve", ArcGIS: "Dissolve, Pairwise Dissolve", QGIS: "Dissolve",
 	Summary: "Merge the features that share the values of some fields, or all of them, into one shape each, with a count and statistics.",
 	Chinese: "融合：按字段把取值相同的要素合为一个，去掉内部边界，可同时汇总其他字段。",
-	Words: "combine, fuse or roll up adjacent polygons with the same attribute into larger regions, counties into states; remove internal borders; one outline; " +
+	Words: "combine, fuse or roll up adjacent polygons with the same attribute into larger regions; remove internal borders; " +
 		"同类图斑合并 相同属性 村界合成乡镇界 归并 外轮廓 溶解",
 	Example: `{"input": "parcels", "by": ["village"], "statistics": {"TBDLMJ": "sum"}}`,
 }, func(r *run, p *struct {
@@ -67,8 +67,8 @@ var featureToPoint = define(Operation{Name: "feature_to_point", ArcGIS: "Feature
 
 // noteRepeated warns that the parts of a feature each have all its amounts.
 func (r *run) noteRepeated(result, input *source) {
-	if amounts := names(numeric(input.fields())); result.Rows > input.Rows && len(amounts) > 0 {
-		r.note(note.JoinFanout, "%d rows became %d, and each part repeats the values of its feature, so a sum of %s counts them again.", input.Rows, result.Rows, few(amounts))
+	if fields := names(amounts(input.fields())); result.Rows > input.Rows && len(fields) > 0 {
+		r.note(note.JoinFanout, "%d rows became %d, and each part repeats the values of its feature, so a sum of %s counts them again.", input.Rows, result.Rows, few(fields))
 	}
 }
 
@@ -114,7 +114,7 @@ var minimumBoundingGeometry = define(Operation{Name: "minimum_bounding_geometry"
 	}
 	result := r.stage("SELECT %s FROM %s a %s", r.list(columns), p.Input, group)
 	if flat := r.count("%s WHERE ST_Dimension(geom) < 2 AND NOT ST_IsEmpty(geom)", result); flat > 0 {
-		r.note(note.Lossy, "%s came out as a point or a line, since what they hold has no width. buffer makes polygons of them.", note.Count(flat, "shape"))
+		r.note(note.Lossy, "%s came out as a point or a line, since what {it holds|they hold} has no width. buffer makes polygons of such.", some(flat, "shape"))
 	}
 	return result
 })

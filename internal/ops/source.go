@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (r *run) open(p Param, name string) *source {
 		r.refuse(hint, "%s must have %s, and %s has %s.", p.Name, wanted, s.Name, dimensionNames[dimension])
 	}
 	if s.shapeless() > 0 {
-		r.note(note.Unmatched, "%s has %s without geometry, which can match nothing and measure nothing.", s.Name, note.Count(s.shapeless(), "row"))
+		r.note(note.Unmatched, "%s has %s without geometry, which can match nothing and measure nothing.", s.Name, some(s.shapeless(), "row"))
 	}
 	return s
 }
@@ -165,6 +166,13 @@ func without(fields, others []field) []field {
 
 func numeric(fields []field) []field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return !f.isNumber() })
+}
+
+var labelName = regexp.MustCompile(`(?i)^(o?fid|objectid|gid|x|y|lon|lng|lat|longitude|latitude|year)$|(^|_)(id|code)$|^(part|cluster)$`)
+
+// amounts are the numeric fields that someone might add up, going by their names.
+func amounts(fields []field) []field {
+	return slices.DeleteFunc(numeric(fields), func(f field) bool { return labelName.MatchString(f.Name) })
 }
 
 // field finds a field by its name, or else by an alias that only it has.

@@ -107,7 +107,7 @@ func (r *run) sample(p *neighbourhood) (s sample) {
 	}
 	s.present = r.stage("SELECT __row AS n, %s::DOUBLE AS value, %s AS geom FROM %s a WHERE isfinite(a.%[1]s::DOUBLE) AND NOT ST_IsEmpty(ST_Centroid(a.geom))", p.Field, place, p.Input)
 	if left := p.Input.Rows - s.present.Rows; left > 0 {
-		r.note(note.ValuesUnread, "%s without a value of %s or a geometry are left out.", note.Count(left, "row"), p.Field.Name)
+		r.note(note.ValuesUnread, "%s without a value of %s or a geometry {is|are} left out.", some(left, "row"), p.Field.Name)
 	}
 	r.each(func(row []any) { s.deviations = append(s.deviations, row[0].(float64)) }, "SELECT value - (SELECT favg(value) FROM %s) FROM %[1]s ORDER BY __row", s.present)
 	if len(s.deviations) < 4 || slices.Min(s.deviations) == slices.Max(s.deviations) {
@@ -146,7 +146,7 @@ func (r *run) sample(p *neighbourhood) (s sample) {
 		r.refuse("Change distance or neighbours, so that each has some but not all.", "With %s as neighbours, the features have none, or have all the others.", r.values["neighbours"])
 	}
 	if alone > 0 {
-		r.note(note.Unmatched, "%s have no neighbour, which weakens the statistic. Pass neighbours, or a longer distance.", note.Count(alone, "feature"))
+		r.note(note.Unmatched, "%s {has|have} no neighbour, which weakens the statistic. Pass neighbours, or a longer distance.", some(alone, "feature"))
 	}
 	return s
 }

@@ -29,7 +29,7 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 		}
 	}
 	if len(p.On) != len(p.TableOn) {
-		r.refuse("", "on has %s, and table_on %d.", note.Count(len(p.On), "field"), len(p.TableOn))
+		r.refuse("", "on has %s, and table_on %d.", some(len(p.On), "field"), len(p.TableOn))
 	}
 	var same, alike []string
 	for i, left := range p.On {
@@ -40,7 +40,7 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 	key, tableKey := "concat_ws("+keys("' | '", p.Input.only("a", p.On))+")", "concat_ws("+keys("' | '", p.Table.only("b", p.TableOn))+")"
 	repeated := fmt.Sprintf("%s a WHERE a.__row IN (SELECT a FROM %s WHERE n > 1)", p.Input, pairs)
 	if count := r.count("%s", repeated); count > 0 {
-		problem := fmt.Sprintf("%s of %s match several rows of %s, as for %s", note.Count(count, "row"), p.Input.Name, p.Table.Name, r.examples(key, repeated))
+		problem := agreeing("%s of %s {matches|match} several rows of %s, as for %s", some(count, "row"), p.Input.Name, p.Table.Name, r.examples(key, repeated))
 		switch p.Duplicates {
 		case "refuse":
 			r.refuse(`Total the table by its key first with summary_statistics, add a field to the key, or pass duplicates: "first" or "all".`, "%s.", problem)
@@ -53,24 +53,24 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 	}
 	alone, join := fmt.Sprintf("%s a WHERE a.__row NOT IN (SELECT a FROM %s)", p.Input, pairs), "LEFT JOIN"
 	unmatched := r.count("%s", alone)
-	if fate := "have NULL in the joined fields."; unmatched > 0 {
+	if fate := "{has|have} NULL in the joined fields."; unmatched > 0 {
 		if !p.KeepUnmatched {
-			fate, join = "are left out.", "JOIN"
+			fate, join = "{is|are} left out.", "JOIN"
 		}
 		if almost := r.count("%s AND EXISTS (FROM %s b WHERE %s)", alone, p.Table, strings.Join(alike, " AND ")); almost > 0 {
 			fate += fmt.Sprintf(" %d would match but for case, spaces or leading zeros: even the keys out with calculate_fields.", almost)
 		}
-		r.note(note.Unmatched, "%s of %s have no partner in %s, such as %s, and %s", note.Count(unmatched, "row"), p.Input.Name, p.Table.Name, r.examples(key, alone), fate)
+		r.note(note.Unmatched, "%s of %s {has|have} no partner in %s, such as %s, and "+fate, some(unmatched, "row"), p.Input.Name, p.Table.Name, r.examples(key, alone))
 	}
 	unused := fmt.Sprintf("%s b WHERE NOT EXISTS (FROM %s a WHERE %s)", p.Table, p.Input, strings.Join(same, " AND "))
 	if count := r.count("%s", unused); count > 0 {
-		r.note(note.Unmatched, "%s of %s were not used, such as %s, so totals of its fields fall short.", note.Count(count, "row"), p.Table.Name, r.examples(tableKey, unused))
+		r.note(note.Unmatched, "%s of %s {was|were} not used, such as %s, so totals of its fields fall short.", some(count, "row"), p.Table.Name, r.examples(tableKey, unused))
 	}
 	if len(p.Fields) == 0 {
 		p.Fields = without(p.Table.fields(), p.TableOn)
 	}
-	if amounts := numeric(p.Fields); len(amounts) > 0 && r.count("(SELECT b FROM %s GROUP BY 1 HAVING count(*) > 1)", pairs) > 0 {
-		r.note(note.JoinFanout, "Several rows of %s share a key and each got the same %s, so a sum of those counts them again.", p.Input.Name, few(names(amounts)))
+	if fields := amounts(p.Fields); len(fields) > 0 && r.count("(SELECT b FROM %s GROUP BY 1 HAVING count(*) > 1)", pairs) > 0 {
+		r.note(note.JoinFanout, "Several rows of %s share a key and each got the same %s, so a sum of those counts them again.", p.Input.Name, few(names(fields)))
 	}
 	r.values["matched"] = p.Input.Rows - unmatched
 	return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b",

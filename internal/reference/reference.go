@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/ops"
 	"github.com/alidade-gis/alidade/internal/query/functions"
 	"github.com/alidade-gis/alidade/internal/tools"
 )
@@ -51,6 +52,33 @@ func Functions() string {
 				doc += " Also `" + strings.Join(f.Aliases, "`, `") + "`."
 			}
 			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.Join(f.Usage(), "`<br>`"), doc)
+		}
+	}
+	return page.String()
+}
+
+// Operations is docs/operations.md.
+func Operations() string {
+	var page strings.Builder
+	fmt.Fprintf(&page, generated+"# Operations\n\n[geoprocessing.md](geoprocessing.md) says how to run one. `?` marks an optional parameter, and one value serves as a list of one. "+
+		"The examples run on the demo.\n\n%s\n", ops.TypesHelp(ops.All()))
+	for _, group := range ops.Groups() {
+		fmt.Fprintf(&page, "\n## %s\n", group.Title)
+		for _, o := range group.Operations {
+			fmt.Fprintf(&page, "\n### %s\n\n%s\n\n%s\n\nArcGIS: %s. QGIS: %s. Example: `%s`\n\n| Parameter | Type | Meaning |\n|---|---|---|\n",
+				o.Name, prose(o.Summary), prose(o.Chinese), prose(o.ArcGIS), o.QGIS, o.Example)
+			for _, p := range o.Params() {
+				if p.Optional {
+					p.Name += "?"
+				}
+				if len(p.OneOf) > 0 {
+					p.Type += ": " + strings.Join(p.OneOf, ", ")
+				}
+				if p.Default != "" && p.Default != "false" {
+					p.Meaning += " Default: " + p.Default + "."
+				}
+				fmt.Fprintf(&page, "| `%s` | %s | %s |\n", p.Name, p.Type, cell(strings.TrimSpace(p.Meaning)))
+			}
 		}
 	}
 	return page.String()

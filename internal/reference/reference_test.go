@@ -29,7 +29,8 @@ func schemas(t *testing.T) string {
 }
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	for path, want := range map[string]string{"../../docs/tools.md": reference.Tools(), "../../docs/functions.md": reference.Functions(), "testdata/schemas.json": schemas(t)} {
+	for path, want := range map[string]string{"../../docs/tools.md": reference.Tools(), "../../docs/functions.md": reference.Functions(),
+		"../../docs/operations.md": reference.Operations(), "testdata/schemas.json": schemas(t)} {
 		if *update {
 			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 				t.Fatal(err)

@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -38,13 +39,19 @@ func (e *Evaluator) liesInside(v, area *Value) (bool, error) {
 	return e.Test(geos.ContainsProperly, area, v)
 }
 
-// ofDimension keeps the members of one dimension, and gives nil for none. Dust is what is thinner than a few
-// roundings of its coordinates, as when a line is cut twice at the same border.
+// Hairline is the width in metres below which two borders are one. It is also ArcGIS's default tolerance.
+const Hairline = 0.001
+
+// ofDimension keeps the members of one dimension, and gives nil for none. Dust is what is thinner than a hairline,
+// as between two copies of a border that differ by rounding, or that have been in different CRSs.
 func ofDimension(v *Value, dimension int, dropDust bool) *Value {
 	if v == nil {
 		return nil
 	}
-	rounding := coverage.Rounding(v.Bounds)
+	least := coverage.Rounding(v.Bounds)
+	if v.CRS != nil {
+		least = Hairline / cmp.Or(v.CRS.MetresPerUnit, 111_195)
+	}
 	members := slices.DeleteFunc(v.Geometry.Simple(), func(m geom.Geometry) bool {
 		switch {
 		case m.Dimension() != dimension:
@@ -52,9 +59,9 @@ func ofDimension(v *Value, dimension int, dropDust bool) *Value {
 		case !dropDust || dimension == 0:
 			return false
 		case dimension == 1:
-			return m.SumEdges(geom.PlanarLength) < rounding
+			return m.SumEdges(geom.PlanarLength) < least
 		}
-		return 2*math.Abs(m.Area()) < rounding*m.SumEdges(geom.PlanarLength)
+		return 2*math.Abs(m.Area()) < least*m.SumEdges(geom.PlanarLength)
 	})
 	switch {
 	case len(members) == 0:
