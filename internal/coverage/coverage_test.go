@@ -61,9 +61,8 @@ func TestUnionIsGEOSsOrInvalid(t *testing.T) {
 
 func TestUnionClosesCracksOfRounding(t *testing.T) {
 	left, right := square(500000, 3400000, 10), square(math.Nextafter(500010, 1e9), 3400000, 10).Densify(3)
-	below := square(500000, 3399990, 10)
-	got, ok := coverage.Union([]geom.Geometry{left, right, below})
-	if !ok || got.Kind != geom.Polygon || len(got.Parts) != 1 || math.Abs(got.Area()-300) > 1e-6 {
+	got, ok := coverage.Union([]geom.Geometry{left, right, square(500000, 3399990, 10), square(499990, 3400000, 10)})
+	if !ok || got.Kind != geom.Polygon || len(got.Parts) != 1 || math.Abs(got.Area()-400) > 1e-6 {
 		t.Errorf("got %s", got.WKT())
 	}
 }
