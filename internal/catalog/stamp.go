@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/fault"
@@ -18,6 +19,15 @@ const clockTick = 15 * time.Millisecond
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:20] }
 
+// build identifies the program, so that what an older reader made of a file is never used.
+var build = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	if info, err := os.Stat(path); err == nil {
+		return fmt.Sprint(version.Number, info.Size(), info.ModTime().Unix())
+	}
+	return version.Number
+})
+
 // stamp checks that every part of a file is a plain file inside the roots, and gives a text that changes when any does.
 func (c *Catalog) stamp(path string) (stamp string, parts []string, err error) {
 	if _, err := c.Confine(path); err != nil {
@@ -26,7 +36,7 @@ func (c *Catalog) stamp(path string) (stamp string, parts []string, err error) {
 	if parts, err = formats.Parts(path); err != nil {
 		return "", nil, err
 	}
-	state := version.Number
+	state := build()
 	for _, part := range parts {
 		info, err := os.Lstat(part)
 		if err == nil && info.Mode()&os.ModeSymlink != 0 {

@@ -55,10 +55,10 @@ func Weld(shapes []geom.Geometry, within float64) *Mesh {
 		}
 	}
 	// Borders that are one but for rounding are joined first, so that a vertex nearby cannot draw off one side alone.
-	rounding := min(within, Rounding(boxOf(m.points...)))
-	if m.stitch(rounding); within > rounding {
-		m.stitch(within)
+	if rounding := Rounding(boxOf(m.points...)); within > rounding {
+		m.stitch(rounding)
 	}
+	m.stitch(within)
 	return m
 }
 

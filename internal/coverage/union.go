@@ -33,7 +33,7 @@ func Union(shapes []geom.Geometry) (geom.Geometry, bool) {
 	}
 	// Neighbours that were each cut or densified on their own differ in the last digits.
 	rounding := Rounding(geom.Geometry{Kind: geom.Collection, Parts: shapes}.Bounds())
-	if _, paired := Unpaired(shapes, 1000*rounding); paired > 0.1 {
+	if _, paired := Unpaired(shapes, 1000*rounding); paired > 0.02 {
 		shapes = Weld(shapes, rounding).Shapes()
 	}
 	edges, ok := outerEdges(shapes)

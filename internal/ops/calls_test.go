@@ -160,3 +160,17 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestASumOfUndividedAmountsIsWarnedOfLater(t *testing.T) {
+	b := newBench(t)
+	b.keep("pieces", "intersect", `{"input":"zones","overlay":"roads"}`)
+	b.Save("later", "SELECT *, pop / 2 AS half FROM pieces WHERE pop > 0")
+	b.run("summary_statistics", `{"input":"later","statistics":{"pop":"sum"}}`).Says("pop is added up")
+	b.SQL("SELECT sum(l.pop * 0.0015) FROM later l").Noted(note.Undivided)
+	b.SQL("SELECT max(pop), sum(pop * half) FROM later").Noted()
+	b.run("apportion", `{"input":"later","overlay":"site","fields":"pop"}`).Says("too much was shared out")
+
+	b.keep("tagged", "spatial_join", `{"input":"wells","join":"zones"}`)
+	b.SQL("SELECT sum(yield) FROM tagged").Noted()
+	b.SQL("SELECT sum(pop) FROM tagged").Noted(note.Undivided)
+}

@@ -47,6 +47,29 @@ func (s *source) shape(alias string) []column {
 	return shape(alias + ".geom")
 }
 
+// undivided marks the amounts among some columns as those of a whole feature, if that holds, so that any later sum is warned of.
+func undivided(holds bool, columns []column) []column {
+	for i, c := range columns {
+		columns[i].Undivided = c.Undivided || holds && isAmount(c.Field)
+	}
+	return columns
+}
+
+// withLabels follows each coded field with one that has the meaning of its code.
+func withLabels(columns []column) (all []column) {
+	for _, c := range columns {
+		if all = append(all, c); c.Domain == nil || len(c.Domain.Codes) == 0 {
+			continue
+		}
+		sql := "CASE " + c.sql + "::VARCHAR"
+		for _, coded := range c.Domain.Codes {
+			sql += " WHEN " + duck.Text(coded.Code) + " THEN " + duck.Text(coded.Label)
+		}
+		all = append(all, made(c.Name+"_label", sql+" END")...)
+	}
+	return all
+}
+
 func made(name, sql string) []column { return []column{{Field: layer.Field{Name: name}, sql: sql}} }
 
 func shape(sql string) []column { return made(query.GeomColumn, sql) }
@@ -79,11 +102,11 @@ func (r *run) list(groups ...[]column) string {
 			}
 			name := c.Name
 			if holder, clash := taken[sqltree.Fold(name)]; clash {
-				if name = c.Name + "_2"; holder == "" && !ours {
-					name = c.Name + "_old"
+				if holder == "" && !ours {
+					name += "_old"
 				}
-				for n := 3; wanted[sqltree.Fold(name)]; n++ {
-					name = fmt.Sprintf("%s_%d", c.Name, n)
+				for n, stem := 2, name; wanted[sqltree.Fold(name)]; n++ {
+					name = fmt.Sprintf("%s_%d", stem, n)
 				}
 				changes = append(changes, fmt.Sprintf("%s of %s is %s", c.Name, cmp.Or(c.from, r.operation.Name), name))
 			}
@@ -111,71 +134,4 @@ func grouped(columns []column) string {
 		return ""
 	}
 	return fmt.Sprintf("GROUP BY %s ORDER BY %[1]s", keys(columns[0].sql, columns[1:]))
-}
-
-// statistics are aggregates over rows under the alias input.
-type statistics []statistic
-
-type statistic struct {
-	column
-	// adds says that its value over no rows is 0.
-	adds bool
-}
-
-// aggregates gives the SQL of each statistic that has a name. Those in upper case need numbers.
-var aggregates = map[string]string{
-	"sum": "SUM(%s)", "mean": "AVG(%s)", "avg": "AVG(%s)", "median": "MEDIAN(%s)", "std": "STDDEV_SAMP(%s)", "range": "MAX(%[1]s) - MIN(%[1]s)",
-	"min": "min(%s)", "max": "max(%s)", "count": "count(%s)", "distinct": "count(DISTINCT %s)",
-	"first": "first(%s ORDER BY input.__row)", "last": "last(%s ORDER BY input.__row)", "list": "string_agg(DISTINCT %[1]s::VARCHAR, ', ' ORDER BY %[1]s::VARCHAR)",
-}
-
-const statisticsHelp = `Statistics are {"field": "sum"} or {"field": ["sum", "mean"]}, giving sum_field, with sum, mean, median, std, range, min, max, count, distinct, first, last or list; ` +
-	`or {"name": "an SQL aggregate"}.`
-
-func (r *run) statistics(s *source, p Param, asked object) (all statistics) {
-	for _, m := range asked {
-		words := []string{textOf(m.value)}
-		if m.value[0] == '[' {
-			words = decode[[]string](r, p, m.value)
-		}
-		for _, word := range words {
-			format, known := aggregates[strings.ToLower(word)]
-			if !known && !strings.Contains(word, "(") {
-				r.refuse(statisticsHelp, "%.60q is not a statistic.", word)
-			}
-			if !known {
-				all = append(all, statistic{column: made(m.name, string(r.expression(word)))[0]})
-				continue
-			}
-			word = strings.ToLower(word)
-			f := r.field(s, m.name, format[0] < 'a')
-			all = append(all, statistic{made(word+"_"+f.Name, fmt.Sprintf(format, "input."+f.String()))[0], word == "count" || word == "distinct" || word == "sum"})
-		}
-	}
-	return all
-}
-
-func (all statistics) columns() (columns []column) {
-	for _, s := range all {
-		columns = append(columns, s.column)
-	}
-	return columns
-}
-
-// numbered is the statistics as further items of an inner select list, and from reads them back from its alias.
-func (all statistics) numbered() (sql string) {
-	for i, s := range all {
-		sql += fmt.Sprintf(", %s AS __s%d", s.sql, i)
-	}
-	return sql
-}
-
-func (all statistics) from(alias string) []column {
-	columns := all.columns()
-	for i, s := range all {
-		if columns[i].sql = fmt.Sprintf("%s.__s%d", alias, i); s.adds {
-			columns[i].sql = fmt.Sprintf("CASE WHEN %s.__n IS NULL THEN 0 ELSE %s END", alias, columns[i].sql)
-		}
-	}
-	return columns
 }

@@ -15,6 +15,26 @@ func labelled(sql string, system *crs.CRS) string {
 	return fmt.Sprintf("ST_Transform(ST_SetSRID(%s, 0), %s, %[2]s)", sql, duck.Text(system.Definition))
 }
 
+// transformed is SQL that moves geometry into a CRS.
+func transformed(sql string, to *crs.CRS) string {
+	return fmt.Sprintf("ST_Transform(%s, %s)", sql, duck.Text(to.Definition))
+}
+
+// inCRSOf is SQL for geometry of one source in the CRS of another. It refuses what that CRS would garble.
+func (r *run) inCRSOf(home, s *source, sql string) string {
+	if home.system() == s.system() || home.Rows == home.shapeless() || s.Rows == s.shapeless() {
+		return sql
+	}
+	from, to, box := s.placed(), home.placed(), s.Geometry().Bounds()
+	for _, corner := range box.Polygon().Points().Parts {
+		if moved, err := from.Transform(corner, to); !to.IsLonLat() && !from.IsLocal() && !to.IsLocal() && (err != nil || to.Doubt(moved.Bounds()) != "") {
+			r.refuse("Project "+home.Name+" to EPSG:4326 first, or clip "+s.Name+" to the region.", "The result would be in %s, and %s reaches far outside the area where that is used.", to, s.Name)
+		}
+	}
+	r.note(note.CRSTransformed, "Geometry in %s was transformed to %s.", from, to)
+	return transformed(sql, to)
+}
+
 // stated is labelled for a CRS as a user names it. China's offset coordinates become WGS 84.
 func (r *run) stated(sql, name string) string {
 	if crs.Unshifter(name) == nil {
@@ -67,7 +87,7 @@ var project = define(Operation{Name: "project", ArcGIS: "Project", QGIS: "Reproj
 		moved = r.shifted(p.Input, p.CRS, seven)
 	default:
 		p.Input.placed()
-		moved = fmt.Sprintf("ST_Transform(a.geom, %s)", duck.Text(p.CRS.Definition))
+		moved = transformed("a.geom", p.CRS)
 	}
 	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.as("a"), shape(moved)), p.Input)
 	if p.FourParameters != nil || p.SevenParameters != nil {
@@ -108,7 +128,7 @@ func (r *run) shifted(s *source, to *crs.CRS, by *sevenParameters) string {
 	}
 	shift := fmt.Sprintf("%.9f,%.9f,%.9f,%.12f,%.12f,%.12f,%.9f", *by.DX, *by.DY, *by.DZ, sign**by.RX, sign**by.RY, sign**by.RZ, *by.ScalePPM)
 	degrees := fmt.Sprintf("ST_Transform(ST_SetSRID(ST_Transform(a.geom, %s), 0), %s, %s)", duck.Text(from.LonLat.Definition), datum(from, shift), datum(to, "0,0,0"))
-	return fmt.Sprintf("ST_Transform(%s, %s)", labelled(degrees, to.LonLat), duck.Text(to.Definition))
+	return transformed(labelled(degrees, to.LonLat), to)
 }
 
 var defineProjection = define(Operation{Name: "define_projection", ArcGIS: "Define Projection", QGIS: "Assign projection",

@@ -26,7 +26,7 @@ func replacing(kept []column, fresh ...column) []column {
 var calculateFields = define(Operation{Name: "calculate_fields", ArcGIS: "Calculate Field, Add Field", QGIS: "Field calculator, Add field to attributes table",
 	Summary: "Add fields, or change their values, with SQL expressions.",
 	Chinese: "字段计算：用 SQL 表达式新增字段，或重新给字段赋值。",
-	Words: "compute, derive or fill in a new column from other columns with a formula; divide, multiply, ratio, density, percentage; concatenate text; recode or set values; " +
+	Words: "compute, derive or fill in a new column from other columns with a formula; divide, multiply, ratio, rate per 1000, density, percentage; convert units; 换算 单位; concatenate text; recode or set values; " +
 		"添加字段 加一列 新列 公式 除以 乘以 密度 比例 批量赋值 填充",
 	Example: `{"input": "population", "fields": {"per_household": "residents / households"}}`,
 }, func(r *run, p *struct {
@@ -80,19 +80,27 @@ var deleteField = define(Operation{Name: "delete_field", ArcGIS: "Delete Field",
 	Example: `{"input": "roads", "fields": ["ref", "name_zh"]}`,
 }, func(r *run, p *struct {
 	Input  *source
-	Fields []field `or:"" doc:"The fields to drop."`
-	Keep   []field `or:"" doc:"Or the fields to keep, in this order."`
+	Fields []string `or:"" doc:"The fields to drop. Without geom, the result is a table."`
+	Keep   []field  `or:"" doc:"Or the fields to keep, in this order."`
 }) *source {
 	if (len(p.Fields) == 0) == (len(p.Keep) == 0) {
 		r.refuse("", "delete_field needs either fields or keep.")
 	}
+	geometry := p.Input.shape("a")
 	if len(p.Keep) == 0 {
-		p.Keep = without(p.Input.fields(), p.Fields)
+		p.Keep = p.Input.fields()
 	}
-	if len(p.Keep) == 0 && p.Input.Geometry() == nil {
-		r.refuse("Keep at least one.", "That is every field of the table %s.", p.Input.Name)
+	for _, name := range p.Fields {
+		if sameName(name, "geom") {
+			geometry = nil
+		} else {
+			p.Keep = without(p.Keep, []field{r.field(p.Input, name, false)})
+		}
 	}
-	return r.stage("SELECT %s FROM %s a", r.list(p.Input.only("a", p.Keep), p.Input.shape("a")), p.Input)
+	if len(p.Keep) == 0 && geometry == nil {
+		r.refuse("Keep at least one.", "That is every field of %s.", p.Input.Name)
+	}
+	return r.stage("SELECT %s FROM %s a", r.list(p.Input.only("a", p.Keep), geometry), p.Input)
 })
 
 var alterField = define(Operation{Name: "alter_field", ArcGIS: "Alter Field", QGIS: "Rename field, Refactor fields",

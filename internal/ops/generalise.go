@@ -17,15 +17,23 @@ import (
 // redraw changes every border of a source once, for both its sides.
 func (r *run) redraw(s *source, tolerance distance, change func(*coverage.Mesh, float64, coverage.Scale) []geom.Geometry) *source {
 	r.noteDegrees(s, tolerance)
-	h := r.hold(s, "true")
+	h, within := r.hold(s, "true"), min(0.1, float64(tolerance)/100)
+	// Borders that cross were drawn twice, and are taken as one from farther apart. In clean data a narrow gap is real.
+	if s.has(polygons) && !math.IsInf(float64(tolerance), 0) {
+		r.overlaps(s, h, func(_, _ int, _ *spatial.Value) bool {
+			within = float64(tolerance) / 100
+			return false
+		})
+	}
 	rows := make([]layer.Row, len(h.rows))
-	for i, g := range change(coverage.Weld(h.shapes(), s.inUnits(min(0.1, float64(tolerance)/100))), float64(tolerance), s.scale()) {
+	for i, g := range change(coverage.Weld(h.shapes(), s.inUnits(within)), float64(tolerance), s.scale()) {
 		g, _ = g.Mend()
 		rows[i] = layer.Row{Values: []any{h.rows[i]}, WKB: g.WKB()}
 	}
 	// Welding can close up a shape that is a mere hairline, which then stays as it was.
 	result := r.stage("SELECT %s FROM %s a LEFT JOIN (SELECT n, %s AS geom FROM %s) b ON b.n = a.__row ORDER BY a.__row",
 		r.list(s.as("a"), shape("CASE WHEN NOT ST_IsEmpty(b.geom) THEN b.geom ELSE "+repaired("a.geom")+" END")), s, repaired("geom"), r.table(typed("n BIGINT"), &s.Geometry().CRS, rows))
+	r.noteOverlaps(result, "true", "their borders did not match in the input, and have been redrawn apart. check_topology shows where.")
 	r.values["vertices_before"], r.values["vertices_after"] = s.Geometry().Vertices, result.Geometry().Vertices
 	return result
 }
@@ -126,7 +134,7 @@ var eliminate = define(Operation{Name: "eliminate", ArcGIS: "Eliminate", QGIS: "
 		r.note(note.Unmatched, "%s {shares|share} no border with a neighbour that stays, and {is|are} kept.", some(stranded, "polygon"))
 	}
 	if others := names(without(amounts(p.Input.fields()), p.Sums)); len(others) > 0 && len(members) > 0 {
-		r.note(note.Lossy, "The merged polygons' values of %s are gone, so totals of those fall. Name amounts in sums to keep them.", few(others))
+		r.note(note.Lossy, "The merged polygons' values of %s are not carried over. Name amounts in sums to keep them.", few(others))
 	}
 	columns, sums := p.Input.as("a"), ""
 	for i, f := range p.Sums {

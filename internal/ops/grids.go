@@ -28,7 +28,7 @@ func (r *run) fill(input, cells *source, cellOf string, asked statistics, keepEm
 	}
 	totals := r.stage("SELECT __cell, count(*) AS __n %s FROM (%s) input WHERE __cell IS NOT NULL GROUP BY 1", asked.numbered(), members)
 	if counted := int64(r.numbers("SELECT sum(__n) FROM %s", totals)[0]); counted > input.Rows {
-		r.note(note.JoinFanout, "A feature counts wholly in every cell that it reaches into, so the counts add up to %d for %d rows. apportion shares amounts out among cells.", counted, input.Rows)
+		r.note(note.JoinFanout, "A feature counts wholly in every cell that it reaches into, so the counts add up to %d for %d rows, and any sums are too high as well. apportion shares amounts out among cells.", counted, input.Rows)
 	}
 	return r.stage("SELECT %s FROM %s c LEFT JOIN %s s ON s.__cell = c.cell WHERE %t OR s.__n > 0 ORDER BY c.cell",
 		r.list(columns, made("count", "coalesce(s.__n, 0)"), asked.from("s"), shape("c.geom")), cells, totals, keepEmpty)
@@ -85,7 +85,7 @@ var squareGrid = define(Operation{Name: "square_grid", ArcGIS: "Create Fishnet, 
 			// A long edge bends in another CRS.
 			input = r.stage("SELECT %s FROM %s a", r.list(input.as("a"), shape("ST_Segmentize(a.geom, "+number(max(1000, p.Size))+")")), input)
 		}
-		input = r.stage("SELECT %s FROM %s a", r.list(input.as("a"), shape(fmt.Sprintf("ST_Transform(a.geom, %s)", duck.Text(grid.Definition)))), input)
+		input = r.stage("SELECT %s FROM %s a", r.list(input.as("a"), shape(transformed("a.geom", grid))), input)
 		input.Name = p.Input.Name
 	}
 	if input.hasOnly(points) {
@@ -103,7 +103,7 @@ var squareGrid = define(Operation{Name: "square_grid", ArcGIS: "Create Fishnet, 
 	cellOf := fmt.Sprintf("(floor(ST_Y(geom) / %[1]s) - %[2]s)::BIGINT * %[3]d + (floor(ST_X(geom) / %[1]s) - %[4]s)::BIGINT", number(side), number(south), across, number(west))
 	numbers := fmt.Sprintf("SELECT DISTINCT %s AS cell FROM %s WHERE NOT ST_IsEmpty(geom)", cellOf, input)
 	if count := (east - west) * (north - south); p.KeepEmpty || !input.hasOnly(points) || count > 1e18 {
-		limitCells(count, "Use larger cells, or a smaller area.")
+		limitCells(count, "Use cells larger than "+figure(p.Size)+` m, such as "1 km", or a smaller area.`)
 		numbers = fmt.Sprintf("SELECT range AS cell FROM range(%d)", int64(count))
 	}
 	cells := r.stage(`SELECT cell, cell %% %[1]d AS i, cell // %[1]d AS j,
@@ -138,6 +138,9 @@ func (r *run) gridFor(s *source) *crs.CRS {
 		r.note(note.CRSTransformed, "Squares are not true in %s, so the cells are in %s.", own, grid)
 		return grid
 	}
-	r.note(note.CRSTransformed, "No grid is true over all of %s, so the cells are in an equal-area projection about (%.0f, %.0f). Their areas are right, and far from there they are not square.", s.Name, lon, lat)
+	r.note(note.CRSTransformed, "No grid is true over all of %s, so the cells are in an equal-area projection. Their areas are right, and not all are square on the ground.", s.Name)
+	if reach > 7e6 {
+		return must(crs.FromSRID(6933))
+	}
 	return must(crs.Parse(fmt.Sprintf("+proj=laea +lon_0=%.0f +lat_0=%.0f +datum=WGS84", lon, lat)))
 }

@@ -59,6 +59,9 @@ var writeBoundaryPoints = define(Operation{Name: "write_boundary_points", ArcGIS
 			columns = append(columns, made(name, "a."+f.String())...)
 		}
 	}
+	if len(columns) == 0 {
+		r.note(note.Unmatched, "No field gives the parcels a number or a name. Add one with calculate_fields, and pass it as parcel_id or name.")
+	}
 	r.noteRepairs()
 	parcels := r.stage("SELECT %s FROM %s a", r.list(columns, shape(repaired("ST_CollectionExtract(a.geom, 3)"))), p.Input)
 	parcels.Numbered = false

@@ -110,6 +110,7 @@ func TestWritingBoundaryPoints(t *testing.T) {
 		}
 	}
 	b.Call("lineage", args{"dataset": "out/plots.txt"}).Says("made with write_boundary_points from turned@1")
+	b.Call("export_data", args{"dataset": "plots.txt", "path": "out/next.txt", "crs": "EPSG:4527"}).Says("outside zone 39")
 	b.Refuse(fault.Exists, "run_operation", call)
 	b.Refuse(fault.Forbidden, "run_operation", args{"operation": "write_boundary_points", "params": args{"input": "turned", "path": "plots.txt"}, "overwrite": true})
 	b.Refuse(fault.InvalidArgument, "export_data", args{"dataset": "turned", "path": "out/degrees.txt"}).Says("Gauss")

@@ -83,17 +83,17 @@ var spatialJoin = define(Operation{Name: "spatial_join", ArcGIS: "Spatial Join",
 			r.note(note.OnBoundary, `In %s, the features only touch at a border. relation: "overlaps" does not count those.`, some(touching, "matched pair"))
 		}
 	}
-	joined := p.Join.as("b", p.Fields...)
+	shared := r.count("(SELECT b FROM %s GROUP BY b HAVING count(*) > 1)", pairs)
+	joined := undivided(shared > 0, p.Join.as("b", p.Fields...))
 	if p.Matches == "all" {
 		if several > 0 {
 			r.note(note.JoinFanout, "%s of %s {matches|match} more than once and {is|are} repeated, so a count or a sum over the result counts {it|them} again.", some(several, "row"), p.Input.Name)
 		}
-		return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b", r.list(p.Input.whole("a"), joined), p.Input, join, pairs, p.Join)
+		return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b", r.list(undivided(several > 0, p.Input.whole("a")), joined), p.Input, join, pairs, p.Join)
 	}
 	best := "SELECT a, min(b) AS b FROM " + pairs.String() + " GROUP BY 1"
 	if len(p.Statistics) > 0 {
-		joined = p.Join.only("b", p.Fields)
-		if shared := r.count("(SELECT b FROM %s GROUP BY b HAVING count(*) > 1)", pairs); shared > 0 {
+		if joined = joined[:len(p.Fields)]; shared > 0 {
 			r.note(note.JoinFanout, "%s of %s {matches|match} several rows and {counts|count} wholly in each. count_points counts a point once, and apportion shares amounts out.", some(shared, "row"), p.Join.Name)
 		}
 	}
@@ -140,8 +140,9 @@ var countPoints = define(Operation{Name: "count_points", ArcGIS: "Aggregate Poin
 	Words:   "how many incidents, shops or trees fall in each district, zone or neighbourhood; number of points per area; tally; 每个区域 各区 各街道 有多少个 数量 个数 几个 计数 点位",
 	Example: `{"input": "townships", "points": "schools", "statistics": {"pupils": "sum"}}`,
 }, func(r *run, p *struct {
-	Input      *source    `is:"polygons" doc:"The zones. Each gets count."`
+	Input      *source    `is:"polygons" doc:"The zones."`
 	Points     *source    `is:"points"`
+	Name       string     `or:"count" doc:"For the field of counts."`
 	Statistics statistics `or:"" of:"points"`
 }) *source {
 	zones, dots := p.Input, r.single(p.Points)
@@ -164,5 +165,5 @@ var countPoints = define(Operation{Name: "count_points", ArcGIS: "Aggregate Poin
 	}
 	r.values["points_in_zones"] = inside
 	return r.stage("SELECT %s FROM %s a LEFT JOIN %s s ON s.__zone = a.__row ORDER BY a.__row",
-		r.list(zones.whole("a"), made("count", "coalesce(s.__n, 0)"), p.Statistics.from("s")), zones, totals)
+		r.list(zones.whole("a"), made(p.Name, "coalesce(s.__n, 0)"), p.Statistics.from("s")), zones, totals)
 })

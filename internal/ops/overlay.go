@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/note"
 )
 
@@ -25,14 +24,8 @@ func (r *run) outside(s, mask *source) string {
 		"UNION ALL SELECT __row, geom FROM %[2]s WHERE coalesce(ST_IsEmpty(geom), true)", r.index(mask), s)
 }
 
-// inCRSOf is SQL for geometry of one source in the CRS of another.
-func (r *run) inCRSOf(home, s *source, sql string) string {
-	if home.system() == s.system() || home.Rows == home.shapeless() || s.Rows == s.shapeless() {
-		return sql
-	}
-	r.note(note.CRSTransformed, "Geometry in %s was transformed to %s.", s.placed(), home.placed())
-	return fmt.Sprintf("ST_Transform(%s, %s)", sql, duck.Text(home.placed().Definition))
-}
+// cut passes the fields through to the pieces of their features.
+func (s *source) cut(alias string) []column { return undivided(!s.hasOnly(points), s.as(alias)) }
 
 // The parts of an overlay.
 const (
@@ -44,7 +37,6 @@ const (
 // overlay cuts two sources into the chosen parts, each with the fields of the rows that it comes from.
 func (r *run) overlay(a, b *source, parts, dimension int) *source {
 	sql := "SELECT NULL::BIGINT AS a, NULL::BIGINT AS b, NULL::GEOMETRY AS geom WHERE false"
-	second := r.inCRSOf(a, b, "geom")
 	if parts&inBoth != 0 {
 		sql += " UNION ALL " + r.pieces(a, b, dimension)
 	}
@@ -52,7 +44,7 @@ func (r *run) overlay(a, b *source, parts, dimension int) *source {
 		sql += fmt.Sprintf(" UNION ALL SELECT n, NULL, geom FROM (%s)", r.outside(a, b))
 	}
 	if parts&inSecondOnly != 0 {
-		sql += fmt.Sprintf(" UNION ALL SELECT NULL, n, %s FROM (%s)", second, r.outside(b, a))
+		sql += fmt.Sprintf(" UNION ALL SELECT NULL, n, %s FROM (%s)", r.inCRSOf(a, b, "geom"), r.outside(b, a))
 	}
 	pieces := r.stage("%s", sql)
 	r.noteOverlaps(b, fmt.Sprintf("__row IN (SELECT b FROM %s)", pieces),
@@ -62,7 +54,7 @@ func (r *run) overlay(a, b *source, parts, dimension int) *source {
 	}
 	r.noteBorders(pieces, a, b)
 	result := r.stage("SELECT %s FROM %s p LEFT JOIN %s a ON a.__row = p.a LEFT JOIN %s b ON b.__row = p.b ORDER BY p.a, p.b",
-		r.list(a.as("a"), b.as("b"), shape("p.geom")), pieces, a, b)
+		r.list(a.cut("a"), b.cut("b"), shape("p.geom")), pieces, a, b)
 	r.notePieces(result, a, b)
 	return result
 }
@@ -164,7 +156,7 @@ var clip = define(Operation{Name: "clip", ArcGIS: "Clip, Pairwise Clip", QGIS: "
 		"裁切 剪裁 截取 切出 按范围 按边界 研究区 红线内 范围外的不要 切掉外面",
 	Example: `{"input": "roads", "overlay": "project_boundary"}`,
 }, func(r *run, p *twoLayers) *source {
-	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.as("a"), shape(fmt.Sprintf("op_cut(a.geom, %d, true)", r.index(p.Overlay)))), p.Input)
+	result := r.stage("SELECT %s FROM %s a", r.list(p.Input.cut("a"), shape(fmt.Sprintf("op_cut(a.geom, %d, true)", r.index(p.Overlay)))), p.Input)
 	r.notePieces(result, p.Input)
 	return result
 })
@@ -177,7 +169,10 @@ var erase = define(Operation{Name: "erase", ArcGIS: "Erase, Pairwise Erase", QGI
 	Example: `{"input": "parcels", "overlay": "project_boundary"}`,
 }, func(r *run, p *twoLayers) *source {
 	r.whyEmpty = "The overlay covers all of the input."
-	result := r.stage("SELECT %s FROM (%s) p JOIN %s a ON a.__row = p.n ORDER BY p.n", r.list(p.Input.as("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input)
+	result := r.stage("SELECT %s FROM (%s) p JOIN %s a ON a.__row = p.n ORDER BY p.n", r.list(p.Input.cut("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input)
+	if gone := p.Input.Rows - result.Rows; gone > 0 && result.Rows > 0 {
+		r.note(note.Lossy, "%s of %s {is|are} wholly covered, and so not in the result.", some(gone, "row"), p.Input.Name)
+	}
 	r.notePieces(result, p.Input)
 	return result
 })
@@ -192,7 +187,7 @@ var updateFeatures = define(Operation{Name: "update_features", ArcGIS: "Update",
 	added := r.conform(p.Overlay, p.Input, nil)
 	r.noteOverlaps(p.Overlay, "true", "the result has overlaps too.")
 	result := r.stage("SELECT * EXCLUDE (__part, __n) FROM (SELECT %s, 0 AS __part, p.n AS __n FROM (%s) p JOIN %s a ON a.__row = p.n "+
-		"UNION ALL SELECT %s, 1, b.__row FROM %s b) ORDER BY __part, __n", r.list(p.Input.as("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input, added, p.Overlay)
+		"UNION ALL SELECT %s, 1, b.__row FROM %s b) ORDER BY __part, __n", r.list(p.Input.cut("a"), shape("p.geom")), r.outside(p.Input, p.Overlay), p.Input, added, p.Overlay)
 	r.notePieces(result, p.Input)
 	return result
 })

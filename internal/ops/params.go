@@ -90,6 +90,9 @@ func (r *run) bind(given map[string]json.RawMessage) any {
 			if near := fault.Nearest(name, names); len(near) > 0 {
 				hint = "Did you mean " + near[0] + "?"
 			}
+			if name == "overwrite" || name == "save_as" || name == "reason" {
+				hint = name + " goes beside params, and not inside it."
+			}
 			r.refuse(hint, "%s has no parameter %.80q.", r.operation.Name, name)
 		}
 	}

@@ -171,3 +171,41 @@ func runOverKinds(t *testing.T, b *bench, o *ops.Operation, mustRun bool) {
 		t.Error("it refused every kind")
 	}
 }
+
+func TestCellsOnTheGlobeAreNearestToTheirPoints(t *testing.T) {
+	b := newBench(t)
+	b.Save("world", "SELECT ST_Segmentize(ST_MakeEnvelope(-180, -90, 180, 90, 4326), 1e6) AS geom")
+	b.Save("probes", "SELECT i, ST_Point(hash(i) % 3599 / 10 - 179.9, hash(i + 7777) % 1799 / 10 - 89.9, 4326) AS geom FROM range(400) t(i)")
+	for _, count := range []int{2, 3, 5, 300} {
+		b.Save("sites", fmt.Sprintf("SELECT i AS id, ST_Point(hash(i, 1) %% 3600 / 10 - 180, hash(i, 2) %% 1700 / 10 - 85, 4326) AS geom FROM range(%d) t(i)", count))
+		b.run("voronoi", `{"input":"sites","boundary":"world"}`).Near(fmt.Sprintf(`{"rows":%d,"area_m2":510065621724000}`, count), 1e-4)
+		b.SQL(`SELECT count(*), max(ST_Distance(p.geom, s.geom) / (SELECT min(ST_Distance(p.geom, o.geom)) FROM sites o)) < 1.005
+			FROM probes p JOIN r ON ST_Intersects(p.geom, r.geom) JOIN sites s USING (id)`).Rows(`[[400,true]]`)
+	}
+	b.Save("close", "SELECT ST_Point(121.4 + i % 7 * 1e-7, 31.2 + i // 7 * 1e-7, 4326) AS geom FROM range(49) t(i)")
+	b.keep("tiny", "voronoi", `{"input":"close"}`)
+	b.run("check_topology", `{"input":"tiny"}`).Is(`{"rows":0}`)
+	b.Refuse(fault.InvalidArgument, "run_operation", b.call("union", `{"input":"zones","overlay":"world"}`)).Says("far outside")
+}
+
+func TestABorderThatWasDrawnTwiceBecomesOne(t *testing.T) {
+	b := newBench(t)
+	b.Save("sloppy", onGrid("id", "1, 'POLYGON((0 0,1000 0,1300 400,999 1000,1300 1600,1000 2000,0 2000,0 0))'",
+		"2, 'POLYGON((1001 0,2000 0,2000 2000,1000 2000,1299 1601,1001 1000,1299 399,1001 0))'"))
+	b.keep("plain", "simplify", `{"input":"sloppy","tolerance":400}`)
+	b.run("check_topology", `{"input":"plain"}`).Is(`{"rows":0}`)
+}
+
+func TestApportioningKeepsTheTotal(t *testing.T) {
+	b := newBench(t)
+	b.Save("counties", "SELECT 1000 AS people, ST_GeomFromText('POLYGON((114 30,115.5 30.2,115 31.4,114 30))', 4490) AS geom")
+	b.Save("routes", "SELECT people, ST_Boundary(geom) AS geom FROM counties")
+	b.Save("gridded", "SELECT people, ST_Transform(geom, 4547) AS geom FROM counties")
+	// The grid is true over the counties, and not over these zones.
+	b.Save("wide", "SELECT ST_MakeEnvelope(x, 3e6, x + 6e5, 4e6, 4547) AS geom FROM range(0, 1800000, 600000) t(x)")
+	b.keep("cells", "square_grid", `{"input":"counties","size":"20 km","keep_empty":true}`)
+	for _, pair := range [][2]string{{"counties", "cells"}, {"routes", "cells"}, {"gridded", "wide"}} {
+		b.run("apportion", fmt.Sprintf(`{"input":%q,"overlay":%q,"fields":"people"}`, pair[0], pair[1])).Lacks("lies outside")
+		b.same("SELECT sum(people) FROM r", "1000")
+	}
+}

@@ -2,11 +2,11 @@ package ops
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/duck"
-	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/note"
 )
 
@@ -41,7 +41,7 @@ var buffer = define(Operation{Name: "buffer", ArcGIS: "Buffer, Multiple Ring Buf
 	p.Input.placed()
 	// 16 edges to the quarter keep a circle's area within 0.2 %.
 	style := fmt.Sprintf("quad_segs=16 endcap=%s side=%s", p.Ends, strings.Replace(p.Side, "outside", "both", 1))
-	merged, fields := p.Dissolve || len(p.By) > 0, p.Input.as("a")
+	merged, fields := p.Dissolve || len(p.By) > 0, undivided(len(p.Distance) > 1, p.Input.as("a"))
 	zone := func(metres string) string {
 		sql := fmt.Sprintf("ST_Buffer(a.geom, %s, %s)", metres, duck.Text(style))
 		if merged {
@@ -78,11 +78,23 @@ var buffer = define(Operation{Name: "buffer", ArcGIS: "Buffer, Multiple Ring Buf
 		r.note(note.Lossy, "%s came to nothing, for want of geometry or a distance, or by shrinking away, and {is|are} left out.", some(lost, "buffer"))
 		result = r.stage("SELECT %s FROM %s a WHERE NOT ST_IsEmpty(a.geom)", r.list(result.whole("a")), result)
 	}
+	if !merged {
+		r.noteStale(p.Input)
+	}
 	if !merged || len(p.By) > 0 {
 		r.noteOverlaps(result, "true", "a total of their areas, or of what lies in them, counts some twice. Pass dissolve: true, without by, to count it once.")
 	}
 	return result
 })
+
+var measureName = regexp.MustCompile(`(?i)area|shape_leng|perimeter|length|_(m2|ha|mu|km2)$|mj$|面积|周长`)
+
+// noteStale names the stored measures that no longer fit the shapes.
+func (r *run) noteStale(s *source) {
+	if stale := slices.DeleteFunc(names(numeric(s.fields())), func(name string) bool { return !measureName.MatchString(name) }); len(stale) > 0 {
+		r.note(note.Undivided, "The values of %s are still those of the original shapes. add_geometry_attributes measures the new ones.", few(stale))
+	}
+}
 
 var near = define(Operation{Name: "near", ArcGIS: "Near, Generate Near Table", QGIS: "Join attributes by nearest, Distance to nearest hub",
 	Summary: "Find the nearest feature of another dataset for each row, and add distance_m, in a straight line, and its fields as near_….",
@@ -111,53 +123,12 @@ var near = define(Operation{Name: "near", ArcGIS: "Near, Generate Near Table", Q
 	if p.Count > 1 {
 		r.note(note.JoinFanout, "Each row of %s comes once for each of its %d nearest. Filter on near_rank before adding up its fields.", p.Input.Name, p.Count)
 	}
-	found := p.Near.as("b", p.Fields...)
+	found := undivided(true, p.Near.as("b", p.Fields...))
 	for i := range found {
 		found[i].Name, found[i].from = "near_"+found[i].Name, ""
 	}
 	return r.stage("SELECT %s FROM %s a LEFT JOIN %s n ON n.a = a.__row LEFT JOIN %s b ON b.__row = n.b ORDER BY a.__row, n.metres, n.b",
-		r.list(p.Input.whole("a"), made("distance_m", "n.metres"),
+		r.list(undivided(p.Count > 1, p.Input.whole("a")), made("distance_m", "n.metres"),
 			when(p.Count > 1, made("near_rank", "CASE WHEN n.b IS NOT NULL THEN row_number() OVER (PARTITION BY a.__row ORDER BY n.metres, n.b) END")), found),
 		p.Input, pairs, p.Near)
-})
-
-var voronoi = define(Operation{Name: "voronoi", ArcGIS: "Create Thiessen Polygons", QGIS: "Voronoi polygons",
-	Summary: "Give each point the ground that is nearer to it than to any other, with the point's fields.",
-	Chinese: "泰森多边形：为每个点划出离它最近的区域，并保留点的属性。",
-	Words: "divide, carve or partition a region into territories, catchments or service areas of the closest store or station; area of influence; Dirichlet cells; " +
-		"沃罗诺伊 就近划分 划片 势力范围 服务片区 责任区 控制范围 雨量站",
-	Example: `{"input": "clinics", "boundary": "townships"}`,
-}, func(r *run, p *struct {
-	Input    *source `is:"points"`
-	Boundary *source `or:"" is:"polygons" doc:"The cells fill this. By default, the box around the points with a margin of a tenth."`
-}) *source {
-	p.Input.placed()
-	sites := r.stage("SELECT __row AS n, ST_Force2D((ST_Dump(geom)).geom) AS geom FROM %s", p.Input)
-	frame := p.Boundary
-	if frame == nil {
-		frame = r.stage("SELECT ST_Segmentize(ST_Expand(box, greatest(100, size / 10)), greatest(100, size / 16)) AS geom "+
-			"FROM (SELECT ST_Extent(geom) AS box, ST_MaxDistance(box, box) AS size FROM %s)", sites)
-		r.note(note.Measure, "The outer cells end at an arbitrary frame, so their areas mean little. Pass boundary to fill a real region.")
-	}
-	cells := r.stage("SELECT %s AS geom FROM %s", r.inCRSOf(p.Input, frame, "ST_Union(geom)"), frame)
-	places := r.count("(SELECT DISTINCT ST_X(geom), ST_Y(geom) FROM %s)", sites)
-	owns := "true"
-	if places > 1 {
-		owns = "ST_Intersects(s.geom, c.geom)"
-		cells = r.stage("SELECT (ST_Dump(ST_VoronoiPolygons((SELECT ST_Collect(geom) FROM %s), 0, coalesce((SELECT ST_Expand(geom, 1) FROM %s), (SELECT any_value(geom) FROM %[1]s))))).geom AS geom", sites, cells)
-	}
-	owners := r.stage("SELECT s.n, min(c.__row) AS cell FROM %s s JOIN %s c ON %s GROUP BY s.n, s.__row", sites, cells, owns)
-	if owners.Rows != sites.Rows {
-		panic(fault.New(fault.InvalidArgument, "The cells could not be built: some points lie too close together to tell apart.").
-			WithHint("Round the points first: calculate_fields with geom as ST_SnapToGrid(geom, size)."))
-	}
-	if places < sites.Rows {
-		r.note(note.Overlap, "%s {lies|lie} on top of another. Each has the same cell, so a total of the areas counts it again.", some(sites.Rows-places, "point"))
-	}
-	result := r.stage("SELECT %s FROM (SELECT o.n, ST_Union(c.geom) AS geom FROM %s o JOIN %s c ON c.__row = o.cell GROUP BY 1) c JOIN %s a ON a.__row = c.n ORDER BY c.n",
-		r.list(p.Input.as("a"), shape(fmt.Sprintf("op_cut(c.geom, %d, true)", r.index(frame)))), owners, cells, p.Input)
-	if out := p.Input.Rows - p.Input.shapeless() - result.Rows; out > 0 {
-		r.note(note.Unmatched, "The {cell|cells} of %s {lies|lie} outside the boundary, and {is|are} left out.", some(out, "point"))
-	}
-	return result
 })

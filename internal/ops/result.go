@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -55,9 +56,12 @@ func (o *Operation) Run(c *catalog.Catalog, call Call) (result *Result, err erro
 	r := &run{operation: o, catalog: c, call: call, given: map[string]*source{}, tables: map[string]*source{}, origins: map[string]layer.Field{}, values: map[string]any{}}
 	output := o.run(r, r.bind(call.Params))
 	result = &Result{Values: r.values}
+	said := slices.Clone(r.notes)
 	for _, s := range r.inputs {
 		result.Inputs = append(result.Inputs, r.measure(s))
 	}
+	// The method is named for the result, and for an input only where the operation measured it.
+	r.notes = said
 	if output == nil {
 		if call.SaveAs != "" {
 			r.note(note.Empty, "%s makes no dataset, so nothing was saved as %s.", o.Name, call.SaveAs)
@@ -94,11 +98,17 @@ func (r *run) measure(s *source) (size Size) {
 		r.notes = before
 	}()
 	defer recovered(new(error))
+	total := func(sql string) *float64 {
+		if sum := r.numbers("SELECT fsum(%s) FROM %s", sql, s)[0]; sum <= math.MaxFloat64 {
+			return &sum
+		}
+		return nil
+	}
 	if s.has(polygons) {
-		size.Area = &r.numbers("SELECT fsum(ST_Area(geom)) FROM %s", s)[0]
+		size.Area = total("ST_Area(geom)")
 	}
 	if s.has(lines) {
-		size.Length = &r.numbers("SELECT fsum(ST_Length(ST_CollectionExtract(geom, 2))) FROM %s", s)[0]
+		size.Length = total("ST_Length(ST_CollectionExtract(geom, 2))")
 	}
 	return size
 }
@@ -106,6 +116,13 @@ func (r *run) measure(s *source) (size Size) {
 // review adds the notes that any result may need.
 func (r *run) review(output *source) {
 	r.notes.Merge(output.Notes...)
+	if output.Geometry() != nil && output.system() != nil && !output.system().IsLonLat() {
+		// The index compares two grids in lon/lat, which is no news beside the move into the result's CRS.
+		detour := "to " + output.system().LonLat.String() + "."
+		if slices.ContainsFunc(r.notes, func(n note.Note) bool { return strings.Contains(n.Message, "transformed to "+output.system().String()) }) {
+			r.notes = slices.DeleteFunc(r.notes, func(n note.Note) bool { return n.Code == note.CRSTransformed && strings.HasSuffix(n.Message, detour) })
+		}
+	}
 	if output.Rows == 0 {
 		if r.whyEmpty == "" {
 			r.whyEmpty = r.apart()

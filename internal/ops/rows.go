@@ -21,7 +21,7 @@ var selectRows = define(Operation{Name: "select", ArcGIS: "Select, Table Select"
 	Where  expression
 	Fields []field `or:"" doc:"The fields to keep; by default all."`
 }) *source {
-	r.whyEmpty = "No row meets the condition. describe_data with fields shows the real values."
+	r.whyEmpty = "No row meets the condition. describe_data with fields shows the real values, and the codes that stand for labels."
 	return r.stage("SELECT %s FROM %s input WHERE %s ORDER BY input.__row", r.list(p.Input.as("input", p.Fields...), p.Input.shape("input")), p.Input, p.Where)
 })
 

@@ -10,7 +10,7 @@ import (
 var dissolve = define(Operation{Name: "dissolve", ArcGIS: "Dissolve, Pairwise Dissolve", QGIS: "Dissolve",
 	Summary: "Merge the features that share the values of some fields, or all of them, into one shape each, with a count and statistics.",
 	Chinese: "融合：按字段把取值相同的要素合为一个，去掉内部边界，可同时汇总其他字段。",
-	Words: "combine, fuse or roll up adjacent polygons with the same attribute into larger regions; remove internal borders; " +
+	Words: "combine, fuse or roll up adjacent polygons with the same attribute into larger regions, with totals; remove internal borders; " +
 		"同类图斑合并 相同属性 村界合成乡镇界 归并 外轮廓 溶解",
 	Example: `{"input": "parcels", "by": ["village"], "statistics": {"TBDLMJ": "sum"}}`,
 }, func(r *run, p *struct {
@@ -54,7 +54,7 @@ var featureToPoint = define(Operation{Name: "feature_to_point", ArcGIS: "Feature
 		// The end of a ring only repeats its start.
 		result := r.stage(`SELECT %s FROM (FROM (SELECT __row AS n, ST_Dimension(geom) = 2 AS ring, ST_DumpPoints(geom) AS v FROM %s)
 			QUALIFY NOT ring OR v.path[-1] < max(v.path[-1]) OVER (PARTITION BY n, v.path[:-2])) p JOIN %[2]s a ON a.__row = p.n ORDER BY p.n, p.v.path`,
-			r.list(p.Input.as("a"), made("vertex", "row_number() OVER (PARTITION BY p.n ORDER BY p.v.path)"), shape("p.v.geom")), p.Input)
+			r.list(undivided(true, p.Input.as("a")), made("vertex", "row_number() OVER (PARTITION BY p.n ORDER BY p.v.path)"), shape("p.v.geom")), p.Input)
 		r.noteRepeated(result, p.Input)
 		return result
 	}
@@ -127,8 +127,9 @@ var multipartToSinglepart = define(Operation{Name: "multipart_to_singlepart", Ar
 }, func(r *run, p *struct {
 	Input *source `is:"geometry"`
 }) *source {
+	split := r.count("%s WHERE ST_NumGeometries(%s) > 1", p.Input, repaired("geom")) > 0
 	result := r.stage("SELECT %s FROM %s a LEFT JOIN (SELECT __row AS n, ST_Dump(%s) AS d FROM %[2]s) p ON p.n = a.__row ORDER BY a.__row, p.d.path",
-		r.list(p.Input.as("a"), made("part", "row_number() OVER (PARTITION BY a.__row ORDER BY p.d.path)"), shape("p.d.geom")), p.Input, repaired("geom"))
+		r.list(undivided(split, p.Input.as("a")), made("part", "row_number() OVER (PARTITION BY a.__row ORDER BY p.d.path)"), shape("p.d.geom")), p.Input, repaired("geom"))
 	r.noteRepairs()
 	r.noteRepeated(result, p.Input)
 	return result

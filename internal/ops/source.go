@@ -170,9 +170,11 @@ func numeric(fields []field) []field {
 
 var labelName = regexp.MustCompile(`(?i)^(o?fid|objectid|gid|x|y|lon|lng|lat|longitude|latitude|year)$|(^|_)(id|code)$|^(part|cluster)$`)
 
-// amounts are the numeric fields that someone might add up, going by their names.
+// isAmount reports whether someone might add a field up, going by its type and name.
+func isAmount(f layer.Field) bool { return isNumber(f.Type) && !labelName.MatchString(f.Name) }
+
 func amounts(fields []field) []field {
-	return slices.DeleteFunc(numeric(fields), func(f field) bool { return labelName.MatchString(f.Name) })
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return !isAmount(f.Field) })
 }
 
 // field finds a field by its name, or else by an alias that only it has.

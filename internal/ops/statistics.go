@@ -37,7 +37,7 @@ var clusterPoints = define(Operation{Name: "cluster_points", ArcGIS: "Density-ba
 	Words:   "find natural groups, clumps or bunches of nearby dense points and isolated outliers; 密度聚类 分组 扎堆 成团 成片 聚在一起 挨得近 离群",
 	Example: `{"input": "villages", "distance": "2 km", "min_points": 3}`,
 }, func(r *run, p *struct {
-	Input     *source  `is:"points"`
+	Input     *source  `is:"geometry" doc:"Lines and polygons are measured from edge to edge."`
 	Distance  distance `is:"positive" doc:"How near a neighbour is."`
 	MinPoints int      `or:"5" range:"1 1000000" doc:"How many points within that distance, itself included, make a point the core of a cluster."`
 }) *source {
@@ -182,7 +182,7 @@ var hotSpots = define(Operation{Name: "hot_spots", ArcGIS: "Hot Spot Analysis (G
 			}
 		}
 	}
-	rows, counts := make([]layer.Row, len(scores)), map[string]int{"hot_95": 0, "cold_95": 0}
+	rows, counts := make([]layer.Row, len(scores)), map[string]int{"hot_95": 0, "cold_95": 0, "hot_95_fdr": 0, "cold_95_fdr": 0}
 	for i, z := range scores {
 		bin := func(thresholds []float64) (level int64) {
 			for _, threshold := range thresholds {
@@ -192,10 +192,13 @@ var hotSpots = define(Operation{Name: "hot_spots", ArcGIS: "Hot Spot Analysis (G
 			}
 			return level
 		}
-		if rows[i].Values = []any{z, chances[i], bin(levels), bin(corrected), int64(len(s.neighbours[i]))}; bin(levels) >= 2 {
-			counts["hot_95"]++
-		} else if bin(levels) <= -2 {
-			counts["cold_95"]++
+		rows[i].Values = []any{z, chances[i], bin(levels), bin(corrected), int64(len(s.neighbours[i]))}
+		for suffix, level := range map[string]int64{"": bin(levels), "_fdr": bin(corrected)} {
+			if level >= 2 {
+				counts["hot_95"+suffix]++
+			} else if level <= -2 {
+				counts["cold_95"+suffix]++
+			}
 		}
 	}
 	for name, count := range counts {

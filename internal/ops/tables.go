@@ -37,13 +37,13 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 		same, alike = append(same, a+" = "+b), append(alike, loosely(a)+" = "+loosely(b))
 	}
 	pairs := r.stage("SELECT a.__row AS a, min(b.__row) AS b, count(*) AS n FROM %s a JOIN %s b ON %s GROUP BY 1", p.Input, p.Table, strings.Join(same, " AND "))
-	key, tableKey := "concat_ws("+keys("' | '", p.Input.only("a", p.On))+")", "concat_ws("+keys("' | '", p.Table.only("b", p.TableOn))+")"
-	repeated := fmt.Sprintf("%s a WHERE a.__row IN (SELECT a FROM %s WHERE n > 1)", p.Input, pairs)
-	if count := r.count("%s", repeated); count > 0 {
-		problem := agreeing("%s of %s {matches|match} several rows of %s, as for %s", some(count, "row"), p.Input.Name, p.Table.Name, r.examples(key, repeated))
+	key, tableKey := describeRow(p.Input, "a", p.On), describeRow(p.Table, "b", p.TableOn)
+	if count := r.count("%s WHERE n > 1", pairs); count > 0 {
+		rivals := fmt.Sprintf("%s p JOIN %s a ON a.__row = p.a AND p.n > 1 JOIN %s b ON %s", pairs, p.Input, p.Table, strings.Join(same, " AND "))
+		problem := agreeing("%s of %s {matches|match} several rows of %s, such as %s", some(count, "row"), p.Input.Name, p.Table.Name, r.examples(tableKey, rivals))
 		switch p.Duplicates {
 		case "refuse":
-			r.refuse(`Total the table by its key first with summary_statistics, add a field to the key, or pass duplicates: "first" or "all".`, "%s.", problem)
+			r.refuse(`Leave out the wrong rows with select, total the table by its key with summary_statistics, add a field to the key, or pass duplicates: "first" or "all".`, "%s.", problem)
 		case "first":
 			r.note(note.Lossy, "%s. Each took the first.", problem)
 		default:
@@ -62,20 +62,36 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 		}
 		r.note(note.Unmatched, "%s of %s {has|have} no partner in %s, such as %s, and "+fate, some(unmatched, "row"), p.Input.Name, p.Table.Name, r.examples(key, alone))
 	}
-	unused := fmt.Sprintf("%s b WHERE NOT EXISTS (FROM %s a WHERE %s)", p.Table, p.Input, strings.Join(same, " AND "))
+	unused := fmt.Sprintf("%s b WHERE b.__row NOT IN (SELECT b FROM %s)", p.Table, pairs)
 	if count := r.count("%s", unused); count > 0 {
 		r.note(note.Unmatched, "%s of %s {was|were} not used, such as %s, so totals of its fields fall short.", some(count, "row"), p.Table.Name, r.examples(tableKey, unused))
 	}
 	if len(p.Fields) == 0 {
 		p.Fields = without(p.Table.fields(), p.TableOn)
 	}
-	if fields := amounts(p.Fields); len(fields) > 0 && r.count("(SELECT b FROM %s GROUP BY 1 HAVING count(*) > 1)", pairs) > 0 {
+	shared := r.count("(SELECT b FROM %s GROUP BY 1 HAVING count(*) > 1)", pairs) > 0
+	if fields := amounts(p.Fields); len(fields) > 0 && shared {
 		r.note(note.JoinFanout, "Several rows of %s share a key and each got the same %s, so a sum of those counts them again.", p.Input.Name, few(names(fields)))
 	}
 	r.values["matched"] = p.Input.Rows - unmatched
 	return r.stage("SELECT %s FROM %s a %s %s p ON p.a = a.__row LEFT JOIN %s b ON b.__row = p.b ORDER BY a.__row, p.b",
-		r.list(p.Input.whole("a"), p.Table.only("b", p.Fields)), p.Input, join, pairs, p.Table)
+		r.list(undivided(pairs.Rows > p.Input.Rows-unmatched, p.Input.whole("a")), undivided(shared, p.Table.only("b", p.Fields))), p.Input, join, pairs, p.Table)
 })
+
+// describeRow is SQL for a row's key, with its first other text to know it by.
+func describeRow(s *source, alias string, key []field) string {
+	var parts []string
+	for _, c := range s.only(alias, key) {
+		parts = append(parts, "coalesce("+c.sql+"::VARCHAR, 'NULL')")
+	}
+	sql := strings.Join(parts, " || ' | ' || ")
+	for _, f := range without(s.fields(), key) {
+		if f.Type == layer.Text {
+			return fmt.Sprintf("%s || coalesce(' (' || %s.%s || ')', '')", sql, alias, f)
+		}
+	}
+	return sql
+}
 
 // comparable is SQL for a key, in a form that can equal its partner. Blank text matches nothing.
 func (r *run) comparable(alias string, f, partner field) string {
@@ -122,7 +138,7 @@ var summaryStatistics = define(Operation{Name: "summary_statistics", ArcGIS: "Su
 	LengthUnit lengthUnit `or:"m"`
 }) *source {
 	by := p.Input.only("input", p.By)
-	return r.stage("SELECT %s FROM %s input %s", r.list(by, made("count", "count(*)"), p.Statistics.columns(), r.totals(p.Input, p.AreaUnit, p.LengthUnit)), p.Input, grouped(by))
+	return r.stage("SELECT %s FROM %s input %s", r.list(withLabels(by), made("count", "count(*)"), p.Statistics.columns(), r.totals(p.Input, p.AreaUnit, p.LengthUnit)), p.Input, grouped(by))
 })
 
 var frequency = define(Operation{Name: "frequency", ArcGIS: "Frequency", QGIS: "List unique values, Frequency analysis",
@@ -136,5 +152,5 @@ var frequency = define(Operation{Name: "frequency", ArcGIS: "Frequency", QGIS: "
 }) *source {
 	by := p.Input.only("a", p.Fields)
 	return r.stage("SELECT %s FROM %s a GROUP BY %s ORDER BY %s",
-		r.list(by, made("count", "count(*)"), made("percent", fmt.Sprintf("100 * count(*) / %d", p.Input.Rows))), p.Input, keys(by[0].sql, by[1:]), keys("count(*) DESC", by))
+		r.list(withLabels(by), made("count", "count(*)"), made("percent", fmt.Sprintf("100 * count(*) / %d", p.Input.Rows))), p.Input, keys(by[0].sql, by[1:]), keys("count(*) DESC", by))
 })

@@ -33,8 +33,9 @@ type Statement struct {
 	sql      string
 	inputs   []*Dataset
 	computed map[string]bool
-	habits   note.List
-	planner  *rewrite.Planner
+	// habits hold only if lon/lat data is measured, and doubts in any case.
+	habits, doubts note.List
+	planner        *rewrite.Planner
 }
 
 // Prepare checks a user's SQL, resolves its datasets, and builds the indexes for its spatial joins.
@@ -84,6 +85,15 @@ func (s *Statement) compile(sql string, resolve Resolver) (sqltree.Node, error) 
 		return nil, err
 	}
 	s.computed, s.habits = rewrite.Computed(tree), rewrite.DegreeHabits(tree)
+	summed := rewrite.Summed(tree)
+	for _, d := range s.inputs {
+		for _, column := range d.Columns {
+			if column.Undivided && summed[sqltree.Fold(column.Name)] {
+				s.doubts.Add(note.Undivided, "%s is added up, but each row has the amount of a whole feature that was cut or repeated, so the sum is likely too high. "+
+					"Add it up in the dataset that it came from, or share it out from there with the operation apportion.", column.Name)
+			}
+		}
+	}
 	if s.sql, err = sqltree.Print(e.db, tree); err != nil {
 		return nil, err
 	}
@@ -179,7 +189,7 @@ func (s *Statement) In(encoded duck.GeometryValue, system *crs.CRS) (g geom.Geom
 
 // Close frees the statement, and gives the notes on what it assumed.
 func (s *Statement) Close() note.List {
-	var notes note.List
+	notes := s.doubts
 	if s.engine.session.MeasuredLonLat() {
 		notes.Merge(s.habits...)
 	}

@@ -47,11 +47,7 @@ func Write(path string, out layer.Output) (notes note.List, err error) {
 	if slices.ContainsFunc(out.GeometryTypes, func(t string) bool { return strings.Contains(t, " ") }) {
 		w.notes.Add(note.Lossy, "The format has no heights or measures.")
 	}
-	degrees := 3
-	if g.zone < 25 {
-		degrees = 6
-	}
-	fmt.Fprintf(w, "[%s]\r\n坐标系=%s\r\n几度分带=%d\r\n投影类型=高斯克吕格\r\n计量单位=米\r\n带号=%d\r\n精度=0.001\r\n转换参数=,,,,,,\r\n[%s]\r\n", settingsSection, g.name, degrees, g.zone, parcelsSection)
+	fmt.Fprintf(w, "[%s]\r\n坐标系=%s\r\n几度分带=%d\r\n投影类型=高斯克吕格\r\n计量单位=米\r\n带号=%d\r\n精度=0.001\r\n转换参数=,,,,,,\r\n[%s]\r\n", settingsSection, g.name, g.degrees(), g.zone, parcelsSection)
 	if err := cmp.Or(out.Each(w.parcel), w.Flush()); err != nil {
 		return nil, err
 	}
@@ -116,6 +112,10 @@ func (w *writer) parcel(row layer.Row) error {
 		corners, start, box := ring.Len()-1, 0, ring.Bounds()
 		if int((box.MinX+prefix)/1e6) != w.zone || int((box.MaxX+prefix)/1e6) != w.zone {
 			return fault.New(fault.InvalidArgument, "Parcel %d lies far outside zone %d.", w.count, w.zone).WithHint("Check the dataset's CRS, or write each zone to a file of its own.")
+		}
+		// A zone reaches half its degrees to each side, and a site on its edge may run a little over.
+		if reach := float64(w.degrees())*55_660*math.Cos(box.MinY/6.367e6) + 30_000; math.Abs(math.Mod(box.MinX+prefix, 1e6)-5e5) > reach {
+			w.notes.Add(note.CRSSuspect, "Parcels lie outside zone %d, where its grid overstates their areas. write_boundary_points without crs picks their own zone.", w.zone)
 		}
 		northWest := []float64{box.MinX, box.MaxY}
 		for i := range corners {

@@ -58,6 +58,13 @@ func (g grid) crs() string {
 	return ""
 }
 
+func (g grid) degrees() int {
+	if g.zone < 25 {
+		return 6
+	}
+	return 3
+}
+
 func gridOf(srid int) (grid, bool) {
 	for _, d := range datums {
 		for zone := 13; zone <= 45; zone++ {

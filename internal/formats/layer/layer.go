@@ -48,6 +48,8 @@ type Field struct {
 	Domain    *Domain `json:"domain,omitempty"`
 	// Subtype is the narrower type that the source declared, so that an export can keep it: int16, int32 or float32.
 	Subtype string `json:"subtype,omitempty"`
+	// Undivided says that a cut or a join gave several rows, or a part of a feature, the amount of a whole one.
+	Undivided bool `json:"undivided,omitempty"`
 }
 
 // Domain is a field's list of allowed codes with their meanings.

@@ -36,6 +36,7 @@ var toolbox = []Function{
 			}
 			return []any{part}, err
 		}),
+	define("op_share", "piece geometry, whole geometry -> double", "How much of the whole the piece is.", func(c *call) (any, error) { return c.Share(c.g[0], c.g[1]) }),
 	func() Function {
 		f := define("op_interiors_meet", pair+" -> boolean", "Whether they share more than boundary.", func(c *call) (any, error) {
 			return interiorsMeet(c.Evaluator, c.g[0], c.g[1], 0)

@@ -171,3 +171,31 @@ type maskKey struct {
 	index *Index
 	rows  string
 }
+
+// Share is how much of a whole's area or length a piece of it has. Both are measured by the whole's method, and with
+// edges as they were cut, straight in their coordinates, so that the shares of all the pieces add up to 1.
+func (e *Evaluator) Share(piece, whole *Value) (float64, error) {
+	whole, grid, err := e.measuring(whole)
+	if err != nil {
+		return 0, err
+	}
+	var sizes [2]float64
+	for i, v := range []*Value{piece, whole} {
+		if v, err = e.Sound(v); err == nil && !grid {
+			v, err = e.carry(v, v.CRS.LonLat)
+		}
+		switch g := piece.Geometry; {
+		case err != nil:
+			return 0, err
+		case g.Dimension() == 2 && grid:
+			sizes[i] = v.Geometry.Area()
+		case g.Dimension() == 2:
+			sizes[i] = v.CRS.Ellipsoid.DrawnArea(v.Geometry)
+		case grid:
+			sizes[i] = v.Geometry.Only(geom.LineString).SumEdges(geom.PlanarLength)
+		default:
+			sizes[i] = v.Geometry.Only(geom.LineString).Densify(0.1).SumEdges(v.CRS.Ellipsoid.Length)
+		}
+	}
+	return min(1, sizes[0]/sizes[1]), nil
+}
