@@ -60,5 +60,9 @@ def write_parcels(folder: Path, count: int) -> float:
 def write_planning_zones(folder: Path, count: int) -> None:
     """Write zones over the same ground as the parcels."""
     scale = 30_000 / (EAST - WEST)
-    cells = shapely.transform(zones(count, 200).geometry.values, lambda xy: (xy - (WEST, SOUTH)) * scale + (500_000, 3_400_000))
-    geopandas.GeoDataFrame({"zone": np.arange(count)}, geometry=cells, crs="EPSG:4548").to_parquet(folder / "zones.parquet")
+    cells = shapely.transform(
+        zones(count, 200).geometry.values, lambda xy: (xy - (WEST, SOUTH)) * scale + (500_000, 3_400_000)
+    )
+    geopandas.GeoDataFrame({"zone": np.arange(count)}, geometry=cells, crs="EPSG:4548").to_parquet(
+        folder / "zones.parquet"
+    )

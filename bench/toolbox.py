@@ -48,9 +48,12 @@ def compare(binary: str, folder: Path, rounds: int) -> bool:
             shutil.rmtree(folder / ".alidade", ignore_errors=True)
             arguments = json.dumps({"operation": name, "params": params})
             ours.append(outcome([binary, "call", "--root", str(folder), "run_operation", arguments]))
-            theirs.append(outcome([sys.executable, str(Path(__file__).with_name("toolbox_peer.py")), str(folder), name]))
+            theirs.append(
+                outcome([sys.executable, str(Path(__file__).with_name("toolbox_peer.py")), str(folder), name])
+            )
         agree &= ours[0].rows == theirs[0].rows and math.isclose(ours[0].area, theirs[0].area, rel_tol=1e-6)
         alidade, geopandas = (statistics.median(o.seconds for o in side) for side in (ours, theirs))
         cores = statistics.median(o.cores for o in ours)
-        print(f"| `{name}` | {ours[0].rows:,} | {alidade:.2f} | {cores:.1f} | {geopandas:.2f} | {geopandas / alidade:.1f} |")
+        times = f"{alidade:.2f} | {cores:.1f} | {geopandas:.2f} | {geopandas / alidade:.1f}"
+        print(f"| `{name}` | {ours[0].rows:,} | {times} |")
     return agree

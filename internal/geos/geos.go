@@ -17,6 +17,13 @@ static GEOSContextHandle_t new_context(char *buffer) {
 	GEOSContext_setErrorMessageHandler_r(handle, keep_message, buffer);
 	return handle;
 }
+
+// lone_ring gives the ring of a 2D polygon without holes, or NULL.
+static const GEOSCoordSequence *lone_ring(GEOSContextHandle_t h, const GEOSGeometry *g, unsigned *count) {
+	if (GEOSGeomTypeId_r(h, g) != GEOS_POLYGON || GEOSGetNumInteriorRings_r(h, g) != 0 || GEOSGeom_getCoordinateDimension_r(h, g) != 2) return NULL;
+	const GEOSCoordSequence *ring = GEOSGeom_getCoordSeq_r(h, GEOSGetExteriorRing_r(h, g));
+	return ring && GEOSCoordSeq_getSize_r(h, ring, count) && *count > 0 ? ring : NULL;
+}
 */
 import "C"
 
@@ -86,6 +93,14 @@ func (c *Context) take(ptr *C.GEOSGeometry) (geom.Geometry, error) {
 		return geom.Geometry{}, c.lastError()
 	}
 	defer C.GEOSGeom_destroy_r(c.handle, ptr)
+	// The commonest result is copied straight out, several times as fast as through WKB.
+	var count C.uint
+	if ring := C.lone_ring(c.handle, ptr, &count); ring != nil {
+		coords := make([]float64, 2*count)
+		if C.GEOSCoordSeq_copyToBuffer_r(c.handle, ring, (*C.double)(&coords[0]), 0, 0) == 1 {
+			return geom.NewPolygon(geom.NewLine(coords...)), nil
+		}
+	}
 	var size C.size_t
 	wkb := C.GEOSWKBWriter_write_r(c.handle, c.writer, ptr, &size)
 	if wkb == nil {

@@ -209,3 +209,11 @@ func TestApportioningKeepsTheTotal(t *testing.T) {
 		b.same("SELECT sum(people) FROM r", "1000")
 	}
 }
+
+// So many polygons with corners that their neighbours lack are welded before they are tested.
+func TestOneSmallOverlapAmongThousands(t *testing.T) {
+	b := newBench(t)
+	b.Save("bricks", `SELECT i, ST_MakeEnvelope(x, y, x + 10 + (i = 3333)::int * 0.5, y + 10, 4547) AS geom
+		FROM (SELECT i, 500000 + i % 80 * 10 + i // 80 % 2 * 5 AS x, 3400000 + i // 80 * 10 AS y FROM range(6400) t(i))`)
+	b.run("check_topology", `{"input":"bricks","id":"i"}`).Is(`{"rows":1,"values":{"overlap_m2":5,"gaps":0}}`).Says("3333,3334")
+}

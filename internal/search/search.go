@@ -111,11 +111,12 @@ func terms(text string, emit func(term string, weight float64)) {
 	}
 }
 
-// Blend adds to word scores a likeness in meaning. Each is measured in its own standard deviations, since one
+// Blend adds to word scores a likeness in meaning, at half their weight so that a weak model does little harm. Each
+// is measured in its own standard deviations, since one
 // model's likenesses run from 0 to 0.6 and another's from 0.7 to 0.9.
 func Blend(words, meaning []float64) []float64 {
 	blended := make([]float64, len(words))
-	for _, scores := range [][]float64{words, meaning} {
+	for k, scores := range [][]float64{words, meaning} {
 		var mean, squares float64
 		for _, score := range scores {
 			mean += score / float64(len(scores))
@@ -125,7 +126,7 @@ func Blend(words, meaning []float64) []float64 {
 		}
 		for i, score := range scores {
 			if squares > 0 {
-				blended[i] += (score - mean) / math.Sqrt(squares)
+				blended[i] += (score - mean) / math.Sqrt(squares) / float64(1+k)
 			}
 		}
 	}

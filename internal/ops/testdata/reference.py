@@ -28,7 +28,12 @@ for name, weights in {
 helmert = "+proj=helmert +x=-15.4 +y=154.2 +z=82.3 +rx=0.35 +ry=-1.2 +rz=2.1 +s=-3.5 +convention="
 zone = "+proj=tmerc +lon_0=114 +x_0=500000"
 for convention in ["position_vector", "coordinate_frame"]:
-    steps = [f"+inv {zone} +ellps=IAU76", "+proj=cart +ellps=IAU76", helmert + convention, "+inv +proj=cart +ellps=GRS80"]
+    steps = [
+        f"+inv {zone} +ellps=IAU76",
+        "+proj=cart +ellps=IAU76",
+        helmert + convention,
+        "+inv +proj=cart +ellps=GRS80",
+    ]
     pipeline = "+proj=pipeline +step " + " +step ".join([*steps, f"{zone} +ellps=GRS80"])
     out[convention] = pyproj.Transformer.from_pipeline(pipeline).transform(512345.678, 3412345.678)
 planar = pyproj.Transformer.from_pipeline("+proj=helmert +x=480000 +y=3390000 +theta=1800 +s=1.00002")

@@ -25,7 +25,7 @@ func (e *Evaluator) ValidReason(g geom.Geometry) (string, error) {
 		return "Invalid Coordinate", nil
 	case malformed:
 		return "Ring is not closed, or too few points in geometry component", nil
-	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength) || isConvex(g):
+	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength) || isStar(g):
 		return ValidGeometry, nil
 	}
 	return Planar(e, g, (*geos.Shape).ValidReason)
@@ -33,21 +33,27 @@ func (e *Evaluator) ValidReason(g geom.Geometry) (string, error) {
 
 func hasLength(a, b []float64) bool { return a[0] != b[0] || a[1] != b[1] }
 
-// isConvex spares GEOS the commonest parcels and buildings: triangles and quadrilaterals that clearly turn one way.
-func isConvex(g geom.Geometry) bool {
-	if g.Kind != geom.Polygon || len(g.Parts) != 1 || g.Parts[0].Len() > 5 {
+// isStar spares GEOS most parcels and buildings: a ring that clearly goes once round its middle, and never turns back.
+func isStar(g geom.Geometry) bool {
+	if g.Kind == geom.MultiPolygon && len(g.Parts) == 1 {
+		g = g.Parts[0]
+	}
+	if g.Kind != geom.Polygon || len(g.Parts) != 1 {
 		return false
 	}
-	ring, turns := g.Parts[0], 0
-	corners := ring.Len() - 1
-	for i := range corners {
-		a, b, c := ring.Vertex(i), ring.Vertex(i+1), ring.Vertex((i+2)%corners)
-		left, right := (b[0]-a[0])*(c[1]-a[1]), (b[1]-a[1])*(c[0]-a[0])
+	ring, turns, laps := g.Parts[0], 0, 0
+	x, y := ring.Bounds().Centre()
+	for i := 1; i < ring.Len(); i++ {
+		a, b := ring.Vertex(i-1), ring.Vertex(i)
+		left, right := (a[0]-x)*(b[1]-y), (a[1]-y)*(b[0]-x)
 		if math.Abs(left-right) > 1e-9*(math.Abs(left)+math.Abs(right)) {
 			turns += int(math.Copysign(1, left-right))
 		}
+		if a[1] <= y && b[1] > y {
+			laps++
+		}
 	}
-	return turns == corners || turns == -corners
+	return laps == 1 && max(turns, -turns) == ring.Len()-1
 }
 
 // Sound gives the value as calculations need it: valid, and in lon/lat within ±180. A repair is noted.
