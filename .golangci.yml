@@ -48,10 +48,12 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps,ops,pack}/**"
+            - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/demo, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/ops, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/workflow, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/script, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/pack, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/studio, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/render, desc: the capabilities layer is above this package }
@@ -62,7 +64,7 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps,ops,pack}/**"
+            - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
@@ -87,7 +89,7 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps,ops,pack}/**"
+            - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
           deny:
@@ -100,7 +102,7 @@ linters:
             - "!$test"
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
-            - "!**/internal/{demo,studio,render,maps,ops,pack}/**"
+            - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
             - "!**/internal/{geom,crs,index,coverage,network,globe,geos,proj,gdal}/**"

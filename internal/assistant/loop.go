@@ -142,7 +142,7 @@ func (l *loop) callAll(ctx context.Context, said model.Message) error {
 		case repeats > mostRepeats:
 			reply = refusal(fault.New(fault.Limit, "You have made this same call %d times, so it was not run again.", mostRepeats).WithHint("Do something different, or answer with what you have."))
 		default:
-			reply = l.use(ctx, l.tools[at], call.ID, tools.Call{Args: []byte(call.Arguments)})
+			reply = l.use(ctx, l.tools[at], call.ID, tools.Call{Args: []byte(call.Arguments), Allowed: namesOf(l.tools)})
 		}
 		call.Result, call.Failed, call.Picture = l.forModel(l.report(l.agent, call.ID, call.Tool, reply)), reply.IsError, reply.Picture
 		if call.Tool == "undo" && !reply.IsError {

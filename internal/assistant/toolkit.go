@@ -47,8 +47,12 @@ func shared(all []*tools.Tool) []*tools.Tool {
 	return slices.DeleteFunc(all, func(t *tools.Tool) bool { return t.LocalOnly || t.Name == "get_job" || t.Name == "cancel_job" })
 }
 
-func toolNames(offered []*tools.Tool) (names []string) {
-	for _, t := range shared(slices.Concat(tools.All(), offered, OwnTools())) {
+func toolNames(offered []*tools.Tool) []string {
+	return namesOf(shared(slices.Concat(tools.All(), offered, OwnTools())))
+}
+
+func namesOf(all []*tools.Tool) (names []string) {
+	for _, t := range all {
 		names = append(names, t.Name)
 	}
 	return names

@@ -27,13 +27,17 @@ type Catalog struct {
 	// Area, if set, is all that the call may see.
 	Area *access.Area
 	// Work has the call's open rasters.
-	Work *raster.Work
+	Work  *raster.Work
+	Scope Scope
 
 	sources  postgis.Sources
 	listings listings
 	progress Progress
 	// files is the walk of the roots, made at most once in a call.
 	files *walk
+	// asked has the label of each name that the call has asked for, and stale what Stale has found.
+	asked map[string]string
+	stale map[int64]string
 }
 
 // engineShare is the part of a worker's memory cap that DuckDB may plan with. The rest is for geometry, indexes and
@@ -65,8 +69,18 @@ func (c *Catalog) Close() {
 // Serve runs one call, and clears away its temporary files.
 func (c *Catalog) Serve(area *access.Area, progress Progress, call func()) {
 	c.Area, c.Project, c.progress, c.files = area, c.Within(area.Scope()), progress, nil
+	c.Apart("", call)
+}
+
+// Apart runs a call, or one of the calls that a run is made of, whose progress is then told under a title.
+// Its temporary files, and any from before it, are gone at its end.
+func (c *Catalog) Apart(title string, call func()) {
+	outer, outerWork := c.progress, c.Work
+	defer func() { c.progress, c.Work = outer, outerWork }()
+	c.progress = func(share float64, doing string) { outer(share, title+doing) }
+	c.asked, c.stale = map[string]string{}, map[int64]string{}
 	defer os.RemoveAll(c.callScratch())
-	c.Work = &raster.Work{Folder: c.NewFolder, Progress: func(share float64) { progress(share, "Computing") }}
+	c.Work = &raster.Work{Folder: c.NewFolder, Progress: func(share float64) { c.progress(share, "Computing") }}
 	defer c.Work.Close()
 	call()
 }

@@ -82,7 +82,7 @@ func (c *Catalog) ExportFrom(d *query.Dataset, inputs []*Ref, in Export, step pr
 	}
 	staged := filepath.Join(staging, filepath.Base(to.file))
 	if to.adds {
-		if err := project.Copy(to.file, staged); err != nil {
+		if err := project.Copy(to.earlier.Path, staged); err != nil {
 			return nil, err
 		}
 	}
@@ -104,6 +104,27 @@ func (c *Catalog) ExportFrom(d *query.Dataset, inputs []*Ref, in Export, step pr
 
 // Produce publishes one file that is not a dataset, under the rules of an export. write may add notes to the step.
 func (c *Catalog) Produce(path string, extensions []string, overwrite bool, step *project.Step, inputs []*Ref, write func(io.Writer) error) error {
+	return c.produce(path, extensions, overwrite, step, inputs, func(staged string) error {
+		file, err := os.Create(staged)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(write(file), file.Close())
+	})
+}
+
+// ProduceFolder is Produce for a folder of files, by their paths in it.
+func (c *Catalog) ProduceFolder(path string, overwrite bool, step *project.Step, files map[string][]byte) error {
+	return c.produce(path, []string{""}, overwrite, step, nil, func(staged string) (err error) {
+		for name, content := range files {
+			file := filepath.Join(staged, name)
+			err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644))
+		}
+		return err
+	})
+}
+
+func (c *Catalog) produce(path string, extensions []string, overwrite bool, step *project.Step, inputs []*Ref, write func(staged string) error) error {
 	to, err := c.destination(path, extensions, overwrite)
 	if err != nil {
 		return err
@@ -112,12 +133,8 @@ func (c *Catalog) Produce(path string, extensions []string, overwrite bool, step
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(filepath.Join(staging, filepath.Base(to.file)))
-	if err != nil {
-		return err
-	}
 	step.Output = to.label
-	if err := cmp.Or(write(file), file.Close(), c.trace(step, step.Rows, inputs)); err != nil {
+	if err := cmp.Or(write(filepath.Join(staging, filepath.Base(to.file))), c.trace(step, step.Rows, inputs)); err != nil {
 		return err
 	}
 	return c.Publish(staging, to.file, to.layer, to.earlier, false, *step)

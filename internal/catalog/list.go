@@ -17,6 +17,8 @@ type Item struct {
 	Kind layer.Kind `json:"kind"`
 	// Saved marks a dataset that Alidade made. Its path is name@version.
 	Saved bool `json:"saved,omitempty"`
+	// Stale marks a saved dataset whose sources have changed since it was made.
+	Stale bool `json:"stale,omitempty"`
 	// Live marks a table of a source.
 	Live bool `json:"live,omitempty"`
 	// Problem says why it cannot be read, and the way forward.
@@ -36,7 +38,7 @@ func (c *Catalog) List(filter string) (items iter.Seq[Item], complete bool, err 
 	return func(yield func(Item) bool) {
 		for _, v := range saved {
 			delete(short, strings.ToLower(v.Name))
-			if wanted(v.Name) && !yield(Item{Name: v.Name, Path: v.String(), Kind: layer.Kind(v.Kind), Saved: true}) {
+			if wanted(v.Name) && !yield(Item{Name: v.Name, Path: v.String(), Kind: layer.Kind(v.Kind), Saved: true, Stale: c.Stale(v.Step) != ""}) {
 				return
 			}
 		}

@@ -35,7 +35,7 @@ func (c *Catalog) loadWhole(ref *Ref) (*query.Dataset, error) {
 		return c.convert(ref, layer.ReadOptions{})
 	case ref.Version != nil:
 		d.File = ref.Version.File
-		return d, cmp.Or(checkStored(ref.Label, d.File), json.Unmarshal(ref.Version.Meta, &d.Meta))
+		return d, cmp.Or(checkKept(ref), checkStored(ref.Label, d.File), json.Unmarshal(ref.Version.Meta, &d.Meta))
 	case ref.Snapshot != nil:
 		d.File = ref.Snapshot.File
 		return d, cmp.Or(checkStored(ref.Label, d.File), json.Unmarshal(ref.Snapshot.Meta, &d.Meta))
@@ -79,6 +79,13 @@ func (c *Catalog) IsAtHand(ref *Ref) bool {
 		}
 	}
 	return err == nil && (size <= smallBytes || c.cacheEntry(digest(ref.Label)).Stamp == stamp)
+}
+
+func checkKept(ref *Ref) error {
+	if ref.Version != nil && ref.Version.Stage == project.Cleared {
+		return fault.New(fault.NotFound, "The data of %s has been cleared away.", ref.Label).WithHint("Make it again: lineage shows how.")
+	}
+	return nil
 }
 
 func checkStored(label, file string) error {
@@ -137,7 +144,7 @@ func (c *Catalog) restamp(ref *Ref) (err error) {
 	case ref.Kind == layer.Raster && c.Area != nil:
 		err = c.unfenced(ref.Label, "is a raster")
 	case ref.Snapshot != nil || ref.Version != nil && ref.Kind == layer.Raster:
-		err = checkStored(ref.Label, ref.File)
+		err = cmp.Or(checkKept(ref), checkStored(ref.Label, ref.File))
 	case ref.download == nil && ref.File != "":
 		ref.stamp, _, err = c.stamp(ref.File)
 	}

@@ -41,8 +41,8 @@ type Ref struct {
 
 var versioned = regexp.MustCompile(`^(.*)@(\d{1,9})$`)
 
-// Find resolves a saved name, a path, a table of a source or a short name, in that order.
-func (c *Catalog) Find(name string) (*Ref, error) {
+// find resolves a saved name, a path, a table of a source or a short name, in that order.
+func (c *Catalog) find(name string) (*Ref, error) {
 	if strings.TrimSpace(name) == "" || len(name) > 4096 || strings.ContainsRune(name, 0) {
 		return nil, fault.New(fault.InvalidArgument, "%.60q is not the name of a dataset.", name).WithHint("list_data shows the names.")
 	}
@@ -214,7 +214,9 @@ func (c *Catalog) findShort(name string) (*Ref, error) {
 
 func (c *Catalog) unknown(name string, short map[string][]place) error {
 	problem := fault.New(fault.NotFound, "There is no dataset %.200s.", name)
-	if old, err := c.Versions(name); err == nil && len(old) > 0 {
+	if old, err := c.Versions(name); err == nil && len(old) > 0 && old[len(old)-1].Stage != project.Published {
+		return problem.WithHint("It is a draft, or its run published nothing. %q reads it until it is cleared away.", old[len(old)-1].String())
+	} else if len(old) > 0 {
 		return problem.WithHint("It was deleted or undone. undo with target %q (and redo, if its save was undone) brings it back, and %q still reads it.", name, old[len(old)-1].String())
 	}
 	saved, err := c.Saved()

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -53,7 +54,7 @@ func (c *Catalog) Borrow(path string, extensions []string, to string) (*Ref, err
 			continue
 		}
 		ref := &Ref{Label: c.Show(file), File: file}
-		if err := c.restamp(ref); err != nil {
+		if err := cmp.Or(c.restamp(ref), c.noteRead(path, ref)); err != nil {
 			return nil, err
 		}
 		return ref, project.Copy(file, to)

@@ -125,13 +125,21 @@ func (c *Catalog) withShadow(saved *Saved) *Saved {
 func (c *Catalog) trace(step *project.Step, rows int64, inputs []*Ref) error {
 	libraries := Libraries()
 	maps.Copy(libraries, step.Libraries)
-	step.Rows, step.Libraries = rows, libraries
+	step.Rows, step.Libraries, step.Origin.Values = rows, libraries, c.Engine.Ambient.Values
+	if step.Names == nil {
+		step.Names = map[string]string{}
+	}
 	for _, ref := range inputs {
 		input, err := c.Input(ref)
 		if err != nil {
 			return err
 		}
 		step.Inputs = append(step.Inputs, input)
+		for name, label := range c.asked {
+			if label == ref.Label {
+				step.Names[name] = input.Dataset
+			}
+		}
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func (a *app) callCommand() *cobra.Command {
 		RunE: a.withService(func(ctx context.Context, service *tools.Service, args []string) error {
 			if len(args) == 0 {
 				for _, t := range service.Offered(nil) {
-					fmt.Fprintf(a.stdout, "%-14s %s: %s\n", t.Name, t.Title, tools.Usage(t.Input()))
+					fmt.Fprintf(a.stdout, "%-17s %s: %s\n", t.Name, t.Title, tools.Usage(t.Input()))
 				}
 				fmt.Fprintln(a.stdout, "\nalidade call TOOL --help describes one.")
 				return nil
@@ -114,10 +114,14 @@ func (a *app) printQuery(ctx context.Context, service *tools.Service, sql, forma
 	if err := decode(reply, &result); err != nil {
 		return err
 	}
-	for _, n := range result.Notes {
+	a.printNotes(result.Notes)
+	return nil
+}
+
+func (a *app) printNotes(notes note.List) {
+	for _, n := range notes {
 		fmt.Fprintf(a.stderr, "note (%s): %s\n", n.Code, tools.Printable(n.Message))
 	}
-	return nil
 }
 
 // decode reads a reply into result, or gives its error.

@@ -37,7 +37,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.PersistentFlags().StringArrayVar(&a.roots, "root", nil, "a folder of data; the first is the project, and further ones are read-only (default: the current folder)")
 	root.PersistentFlags().StringArrayVar(&a.packs, "pack", nil, "also offer the tools of a pack, given by its name or its file")
 	root.PersistentFlags().BoolVar(&a.onlyPack, "only-pack", false, "offer the packs' tools and no others: no SQL, no files, no workbench")
-	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.overviewCommand(), a.reviewCommand(), a.doctorCommand(), a.demoCommand(),
+	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.runCommand(), a.overviewCommand(), a.reviewCommand(), a.doctorCommand(), a.demoCommand(),
 		a.askCommand(), a.chatCommand(), a.conversationsCommand(), a.memoryCommand(), a.modelsCommand(), a.evalCommand(),
 		a.sourceCommand(), a.packCommand(), a.tokenCommand(), a.auditCommand())
 	root.SetArgs(args)

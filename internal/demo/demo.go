@@ -4,6 +4,7 @@ package demo
 import (
 	"bytes"
 	"context"
+	"embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +14,11 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/fault"
 )
+
+// extras are the files that are written by hand, and not generated.
+//
+//go:embed workflows
+var extras embed.FS
 
 // Write fills a new or empty folder with the county. After an error the folder is still absent or empty.
 func Write(ctx context.Context, folder string) error {
@@ -102,6 +108,9 @@ func writeFiles(folder string) error {
 		}
 	}
 	if err := os.WriteFile(filepath.Join(folder, "fire.sql"), []byte("BEGIN;\nSET client_encoding = 'UTF8';\n"+script.String()+"COMMIT;\nANALYZE;\n"), 0o666); err != nil {
+		return err
+	}
+	if err := os.CopyFS(folder, extras); err != nil {
 		return err
 	}
 	return writeDEM(filepath.Join(folder, "dem.tif"), c.terrain)

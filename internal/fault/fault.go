@@ -24,6 +24,7 @@ const (
 	CRSMissing      Code = "crs_missing"
 	Unreachable     Code = "unreachable"
 	ReviewRequired  Code = "review_required"
+	CheckFailed     Code = "check_failed"
 	Limit           Code = "limit"
 	Unavailable     Code = "unavailable"
 	Cancelled       Code = "cancelled"

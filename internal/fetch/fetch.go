@@ -80,7 +80,7 @@ func checkScheme(u *url.URL) error {
 }
 
 func (f *Fetcher) admit(u *url.URL) error {
-	if err := checkScheme(u); err != nil || f.Permit == nil {
+	if err := cmp.Or(checkScheme(u), askWatcher()); err != nil || f.Permit == nil {
 		return err
 	}
 	return f.Permit(u)

@@ -21,6 +21,8 @@ type Request struct {
 	// Holder is the caller's token, and Area its limit.
 	Holder string       `json:"holder,omitempty"`
 	Area   *access.Area `json:"area,omitempty"`
+	// Allowed, if not nil, is the only tools that a script or a step may call.
+	Allowed []string `json:"allowed"`
 }
 
 // Event is a message from a worker. The last one of a call has a Result.

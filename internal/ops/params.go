@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -90,22 +89,7 @@ func (o *Operation) Params() []Param {
 // bind checks every parameter, those that need no data first, and gives the operation's struct.
 func (r *run) bind(given map[string]json.RawMessage) any {
 	params, values := r.operation.Params(), reflect.New(r.operation.params)
-	var names []string
-	for _, p := range params {
-		names = append(names, p.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) {
-			hint := ""
-			if near := fault.Nearest(name, names); len(near) > 0 {
-				hint = "Did you mean " + near[0] + "?"
-			}
-			if name == "overwrite" || name == "save_as" || name == "reason" {
-				hint = name + " goes beside params, and not inside it."
-			}
-			r.refuse(hint, "%s has no parameter %.80q.", r.operation.Name, name)
-		}
-	}
+	r.refuseUnknown(given)
 	for _, needsData := range []bool{false, true} {
 		for _, p := range params {
 			if needsData != (strings.Contains(p.Type, "raster") || strings.Contains(p.Type, "dataset") || strings.Contains(p.Type, "field") || p.Type == "statistics") {

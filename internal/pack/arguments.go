@@ -3,22 +3,17 @@ package pack
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/alidade-gis/alidade/internal/crs"
-	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/workflow"
 )
-
-const defaultLength = 200
 
 var positionSystems = []string{"WGS84", "CGCS2000", "GCJ-02", "BD-09"}
 
@@ -48,8 +43,12 @@ func (p *Pack) params(t *Tool) (all []namedParam) {
 	if t.Search != nil {
 		add("query", Param{Type: "string", MaxLength: 100, Description: p.say("A name or a part of one. Words with spaces between must all occur.", "名称或其中一部分；多个词用空格分开，须全部出现。")})
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
-		add(name, *t.Params[name])
+	own := t.Params
+	if t.Workflow != nil {
+		own = t.Workflow.Parameters
+	}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		add(name, *own[name])
 	}
 	add("limit", Param{Type: "integer", Min: new(1.0), Max: &t.Limit.Max, Default: t.Limit.Default, Description: p.say("The most results.", "最多返回的条数。")})
 	return all
@@ -64,7 +63,7 @@ func (p *Pack) Input(t *Tool) *jsonschema.Schema {
 			member.Enum = append(member.Enum, choice)
 		}
 		if param.Type == "string" && param.OneOf == nil {
-			member.MaxLength = new(cmp.Or(param.MaxLength, defaultLength))
+			member.MaxLength = new(cmp.Or(param.MaxLength, workflow.DefaultLength))
 		}
 		if param.Default != nil {
 			member.Default = encode(param.Default)
@@ -76,41 +75,14 @@ func (p *Pack) Input(t *Tool) *jsonschema.Schema {
 	return schema
 }
 
-// read gives nil, a bool, an int64, a float64 or a string.
-func (p *Param) read(name string, given json.RawMessage) (any, error) {
-	var value any
-	_ = json.Unmarshal(given, &value)
-	wrong := func(wanted string, args ...any) error {
-		return fault.New(fault.InvalidArgument, "%s must be %s, and is %.80s.", name, fmt.Sprintf(wanted, args...), given).WithHint("%s", p.Description)
-	}
-	switch p.Type {
-	case "boolean":
-		if _, ok := value.(bool); !ok {
-			return nil, wrong("true or false")
-		}
-	case "string":
-		text, ok := value.(string)
-		if at := slices.IndexFunc(p.OneOf, func(choice string) bool { return choice == text || name == "crs" && sameSystem(choice, text) }); at >= 0 && ok {
+func (p namedParam) read(given json.RawMessage) (any, error) {
+	var text string
+	if p.name == "crs" && json.Unmarshal(given, &text) == nil {
+		if at := slices.IndexFunc(p.OneOf, func(choice string) bool { return sameSystem(choice, text) }); at >= 0 {
 			return p.OneOf[at], nil
-		} else if p.OneOf != nil {
-			return nil, wrong("one of %s", strings.Join(p.OneOf, ", "))
-		} else if most := cmp.Or(p.MaxLength, defaultLength); !ok || utf8.RuneCountInString(text) > most || strings.ContainsRune(text, 0) {
-			return nil, wrong("a text of at most %d characters", most)
-		}
-	default:
-		// Agent platforms often fill every argument in as text.
-		if text, quoted := value.(string); quoted {
-			_ = json.Unmarshal([]byte(text), &value)
-		}
-		number, ok := value.(float64)
-		if !ok || number < *p.Min || number > *p.Max || p.Type == "integer" && number != math.Trunc(number) {
-			return nil, wrong("%s from %v to %v", map[string]string{"integer": "a whole number", "number": "a number"}[p.Type], *p.Min, *p.Max)
-		}
-		if p.Type == "integer" {
-			return int64(number), nil
 		}
 	}
-	return value, nil
+	return p.Read(p.name, given)
 }
 
 func sameSystem(known, given string) bool {
@@ -129,7 +101,7 @@ func (p *Pack) Values(t *Tool, given map[string]json.RawMessage, notes *note.Lis
 			values[param.name] = nil
 			continue
 		}
-		if values[param.name], err = param.read(param.name, text); err != nil {
+		if values[param.name], err = param.read(text); err != nil {
 			return nil, err
 		}
 	}

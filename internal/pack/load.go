@@ -186,8 +186,14 @@ func (c *checker) checkTool(t *Tool, at string) {
 	c.need(t.Limit.Default >= 1 && t.Limit.Default <= t.Limit.Max && t.Limit.Max <= mostResults && t.Limit.Default == float64(int(t.Limit.Default)), at+"/limit",
 		"limit needs a whole default that is no more than its max, both from 1 to %d", mostResults)
 	c.need(t.SQL != "" || t.Params == nil && !t.Location, at+"/params", "params and location are for sql")
+	c.need((t.Workflow == nil) == (t.Output == ""), at, "workflow and output go together")
 	switch {
-	case t.Near != nil && t.Search == nil && t.SQL == "":
+	case t.Workflow != nil && t.Near == nil && t.Search == nil && t.SQL == "":
+		t.Line = c.line(at + "/workflow")
+		for name, p := range t.Workflow.Parameters {
+			c.need(p != nil && name != "limit", at+"/workflow/parameters", "the parameter %s is empty, or is one that the tool has already", name)
+		}
+	case t.Near != nil && t.Search == nil && t.SQL == "" && t.Workflow == nil:
 		r := t.Near.Radius
 		c.need(r.Default >= 0 && r.Default <= r.Max && r.Max > 0 && r.Max <= mostRadius, at+"/near/radius_m", "radius_m needs a default that is no more than its max, both from 0 to %d", mostRadius)
 		if a := t.Near.Along; a != nil {
@@ -195,11 +201,11 @@ func (c *checker) checkTool(t *Tool, at string) {
 			c.checkNames(at+"/near/along", []string{a.Dataset}, map[string][]string{"closed": slices.Sorted(maps.Keys(a.Closed))})
 		}
 		c.checkNames(at+"/near", t.Near.Datasets, map[string][]string{"show": t.Near.Show, "distinct": strings.Fields(t.Near.Distinct)})
-	case t.Search != nil && t.Near == nil && t.SQL == "":
+	case t.Search != nil && t.Near == nil && t.SQL == "" && t.Workflow == nil:
 		c.need(len(t.Search.Columns) > 0, at+"/search/columns", "columns is missing")
 		c.checkNames(at+"/search", t.Search.Datasets, map[string][]string{"show": t.Search.Show, "columns": t.Search.Columns})
 	default:
-		c.need(t.SQL != "" && t.Near == nil && t.Search == nil, at, "a tool has exactly one of near, search and sql")
+		c.need(t.SQL != "" && t.Near == nil && t.Search == nil && t.Workflow == nil, at, "a tool has exactly one of near, search, sql and workflow")
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
 		p, at := t.Params[name], at+"/params/"+name
@@ -210,7 +216,7 @@ func (c *checker) checkTool(t *Tool, at string) {
 		c.need(isNumber || p.Type == "string" || p.Type == "boolean", at+"/type", "type is string, integer, number or boolean")
 		c.need(p.Description != "", at, "description is missing")
 		if c.need(!isNumber || p.Min != nil && p.Max != nil && *p.Min <= *p.Max, at, "a number needs min and max") && p.Default != nil {
-			_, err := p.read(name, encode(p.Default))
+			_, err := p.Read(name, encode(p.Default))
 			c.need(err == nil, at+"/default", "%v", err)
 		}
 	}

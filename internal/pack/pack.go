@@ -5,6 +5,8 @@ import (
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/alidade-gis/alidade/internal/workflow"
 )
 
 // Pack is a pack's file.
@@ -13,7 +15,7 @@ type Pack struct {
 	Title        string              `json:"title,omitempty" yaml:"title"`
 	Language     string              `json:"language,omitempty" yaml:"language" jsonschema:"en or zh: that of the arguments' descriptions, the directions and the pack's own notes."`
 	Instructions string              `json:"instructions,omitempty" yaml:"instructions" jsonschema:"What a model is told about using the tools together."`
-	Datasets     map[string]*Dataset `json:"datasets" yaml:"datasets" jsonschema:"By the names that the tools use."`
+	Datasets     map[string]*Dataset `json:"datasets,omitempty" yaml:"datasets" jsonschema:"By the names that the tools use."`
 	Tools        []*Tool             `json:"tools" yaml:"tools"`
 
 	// File is where it was read from.
@@ -30,20 +32,22 @@ type Dataset struct {
 	Sample  []map[string]any  `json:"sample,omitempty" yaml:"sample" jsonschema:"The rows that the examples run on. geom is WKT in longitude and latitude."`
 }
 
-// Tool has exactly one of Near, Search and SQL.
+// Tool has exactly one of Near, Search, SQL and Workflow.
 type Tool struct {
-	Name        string            `json:"name" yaml:"name"`
-	Title       string            `json:"title,omitempty" yaml:"title"`
-	Description string            `json:"description" yaml:"description"`
-	Near        *Near             `json:"near,omitempty" yaml:"near" jsonschema:"Lists what is near lon and lat, nearest first."`
-	Search      *Search           `json:"search,omitempty" yaml:"search" jsonschema:"Lists the rows that hold the words of query, for the user to confirm one."`
-	SQL         string            `json:"sql,omitempty" yaml:"sql" jsonschema:"One SELECT over the pack's datasets, in which $name is a parameter."`
-	Params      map[string]*Param `json:"params,omitempty" yaml:"params" jsonschema:"The parameters of sql."`
-	Location    bool              `json:"location,omitempty" yaml:"location" jsonschema:"Gives sql the parameters lon, lat and crs. $lon and $lat are then in WGS 84."`
-	Limit       Range             `json:"limit" yaml:"limit" jsonschema:"How many results a caller gets. max is at most 200."`
-	Advisory    string            `json:"advisory,omitempty" yaml:"advisory" jsonschema:"A note that goes with every result."`
-	Optional    bool              `json:"optional,omitempty" yaml:"optional" jsonschema:"It is offered only where the project's settings enable it."`
-	Examples    []Example         `json:"examples,omitempty" yaml:"examples"`
+	Name        string             `json:"name" yaml:"name"`
+	Title       string             `json:"title,omitempty" yaml:"title"`
+	Description string             `json:"description" yaml:"description"`
+	Near        *Near              `json:"near,omitempty" yaml:"near" jsonschema:"Lists what is near lon and lat, nearest first."`
+	Search      *Search            `json:"search,omitempty" yaml:"search" jsonschema:"Lists the rows that hold the words of query, for the user to confirm one."`
+	SQL         string             `json:"sql,omitempty" yaml:"sql" jsonschema:"One SELECT over the pack's datasets, in which $name is a parameter."`
+	Workflow    *workflow.Workflow `json:"workflow,omitempty" yaml:"workflow" jsonschema:"A workflow, as export_workflow publishes it. Its parameters are the tool's."`
+	Output      string             `json:"output,omitempty" yaml:"output" jsonschema:"The step, or step.output, whose rows a workflow's tool gives."`
+	Params      map[string]*Param  `json:"params,omitempty" yaml:"params" jsonschema:"The parameters of sql."`
+	Location    bool               `json:"location,omitempty" yaml:"location" jsonschema:"Gives sql the parameters lon, lat and crs. $lon and $lat are then in WGS 84."`
+	Limit       Range              `json:"limit" yaml:"limit" jsonschema:"How many results a caller gets. max is at most 200."`
+	Advisory    string             `json:"advisory,omitempty" yaml:"advisory" jsonschema:"A note that goes with every result."`
+	Optional    bool               `json:"optional,omitempty" yaml:"optional" jsonschema:"It is offered only where the project's settings enable it."`
+	Examples    []Example          `json:"examples,omitempty" yaml:"examples"`
 
 	// Line is that of its SQL in the file, or else its first.
 	Line int `json:"-" yaml:"-"`
@@ -80,16 +84,7 @@ type Range struct {
 }
 
 // Param is a typed and bounded value.
-type Param struct {
-	Type        string   `json:"type" yaml:"type" jsonschema:"string, integer, number or boolean."`
-	Description string   `json:"description" yaml:"description"`
-	Default     any      `json:"default,omitempty" yaml:"default"`
-	Optional    bool     `json:"optional,omitempty" yaml:"optional" jsonschema:"Without a default, it is NULL when left out."`
-	Min         *float64 `json:"min,omitempty" yaml:"min" jsonschema:"A number needs min and max."`
-	Max         *float64 `json:"max,omitempty" yaml:"max"`
-	MaxLength   int      `json:"max_length,omitempty" yaml:"max_length" jsonschema:"For a string; 200 by default."`
-	OneOf       []string `json:"one_of,omitempty" yaml:"one_of"`
-}
+type Param = workflow.Param
 
 // Example is a call on the sample rows, and what it must give.
 type Example struct {
@@ -101,7 +96,7 @@ type Example struct {
 
 // Schema is the JSON Schema of a pack's file.
 func Schema() *jsonschema.Schema {
-	schema, err := jsonschema.ForType(reflect.TypeFor[Pack](), nil)
+	schema, err := jsonschema.ForType(reflect.TypeFor[Pack](), &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[workflow.Workflow](): {Type: "object"}}})
 	if err != nil {
 		panic(err)
 	}
@@ -110,7 +105,7 @@ func Schema() *jsonschema.Schema {
 	schema.Properties["language"].Enum, dataset.Properties["invalid"].Enum = []any{"en", "zh"}, []any{"exclude", "repair"}
 	tool := schema.Properties["tools"].Items
 	tool.Properties["params"].AdditionalProperties.Properties["type"].Enum = []any{"string", "integer", "number", "boolean"}
-	tool.OneOf = []*jsonschema.Schema{{Required: []string{"near"}}, {Required: []string{"search"}}, {Required: []string{"sql"}}}
+	tool.OneOf = []*jsonschema.Schema{{Required: []string{"near"}}, {Required: []string{"search"}}, {Required: []string{"sql"}}, {Required: []string{"workflow", "output"}}}
 	return schema
 }
 

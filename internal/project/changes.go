@@ -11,9 +11,10 @@ import (
 // Whatever can change has immutable states and a head that points to one of them, or to 0 for none.
 // A change moves a head, so undoing it is moving the head back.
 const (
-	datasetKind = "dataset"
-	exportKind  = "export"
-	mapKind     = "map"
+	datasetKind  = "dataset"
+	exportKind   = "export"
+	mapKind      = "map"
+	workflowKind = "workflow"
 )
 
 type change struct {
@@ -21,12 +22,13 @@ type change struct {
 	kind, target  string
 	before, after int64
 	summary       string
+	batch         string
 }
 
-const selectChanges = "SELECT id, kind, target, before, after, summary FROM changes WHERE "
+const selectChanges = "SELECT id, kind, target, before, after, summary, batch FROM changes WHERE "
 
 func (c *change) fields() []any {
-	return []any{&c.id, &c.kind, &c.target, &c.before, &c.after, &c.summary}
+	return []any{&c.id, &c.kind, &c.target, &c.before, &c.after, &c.summary, &c.batch}
 }
 
 // ends gives the states that undoing or redoing it goes from and to.
@@ -41,7 +43,14 @@ func (c *change) ends(redo bool) (from, to int64) {
 // It is superseded once something else has happened to its target, and can then no longer be redone.
 const superseded = -1
 
-func head(db Reader, kind, target string) (int64, error) {
+func (p *Project) head(db Reader, kind, target string) (int64, error) {
+	if m := p.held.find(kind, target); m != nil {
+		return m.State, nil
+	}
+	return storedHead(db, kind, target)
+}
+
+func storedHead(db Reader, kind, target string) (int64, error) {
 	return number(db, "SELECT current FROM heads WHERE kind = ? AND target = ?", kind, target)
 }
 
@@ -64,15 +73,19 @@ func (p *Project) checkScope(db Reader, kind, target string) error {
 
 // advance records a change and moves the head. before is filled in from the head.
 func (p *Project) advance(tx *sql.Tx, c change, caller, reason string) (err error) {
-	c.before, err = head(tx, c.kind, c.target)
+	c.before, err = p.head(tx, c.kind, c.target)
 	if err = cmp.Or(err, p.checkScope(tx, c.kind, c.target)); err != nil {
 		return err
+	}
+	if p.held != nil {
+		p.held.add(c)
+		return nil
 	}
 	if _, err := tx.Exec("UPDATE changes SET undone = ? WHERE kind = ? AND target = ? AND undone > 0", superseded, c.kind, c.target); err != nil {
 		return err
 	}
-	_, err = tx.Exec("INSERT INTO changes (kind, target, before, after, summary, caller, reason, time, scope) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		c.kind, c.target, c.before, c.after, c.summary, caller, reason, Now(), p.scope)
+	_, err = tx.Exec("INSERT INTO changes (kind, target, before, after, summary, caller, reason, time, scope, batch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		c.kind, c.target, c.before, c.after, c.summary, caller, reason, Now(), p.scope, p.batch)
 	return cmp.Or(err, setHead(tx, c.kind, c.target, c.after))
 }
 
@@ -85,21 +98,37 @@ type Undone struct {
 	Now string
 }
 
-// Undo reverses the last change to a saved dataset, map or exported file, or with no target the caller's own last change.
-// With redo it repeats the change that was undone last.
-func (p *Project) Undo(target, caller string, redo bool) (undone Undone, err error) {
+// Undo reverses the last change to a saved dataset, map, workflow or exported file. With no target it reverses the caller's own
+// last change, and those that were released with it. With redo it repeats what was undone last.
+func (p *Project) Undo(target, caller string, redo bool) (all []Undone, err error) {
 	err = p.Write(func(tx *sql.Tx) error {
-		c, err := p.lastChange(tx, target, caller, redo)
+		last, err := p.lastChange(tx, target, caller, redo)
 		if err != nil {
 			return err
 		}
-		mark, err := undoneMark(tx, redo)
+		changes := []change{*last}
+		if target == "" && last.batch != "" {
+			changes, err = Collect(tx, (*change).fields, selectChanges+"batch = ? AND "+nextInLine(redo), last.batch)
+		}
 		if err == nil {
-			undone, err = p.shift(tx, c, mark)
+			all, err = p.shiftAll(tx, changes, redo)
 		}
 		return err
 	})
-	return undone, err
+	return all, err
+}
+
+func (p *Project) shiftAll(tx *sql.Tx, changes []change, redo bool) (all []Undone, err error) {
+	mark, err := undoneMark(tx, redo)
+	for i := 0; err == nil && i < len(changes); i++ {
+		var done Undone
+		done, err = p.shift(tx, &changes[i], mark)
+		all = append(all, done)
+	}
+	if fault.Is(err, fault.Conflict) && len(changes) > 1 {
+		err = fault.From(err).WithHint("Nothing was taken back. That later change must be undone first, or else undo the others one by one, by name.")
+	}
+	return all, err
 }
 
 func undoneMark(tx *sql.Tx, redo bool) (int64, error) {
@@ -115,7 +144,7 @@ func (p *Project) shift(tx *sql.Tx, c *change, mark int64) (Undone, error) {
 		return Undone{}, err
 	}
 	from, to := c.ends(mark == 0)
-	if current, err := head(tx, c.kind, c.target); err != nil || current != from {
+	if current, err := p.head(tx, c.kind, c.target); err != nil || current != from {
 		return Undone{}, cmp.Or[error](err, fault.New(fault.Conflict, "%s has been changed by someone else since %s.", c.target, c.summary).
 			WithHint("Pass it as target to undo its latest change, whoever made it."))
 	}
@@ -163,6 +192,13 @@ func (p *Project) restore(tx *sql.Tx, c *change, from, to int64) (string, error)
 	if c.kind == exportKind {
 		return p.restoreExport(tx, c.target, from, to)
 	}
+	if c.kind == workflowKind {
+		found, err := readDefinitions(tx, "id = ?", to)
+		if len(found) == 0 {
+			return "archived", err
+		}
+		return fmt.Sprintf("revision %d", found[0].Number), nil
+	}
 	if c.kind == mapKind {
 		r, err := readRevision(tx, "id = ?", to)
 		if r == nil {
@@ -173,6 +209,9 @@ func (p *Project) restore(tx *sql.Tx, c *change, from, to int64) (string, error)
 	versions, err := p.versions(tx, "''", "id = ?", to)
 	if len(versions) == 0 {
 		return "archived", err
+	}
+	if versions[0].Stage == Cleared {
+		return "", fault.New(fault.NotFound, "The data of %s has been cleared away.", &versions[0]).WithHint("Make it again: lineage shows how.")
 	}
 	return versions[0].String(), err
 }

@@ -61,6 +61,19 @@ var migrations = []string{`
 	ALTER TABLE steps ADD COLUMN scope TEXT NOT NULL DEFAULT '';
 	ALTER TABLE jobs ADD COLUMN holder TEXT NOT NULL DEFAULT '';
 	ALTER TABLE screens ADD COLUMN person TEXT NOT NULL DEFAULT '';
+`, `
+	ALTER TABLE changes ADD COLUMN batch TEXT NOT NULL DEFAULT '';
+	ALTER TABLE versions ADD COLUMN stage TEXT NOT NULL DEFAULT '';
+	ALTER TABLE steps ADD COLUMN names TEXT NOT NULL DEFAULT 'null';
+	ALTER TABLE steps ADD COLUMN origin TEXT NOT NULL DEFAULT '{}';
+	CREATE TABLE moved (journal TEXT NOT NULL UNIQUE);
+	CREATE TABLE workflows (id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, document TEXT NOT NULL, UNIQUE (key, number));
+	CREATE TABLE runs (
+		id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, state TEXT NOT NULL, caller TEXT NOT NULL, reason TEXT NOT NULL, started TEXT NOT NULL,
+		plan TEXT NOT NULL, owner TEXT NOT NULL, first_step INTEGER NOT NULL);
+	CREATE INDEX runs_by_workflow ON runs (key);
+	CREATE TABLE run_steps (run INTEGER NOT NULL REFERENCES runs, step TEXT NOT NULL, key TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (run, step));
+	CREATE INDEX run_steps_by_key ON run_steps (key);
 `}
 
 func openDatabase(path string) (*sql.DB, error) {
@@ -122,11 +135,21 @@ func migrate(tx *sql.Tx) error {
 
 // Write runs change in a transaction that holds the project's one write lock.
 func (p *Project) Write(change func(*sql.Tx) error) error {
+	err := p.transact(change)
+	// Whoever writes next would do it too, so a failure here is no failure of the change.
+	_ = p.Settle()
+	return err
+}
+
+func (p *Project) transact(change func(*sql.Tx) error) error {
 	tx, err := p.DB.Begin()
 	if err != nil {
 		return explain(err)
 	}
-	if err := change(tx); err != nil {
+	if err = p.settle(tx); err == nil {
+		err = change(tx)
+	}
+	if err != nil {
 		_ = tx.Rollback()
 		return explain(err)
 	}

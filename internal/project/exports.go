@@ -21,6 +21,8 @@ type Export struct {
 	fingerprint string
 	// Layers gives the step that wrote each layer, by its lower-case name.
 	Layers map[string]int64
+	// Path is where its main file is now, for one that stands or is held.
+	Path string
 }
 
 func readExport(db Reader, where string, args ...any) (*Export, error) {
@@ -56,7 +58,13 @@ func (p *Project) Exporter(path, fingerprint, layer string) (int64, error) {
 // EarlierExport finds the export that stands at a real path, or gives nil if nothing does.
 // Anything else there is an original, and is refused with the given code.
 func (p *Project) EarlierExport(path string, code fault.Code) (*Export, error) {
-	state, err := head(p.DB, exportKind, p.Show(path))
+	if held := p.held.export(path); held != nil {
+		return held.state, nil
+	}
+	if err := p.Settle(); err != nil {
+		return nil, err
+	}
+	state, err := p.head(p.DB, exportKind, p.Show(path))
 	if err != nil {
 		return nil, err
 	}
@@ -75,11 +83,21 @@ func (p *Project) standing(db Reader, path string, state int64, code fault.Code)
 		return nil, fault.New(code, "%s has been changed since Alidade exported it, so it now counts as an original and is never replaced.", p.Show(path)).
 			WithHint("Export to another path.")
 	}
+	e.Path = path
 	return e, nil
 }
 
 func (p *Project) original(path string, code fault.Code) error {
 	return fault.New(code, "%s is an original, and Alidade never writes to those, even with overwrite.", p.Show(path)).WithHint("Export to a new path.")
+}
+
+// stagedExport is files that are ready to be put in place.
+type stagedExport struct {
+	folder, path    string
+	state, replaces *Export
+	// steps wrote its new layers, in the given order.
+	steps map[string]*Step
+	order []string
 }
 
 // Publish moves the files of a staging folder into place beside path. They replace earlier, which is archived.
@@ -96,41 +114,54 @@ func (p *Project) Publish(staging, path, layer string, earlier *Export, keepLaye
 	for _, entry := range entries {
 		next.files = append(next.files, entry.Name())
 	}
-	if next.fingerprint, err = Fingerprint(next.paths(staging)...); err != nil {
+	next.fingerprint, err = Fingerprint(next.paths(staging)...)
+	if err = cmp.Or(err, Flush(staging)); err != nil {
 		return err
 	}
-	if err := cmp.Or(Flush(staging), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+	layer = strings.ToLower(layer)
+	next.Layers[layer] = 0
+	staged := &stagedExport{staging, path, next, earlier, map[string]*Step{layer: new(p.labelled(step))}, []string{layer}}
+	if p.held != nil {
+		return cmp.Or(p.checkScope(p.DB, exportKind, p.Show(path)), p.holdExport(staged))
+	}
+	return p.Write(func(tx *sql.Tx) error { return p.commitExport(tx, staged) })
+}
+
+func (p *Project) commitExport(tx *sql.Tx, e *stagedExport) error {
+	target, next := p.Show(e.path), e.state
+	current, err := p.head(tx, exportKind, target)
+	if err != nil || e.replaces != nil && current != e.replaces.id {
+		return cmp.Or(err, changedMeanwhile(target))
+	}
+	var last *Step
+	for _, layer := range e.order {
+		if step := e.steps[layer]; step != nil && next.Layers[layer] == 0 {
+			if next.Layers[layer], err = p.recordStep(tx, *step); err != nil {
+				return err
+			}
+			last = step
+		}
+	}
+	if next.id, err = insert(tx, "INSERT INTO exports (path, files, fingerprint, layers) VALUES (?, ?, ?, ?)", target, JSON{next.files}, next.fingerprint, JSON{next.Layers}); err != nil {
 		return err
 	}
-	return p.Write(func(tx *sql.Tx) error {
-		target := p.Show(path)
-		current, err := head(tx, exportKind, target)
-		if err != nil || earlier != nil && current != earlier.id {
-			return cmp.Or(err, changedMeanwhile(target))
-		}
-		if next.Layers[strings.ToLower(layer)], err = p.recordStep(tx, step); err != nil {
-			return err
-		}
-		if next.id, err = insert(tx, "INSERT INTO exports (path, files, fingerprint, layers) VALUES (?, ?, ?, ?)", target, JSON{next.files}, next.fingerprint, JSON{next.Layers}); err != nil {
-			return err
-		}
-		// An earlier export that the user has deleted is not there to go back to.
-		if earlier == nil {
-			err = setHead(tx, exportKind, target, 0)
-		}
-		if err := cmp.Or(err, p.advance(tx, change{kind: exportKind, target: target, after: next.id, summary: "exporting " + step.Output}, step.Caller, step.Reason)); err != nil {
-			return err
-		}
-		return p.exchange(filepath.Dir(path), earlier, next, staging)
-	})
+	// An earlier export that the user has deleted is not there to go back to.
+	if e.replaces == nil {
+		err = setHead(tx, exportKind, target, 0)
+	}
+	err = cmp.Or(err, p.advance(tx, change{kind: exportKind, target: target, after: next.id, summary: "exporting " + last.Output}, last.Caller, last.Reason))
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(e.path), 0o755)); err != nil {
+		return err
+	}
+	return p.exchange(tx, filepath.Dir(e.path), e.replaces, next, e.folder)
 }
 
 func (p *Project) archiveOf(e *Export) string {
 	return p.state(archiveFolder, strconv.FormatInt(e.id, 10))
 }
 
-// exchange archives the files of out, and brings those of in from source. Either may be nil. If a move fails, the earlier ones are reversed.
-func (p *Project) exchange(folder string, out, in *Export, source string) error {
+// exchange archives the files of out, and brings those of in from source. Either may be nil.
+func (p *Project) exchange(tx *sql.Tx, folder string, out, in *Export, source string) error {
 	var from, to []string
 	if out != nil {
 		if err := cmp.Or(os.RemoveAll(p.archiveOf(out)), os.MkdirAll(p.archiveOf(out), 0o755)); err != nil {
@@ -139,19 +170,7 @@ func (p *Project) exchange(folder string, out, in *Export, source string) error 
 		from, to = out.paths(folder), out.paths(p.archiveOf(out))
 	}
 	from, to = append(from, in.paths(source)...), append(to, in.paths(folder)...)
-	for i := range from {
-		err := p.original(to[i], fault.Exists)
-		if !exists(to[i]) {
-			err = move(from[i], to[i])
-		}
-		if err != nil {
-			for done := i - 1; done >= 0; done-- {
-				_ = move(to[done], from[done])
-			}
-			return err
-		}
-	}
-	return nil
+	return p.renameAll(tx, from, to, func(path string) error { return p.original(path, fault.Exists) })
 }
 
 func (p *Project) restoreExport(tx *sql.Tx, target string, from, to int64) (string, error) {
@@ -165,7 +184,7 @@ func (p *Project) restoreExport(tx *sql.Tx, target string, from, to int64) (stri
 	}
 	in, err := readExport(tx, "id = ?", to)
 	if in == nil {
-		return "moved to the archive", cmp.Or(err, p.exchange(filepath.Dir(path), out, nil, ""))
+		return "moved to the archive", cmp.Or(err, p.exchange(tx, filepath.Dir(path), out, nil, ""))
 	}
 	if err := refuseLink(p.archiveOf(in)); err != nil {
 		return "", err
@@ -174,10 +193,10 @@ func (p *Project) restoreExport(tx *sql.Tx, target string, from, to int64) (stri
 		return "", fault.New(fault.NotFound, "That state of %s is no longer in the archive.", target).WithHint("Export it again; lineage shows how it was made.")
 	}
 	source, err := First(tx, func(name *string) []any { return []any{name} }, `
-		SELECT coalesce((params->>'map') || '@' || (params->>'revision'), (SELECT dataset FROM inputs WHERE step = id)) FROM steps WHERE id = ?`,
+		SELECT coalesce((params->>'map') || '@' || (params->>'revision'), (SELECT dataset FROM inputs WHERE step = id), output) FROM steps WHERE id = ?`,
 		slices.Max(slices.Collect(maps.Values(in.Layers))))
 	if source == nil {
 		return "", cmp.Or(err, sql.ErrNoRows)
 	}
-	return "the export of " + *source + ", restored from the archive", p.exchange(filepath.Dir(path), out, in, p.archiveOf(in))
+	return "the export of " + *source + ", restored from the archive", p.exchange(tx, filepath.Dir(path), out, in, p.archiveOf(in))
 }

@@ -22,6 +22,9 @@ type Project struct {
 	lock  *os.File
 	// scope is the area of the caller, if it has one. Such a caller may change only what was made within that area.
 	scope string
+	// held is set by Hold, and batch ties together the changes of a Release.
+	held  *holding
+	batch string
 }
 
 // Within is the same project for a caller who is limited to an area, or with "" for one who is not.
@@ -37,6 +40,7 @@ const (
 	cacheFolder    = "cache"
 	scratchFolder  = "tmp"
 	archiveFolder  = "archive"
+	journalFolder  = "journal"
 )
 
 // Open opens or starts the project, and clears away what dead processes left half done.
@@ -74,7 +78,7 @@ func (p *Project) state(names ...string) string {
 }
 
 func (p *Project) makeFolders() error {
-	for _, name := range []string{"", versionsFolder, cacheFolder, scratchFolder, archiveFolder} {
+	for _, name := range []string{"", versionsFolder, cacheFolder, scratchFolder, archiveFolder, journalFolder} {
 		if err := os.Mkdir(p.state(name), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
 			return fault.New(fault.ReadOnly, "Alidade cannot keep its results in %s: %v.", p.Project, errors.Unwrap(err)).
 				WithHint("Give a writable folder as the first --root, and the data as a second one.")
@@ -126,7 +130,7 @@ func (p *Project) sweep(tx *sql.Tx) error {
 			_ = os.RemoveAll(p.state(scratchFolder, owner.Name()))
 		}
 	}
-	known, err := Collect(tx, func(file *string) []any { return []any{file} }, "SELECT file FROM versions UNION ALL SELECT file FROM snapshots")
+	known, err := Collect(tx, func(file *string) []any { return []any{file} }, "SELECT file FROM versions WHERE stage <> 'cleared' UNION ALL SELECT file FROM snapshots")
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,11 @@ func (p *Project) Revisions(name string, most int) ([]Revision, error) {
 
 // Revision finds a revision by its number, or for 0 the current one. It gives nil if there is none.
 func (p *Project) Revision(name string, number int64) (*Revision, error) {
-	return readRevision(p.DB, "key = ?1 AND (number = ?2 OR ?2 = 0 AND "+isCurrentRevision+")", datasetKey(name), number)
+	current, err := p.head(p.DB, mapKind, datasetKey(name))
+	if err != nil {
+		return nil, err
+	}
+	return readRevision(p.DB, "key = ?1 AND (number = ?2 OR ?2 = 0 AND id = ?3)", datasetKey(name), number, current)
 }
 
 // CheckMapName refuses a name that a map could not take.
@@ -67,8 +71,13 @@ func CheckMapName(name string) error {
 func (p *Project) Revise(next, after *Revision, reason string) error {
 	return p.Write(func(tx *sql.Tx) error {
 		key := datasetKey(next.Name)
-		if current, err := head(tx, mapKind, key); err != nil || current != cmp.Or(after, &Revision{}).id {
+		if current, err := p.head(tx, mapKind, key); err != nil || current != cmp.Or(after, &Revision{}).id {
 			return cmp.Or(err, changedMeanwhile(next.Name))
+		}
+		// A run that makes the same map again must not cost its approval.
+		if same, _ := readRevision(tx, "key = ? AND document = ? AND "+isCurrentRevision, key, string(next.Document)); same != nil && p.held != nil {
+			*next = *same
+			return p.advance(tx, change{kind: mapKind, target: key, after: same.id, summary: same.Summary}, next.Caller, reason)
 		}
 		last, err := number(tx, "SELECT coalesce(max(number), 0) FROM revisions WHERE key = ?", key)
 		if err != nil {

@@ -50,13 +50,16 @@ type Stamps struct {
 	// Changes covers saved datasets, maps, exports and approvals.
 	Changes       string `json:"changes"`
 	Conversations string `json:"conversations"`
+	// Runs covers the runs of workflows, step by step.
+	Runs string `json:"runs"`
 }
 
 // Stamps is cheap enough to ask for many times a second.
 func (p *Project) Stamps() (Stamps, error) {
 	var s Stamps
 	err := p.DB.QueryRow(`SELECT concat_ws(' ', (SELECT max(id) FROM changes), (SELECT total(current * rowid) FROM heads), (SELECT count(*) || max(time) FROM approvals)),
-		(SELECT count(*) || ' ' || coalesce(max(touched), 0) FROM conversations)`).Scan(&s.Changes, &s.Conversations)
+		(SELECT count(*) || ' ' || coalesce(max(touched), 0) FROM conversations),
+		concat_ws(' ', (SELECT id || state FROM runs ORDER BY id DESC LIMIT 1), (SELECT max(rowid) FROM run_steps))`).Scan(&s.Changes, &s.Conversations, &s.Runs)
 	return s, explain(err)
 }
 

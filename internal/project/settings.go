@@ -26,6 +26,10 @@ type Settings struct {
 		// RequireReview allows only approved revisions to be exported.
 		RequireReview bool `toml:"require_review"`
 	} `toml:"maps"`
+	Workflows struct {
+		// DeliverTo is a folder, a GeoPackage or a File Geodatabase in the project.
+		DeliverTo string `toml:"deliver_to"`
+	} `toml:"workflows"`
 	Packs  map[string]PackSettings `toml:"packs"`
 	Places struct {
 		// Aliases go from what people call a place to its name in the data.
@@ -79,7 +83,7 @@ func ReadSettings(roots Roots) (Settings, error) {
 	}
 	if err != nil {
 		return settings, fault.New(fault.InvalidArgument, "%s cannot be used: %v.", SettingsFile, err).
-			WithHint("Its [limits] may have memory_mb (256 or more), spill_mb, seconds, job_after_seconds and workers (1 to 64), its [maps] require_review, its [packs.NAME] source, enable and datasets, and its [places] aliases.")
+			WithHint("Its [limits] may have memory_mb (256 or more), spill_mb, seconds, job_after_seconds and workers (1 to 64), its [maps] require_review, its [workflows] deliver_to, its [packs.NAME] source, enable and datasets, and its [places] aliases.")
 	}
 	return settings, nil
 }

@@ -27,6 +27,39 @@ type Step struct {
 	Inputs    []Input
 	// Scope is the area within which it was made, if any.
 	Scope string
+	// Names go from each name by which it asked for an input to that input's Dataset.
+	Names  map[string]string
+	Origin Origin
+}
+
+// Origin is the run in which a step was made, if any.
+type Origin struct {
+	Workflow string `json:"workflow,omitempty"`
+	// Key is the workflow's name as the history keys it.
+	Key  string `json:"key,omitempty"`
+	Step string `json:"step,omitempty"`
+	Run  int64  `json:"run,omitempty"`
+	// Values are what each $name stood for.
+	Values map[string]any `json:"values,omitempty"`
+	Checks []Checked      `json:"checks,omitempty"`
+}
+
+// Checked is the result of an assertion.
+type Checked struct {
+	Name   string `json:"name"`
+	SQL    string `json:"sql,omitempty"`
+	Passed bool   `json:"passed"`
+	// Found is what the query gave beside its verdict.
+	Found string `json:"found,omitempty"`
+}
+
+func (p *Project) labelled(s Step) Step {
+	if p.held != nil {
+		values := s.Origin.Values
+		s.Origin = p.held.origin
+		s.Origin.Key, s.Origin.Values = datasetKey(s.Origin.Workflow), values
+	}
+	return s
 }
 
 // Input is a dataset as a step read it.
@@ -41,8 +74,8 @@ type Input struct {
 }
 
 func (p *Project) recordStep(tx *sql.Tx, s Step) (int64, error) {
-	id, err := insert(tx, "INSERT INTO steps (output, rows, tool, sql, params, reason, caller, time, libraries, notes, scope) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		s.Output, s.Rows, s.Tool, s.SQL, JSON{s.Params}, s.Reason, s.Caller, Now(), JSON{s.Libraries}, JSON{s.Notes}, p.scope)
+	id, err := insert(tx, "INSERT INTO steps (output, rows, tool, sql, params, reason, caller, time, libraries, notes, scope, names, origin) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		s.Output, s.Rows, s.Tool, s.SQL, JSON{s.Params}, s.Reason, s.Caller, Now(), JSON{s.Libraries}, JSON{s.Notes}, p.scope, JSON{s.Names}, JSON{s.Origin})
 	for _, input := range s.Inputs {
 		if err == nil {
 			_, err = tx.Exec("INSERT INTO inputs VALUES (?, ?, ?, ?, ?)", id, input.Dataset, input.File, input.Fingerprint, input.Producer)
@@ -54,8 +87,8 @@ func (p *Project) recordStep(tx *sql.Tx, s Step) (int64, error) {
 // Step reads a step with its inputs.
 func (p *Project) Step(id int64) (*Step, error) {
 	s, err := First(p.DB, func(s *Step) []any {
-		return []any{&s.ID, &s.Output, &s.Rows, &s.Tool, &s.SQL, JSON{&s.Params}, &s.Reason, &s.Caller, &s.Time, JSON{&s.Libraries}, JSON{&s.Notes}, &s.Scope}
-	}, "SELECT id, output, rows, tool, sql, params, reason, caller, time, libraries, notes, scope FROM steps WHERE id = ?", id)
+		return []any{&s.ID, &s.Output, &s.Rows, &s.Tool, &s.SQL, JSON{&s.Params}, &s.Reason, &s.Caller, &s.Time, JSON{&s.Libraries}, JSON{&s.Notes}, &s.Scope, JSON{&s.Names}, JSON{&s.Origin}}
+	}, "SELECT id, output, rows, tool, sql, params, reason, caller, time, libraries, notes, scope, names, origin FROM steps WHERE id = ?", id)
 	if s == nil {
 		return nil, cmp.Or(err, sql.ErrNoRows)
 	}

@@ -2,7 +2,6 @@ package project
 
 import (
 	"database/sql"
-	"slices"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 )
@@ -58,22 +57,7 @@ func (p *Project) UndoTurn(caller string, redo bool) (all []Undone, err error) {
 		if err != nil {
 			return err
 		}
-		mark, err := undoneMark(tx, redo)
-		for i := 0; err == nil && i < len(changes); i++ {
-			var done Undone
-			if done, err = p.shift(tx, &changes[i], mark); err == nil {
-				all = append(all, done)
-				continue
-			}
-			if fault.Is(err, fault.Conflict) {
-				err = fault.From(err).WithHint("Nothing was taken back. That later change must be undone first, or else undo the others one by one, by name.")
-			}
-			// The rollback puts the heads back, but not the exported files.
-			for _, c := range slices.Backward(changes[:i]) {
-				from, to := c.ends(redo)
-				_, _ = p.restore(tx, &c, to, from)
-			}
-		}
+		all, err = p.shiftAll(tx, changes, redo)
 		return err
 	})
 	return all, err

@@ -23,8 +23,9 @@ type Version struct {
 	File        string
 	Fingerprint string
 	// Meta is the data's description, which only the engine reads.
-	Meta json.RawMessage
-	Step int64
+	Meta  json.RawMessage
+	Step  int64
+	Stage Stage
 }
 
 func (v *Version) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number) }
@@ -37,15 +38,15 @@ func isName(name string) bool {
 
 // CheckSave refuses a name that a save could not take, so that no work is wasted on it.
 func (p *Project) CheckSave(name string, overwrite bool) error {
-	return checkSave(p.DB, name, overwrite)
+	return p.checkSave(p.DB, name, overwrite)
 }
 
-func checkSave(db Reader, name string, overwrite bool) error {
+func (p *Project) checkSave(db Reader, name string, overwrite bool) error {
 	if !isName(name) {
 		return fault.New(fault.InvalidArgument, "%.120q cannot be the name of a saved dataset.", name).
 			WithHint("Use up to 100 letters, digits and underscores, such as flood_parcels. It is a name, not a file: export_data writes files.")
 	}
-	current, err := head(db, datasetKind, datasetKey(name))
+	current, err := p.head(db, datasetKind, datasetKey(name))
 	if err == nil && current != 0 && !overwrite {
 		return fault.New(fault.Exists, "A dataset called %s is already saved.", name).
 			WithHint("Choose another name, or pass overwrite: true to add a version; the old one is kept.")
@@ -67,20 +68,22 @@ func (p *Project) Save(v Version, overwrite bool, step Step) (*Version, error) {
 	}
 	v.File = p.state(versionsFolder, NewID()+filepath.Ext(staged))
 	err = p.Write(func(tx *sql.Tx) error {
-		if err := checkSave(tx, v.Name, overwrite); err != nil {
+		if err := p.checkSave(tx, v.Name, overwrite); err != nil {
 			return err
 		}
 		last, err := number(tx, "SELECT coalesce(max(number), 0) FROM versions WHERE key = ?", datasetKey(v.Name))
 		if err != nil {
 			return err
 		}
-		v.Number = last + 1
+		if v.Number = last + 1; p.held != nil {
+			v.Stage = p.held.stage
+		}
 		step.Output = v.String()
-		if v.Step, err = p.recordStep(tx, step); err != nil {
+		if v.Step, err = p.recordStep(tx, p.labelled(step)); err != nil {
 			return err
 		}
-		v.id, err = insert(tx, "INSERT INTO versions (key, name, number, kind, file, fingerprint, meta, step) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			datasetKey(v.Name), v.Name, v.Number, v.Kind, filepath.Base(v.File), v.Fingerprint, string(v.Meta), v.Step)
+		v.id, err = insert(tx, "INSERT INTO versions (key, name, number, kind, file, fingerprint, meta, step, stage) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			datasetKey(v.Name), v.Name, v.Number, v.Kind, filepath.Base(v.File), v.Fingerprint, string(v.Meta), v.Step, v.Stage)
 		if err != nil {
 			return err
 		}
@@ -98,8 +101,8 @@ func (p *Project) Save(v Version, overwrite bool, step Step) (*Version, error) {
 
 func (p *Project) versions(db Reader, meta, where string, args ...any) ([]Version, error) {
 	all, err := Collect(db, func(v *Version) []any {
-		return []any{&v.id, &v.Name, &v.Number, &v.Kind, &v.File, &v.Fingerprint, (*[]byte)(&v.Meta), &v.Step}
-	}, "SELECT id, name, number, kind, file, fingerprint, "+meta+", step FROM versions WHERE "+where+" ORDER BY key, number", args...)
+		return []any{&v.id, &v.Name, &v.Number, &v.Kind, &v.File, &v.Fingerprint, (*[]byte)(&v.Meta), &v.Step, &v.Stage}
+	}, "SELECT id, name, number, kind, file, fingerprint, "+meta+", step, stage FROM versions WHERE "+where+" ORDER BY key, number", args...)
 	for i := range all {
 		all[i].File = p.state(versionsFolder, filepath.Base(all[i].File))
 	}
@@ -118,7 +121,20 @@ func (p *Project) Versions(name string) ([]Version, error) {
 
 // Version finds a version by its number, or for 0 the current one. It gives nil if there is none.
 func (p *Project) Version(name string, number int64) (*Version, error) {
-	found, err := p.versions(p.DB, "meta", "key = ?1 AND (number = ?2 OR ?2 = 0 AND "+isCurrent+")", datasetKey(name), number)
+	current, err := p.head(p.DB, datasetKind, datasetKey(name))
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.versions(p.DB, "meta", "key = ?1 AND (number = ?2 OR ?2 = 0 AND id = ?3)", datasetKey(name), number, current)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+// VersionOf finds the version that a step made, without Meta, or gives nil.
+func (p *Project) VersionOf(step int64) (*Version, error) {
+	found, err := p.versions(p.DB, "''", "step = ?", step)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -128,7 +144,7 @@ func (p *Project) Version(name string, number int64) (*Version, error) {
 // Archive takes a saved dataset's name out of use. Its versions stay.
 func (p *Project) Archive(v *Version, caller, reason string) error {
 	return p.Write(func(tx *sql.Tx) error {
-		if current, err := head(tx, datasetKind, datasetKey(v.Name)); err != nil || current != v.id {
+		if current, err := p.head(tx, datasetKind, datasetKey(v.Name)); err != nil || current != v.id {
 			return cmp.Or(err, changedMeanwhile(v.Name))
 		}
 		return p.advance(tx, change{kind: datasetKind, target: datasetKey(v.Name), summary: "deleting " + v.Name}, caller, reason)

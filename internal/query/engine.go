@@ -26,6 +26,8 @@ type Config struct {
 
 // Engine is one DuckDB database with Alidade's functions. It runs one call at a time.
 type Engine struct {
+	Ambient Ambient
+
 	db      *duck.DB
 	session *spatial.Session
 	views   map[viewKey]string

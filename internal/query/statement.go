@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -72,8 +73,7 @@ func (s *Statement) compile(sql string, resolve Resolver, values map[string]any)
 	if err != nil {
 		return nil, err
 	}
-	sqltree.Bind(tree, values)
-	if err := guard(tree); err != nil {
+	if err := cmp.Or(e.Ambient.apply(tree, values), guard(tree)); err != nil {
 		return nil, err
 	}
 	live, err := rewrite.Datasets(tree, func(name string) (rewrite.View, error) {

@@ -40,7 +40,7 @@ var deleteData = inWorker(Tool{Name: "delete_data", Title: "Delete a saved datas
 	})
 
 type undoIn struct {
-	Target string `json:"target,omitempty" jsonschema:"A saved dataset, a map or an exported path. By default, whatever you changed last."`
+	Target string `json:"target,omitempty" jsonschema:"A saved dataset, map, workflow or exported path. By default, whatever you changed last."`
 	Redo   bool   `json:"redo,omitempty" jsonschema:"Repeat the change that was undone last."`
 }
 
@@ -52,7 +52,7 @@ type undoOut struct {
 }
 
 var undo = inServer(Tool{Name: "undo", Title: "Undo or redo", Effect: Removes,
-	Description: "Take back the last save, overwrite, delete, map edit or export. Call it again to go further back. Nothing is lost: redo repeats the change."},
+	Description: "Take back the last save, overwrite, delete, map edit, export or run. Call it again to go further back. Nothing is lost: redo repeats the change."},
 	func(_ context.Context, c *serverCall, in undoIn) (*undoOut, error) {
 		done, err := c.undo(in)
 		if in.Redo {
@@ -71,10 +71,11 @@ func (c *serverCall) undo(in undoIn) (project.Undone, error) {
 		// What was undone together is redone together, and one's own last action may have been several changes.
 		caller, whole = next.Caller, in.Redo || next.Caller == c.Caller
 	}
-	if !whole {
-		return p.Undo(in.Target, caller, in.Redo)
+	undo := func() ([]project.Undone, error) { return p.Undo(in.Target, caller, in.Redo) }
+	if whole {
+		undo = func() ([]project.Undone, error) { return p.UndoTurn(caller, in.Redo) }
 	}
-	all, err := p.UndoTurn(caller, in.Redo)
+	all, err := undo()
 	if err != nil {
 		return project.Undone{}, err
 	}

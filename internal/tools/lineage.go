@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
@@ -36,6 +37,8 @@ type step struct {
 	SQL       string            `json:"sql,omitempty"`
 	Params    json.RawMessage   `json:"params,omitempty"`
 	Inputs    []input           `json:"inputs,omitempty"`
+	Run       *project.Origin   `json:"run,omitempty" jsonschema:"The run that made it, with its parameters and the results of its checks."`
+	Names     map[string]string `json:"names,omitempty" jsonschema:"What the names in a workflow's code stood for."`
 	Reason    string            `json:"reason,omitempty"`
 	Caller    string            `json:"caller"`
 	Time      string            `json:"time"`
@@ -142,7 +145,18 @@ func tell(s *project.Step) string {
 	if s.Rows == project.NoRows {
 		size = "a raster"
 	}
+	if s.Tool == "export_workflow" {
+		size, sources = note.Count(s.Rows, "step"), []string{"a workflow"}
+	}
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, size, verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)
+	if s.Origin.Workflow != "" {
+		sentence += fmt.Sprintf(" in the step %s of the workflow %s", s.Origin.Step, s.Origin.Workflow)
+	}
+	if failed := slices.ContainsFunc(s.Origin.Checks, func(c project.Checked) bool { return !c.Passed }); failed {
+		sentence += ", and failed a check"
+	} else if len(s.Origin.Checks) > 0 {
+		sentence += ", and passed " + note.Count(len(s.Origin.Checks), "check")
+	}
 	if s.Reason != "" {
 		sentence += ": " + clip(strings.TrimRight(s.Reason, ".。"), 150)
 	}
@@ -165,6 +179,14 @@ func showStep(s *project.Step, detail bool, changed map[project.Input]bool) step
 	out := step{Output: s.Output, Rows: rowsOf(s.Rows), Tool: s.Tool, SQL: s.SQL, Reason: clip(s.Reason, 500), Caller: s.Caller, Time: s.Time}
 	if len(s.Params) > len("null") && len(s.Params) < 3000 {
 		out.Params = s.Params
+	}
+	if origin := s.Origin; origin.Run != 0 {
+		if origin.Key, out.Run = "", &origin; !detail || size(origin) > 3000 {
+			origin.Checks = verdicts(origin.Checks)
+		}
+		if size(s.Names) < 1500 {
+			out.Names = s.Names
+		}
 	}
 	for _, in := range s.Inputs[:min(len(s.Inputs), inputsShown)] {
 		shown := input{clip(in.Dataset, 200), in.Fingerprint, changed[in]}

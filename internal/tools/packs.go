@@ -69,6 +69,11 @@ func (s *Service) UsePack(ctx context.Context, p *pack.Pack) error {
 }
 
 func (s *Service) vet(ctx context.Context, p *pack.Pack, t *pack.Tool) error {
+	if t.Workflow != nil {
+		if err := s.consult(ctx, packWorkflow, nil, packWorkflowIn{Workflow: t.Workflow}, &pack.Answer{}); err != nil {
+			return pack.Mistake(p.File, t.Line, fault.From(err).Message)
+		}
+	}
 	if t.SQL == "" {
 		return nil
 	}
@@ -149,7 +154,7 @@ func (p *loadedPack) run(ctx context.Context, c *serverCall, t *pack.Tool, given
 		return nil, err
 	}
 	var answer pack.Answer
-	if t.SQL == "" {
+	if t.SQL == "" && t.Workflow == nil {
 		answer, err = p.Find(ctx, t, values, c.Grant.Limit())
 	} else {
 		answer, err = p.query(ctx, c, t, values)
@@ -184,8 +189,11 @@ func (p *loadedPack) query(ctx context.Context, c *serverCall, t *pack.Tool, val
 			in.Whole = append(in.Whole, name)
 		}
 	}
-	c.Wait = true
-	body, err := await(ctx, c.jobs.Start(c.request(packSQL, job.Encode(in)), nil), c.Call, c.limits)
+	request := c.request(packSQL, job.Encode(in))
+	if c.Wait = true; t.Workflow != nil {
+		request = c.request(packWorkflow, job.Encode(packWorkflowIn{t.Workflow, t.Output, values}))
+	}
+	body, err := await(ctx, c.jobs.Start(request, nil), c.Call, c.limits)
 	if problem := job.ErrorOf(body); err != nil || problem != nil {
 		return answer, cmp.Or[error](err, problem)
 	}

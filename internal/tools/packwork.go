@@ -135,18 +135,24 @@ var packSQL = inWorker(Tool{Name: "pack_sql"}, func(w *work, in packSQLIn) (*pac
 	for _, name := range in.Whole {
 		in.Values[name] = int64(in.Values[name].(float64))
 	}
-	answer := &pack.Answer{}
+	var notes note.List
 	statement, err := w.Engine.PrepareWith(in.SQL, in.Values, func(name string) (*query.Dataset, error) {
 		d, err := w.bound(in.Bindings[strings.ToLower(name)])
 		for i := 0; err == nil && i < len(d.Notes); i++ {
-			answer.Notes.Merge(d.Notes[i].About(d.Name))
+			notes.Merge(d.Notes[i].About(d.Name))
 		}
 		return d, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	p, err := readPage(statement, 0, int(in.Values["limit"].(int64)))
+	return packAnswer(statement, int(in.Values["limit"].(int64)), notes)
+})
+
+// packAnswer runs a statement, and closes it.
+func packAnswer(statement *query.Statement, limit int, notes note.List) (*pack.Answer, error) {
+	answer := &pack.Answer{Notes: notes}
+	p, err := readPage(statement, 0, limit)
 	answer.Notes.Merge(statement.Close()...)
 	c := cells{longest: 300}
 	for _, values := range p.rows {
@@ -159,4 +165,4 @@ var packSQL = inWorker(Tool{Name: "pack_sql"}, func(w *work, in packSQLIn) (*pac
 	c.notes(&answer.Notes)
 	answer.More, answer.Notes = p.total > int64(len(p.rows)), fitNotes(answer.Notes)
 	return answer, err
-})
+}

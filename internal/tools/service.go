@@ -37,6 +37,8 @@ type Call struct {
 	WholeTurn bool
 	// Anyones makes undo take back the project's last change, whoever made it.
 	Anyones bool
+	// Allowed, if not nil, is the only tools that a script or a step may call.
+	Allowed []string
 
 	output io.Writer
 }
@@ -242,7 +244,7 @@ func (s *Service) run(ctx context.Context, t *Tool, call Call) (json.RawMessage,
 }
 
 func (c Call) request(t *Tool, args json.RawMessage) job.Request {
-	return job.Request{Tool: t.Name, Args: args, Caller: c.Caller, Holder: c.Grant.Holder(), Area: c.Grant.Limit()}
+	return job.Request{Tool: t.Name, Args: args, Caller: c.Caller, Holder: c.Grant.Holder(), Area: c.Grant.Limit(), Allowed: c.Allowed}
 }
 
 // pending is the reply to a call that has become a job.

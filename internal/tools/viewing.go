@@ -16,7 +16,9 @@ import (
 )
 
 // ForViewing lists the tools that the workbench draws itself from. They change nothing, and their replies are as large as they need be.
-func ForViewing() []*Tool { return []*Tool{readRows, readShapes, frameView, histogram, mapIdentify} }
+func ForViewing() []*Tool {
+	return []*Tool{readRows, readShapes, frameView, histogram, mapIdentify, viewWorkflow}
+}
 
 // View runs a tool that only looks, on workers of its own, so that the screen never waits behind a long job.
 func (s *Service) View(ctx context.Context, t *Tool, call Call) Reply {

@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// Scope gives names another meaning for a step of a workflow, and hears what the step reads.
+type Scope struct {
+	// Aliases go from a name in lower case to the dataset that it stands for. "" is an input that was left out.
+	Aliases map[string]string
+	// Read is told of each dataset that is found, by the name that was asked for, and may refuse it.
+	Read func(name string, ref *Ref) error
+}
+
+// Find resolves a name, by way of the scope's aliases.
+func (c *Catalog) Find(name string) (*Ref, error) {
+	meant, aliased := c.Scope.Aliases[strings.ToLower(name)]
+	if !aliased {
+		meant = name
+	} else if meant == "" {
+		return nil, fault.New(fault.NotFound, "The optional input %.100s was not given.", name).WithHint("Name a dataset for it in run_workflow's inputs.")
+	}
+	ref, err := c.find(meant)
+	if err != nil {
+		return nil, err
+	}
+	return ref, c.noteRead(name, ref)
+}
+
+func (c *Catalog) noteRead(name string, ref *Ref) error {
+	if c.asked[name] = ref.Label; c.Scope.Read == nil {
+		return nil
+	}
+	return c.Scope.Read(name, ref)
+}
+
+// Standing gives the step that wrote a file or a layer, if that stands as it was written, or else nil.
+func (c *Catalog) Standing(path string) *project.Step {
+	to, err := c.destination(path, []string{""}, true)
+	if err != nil || to.earlier == nil {
+		return nil
+	}
+	step, _ := c.Step(to.earlier.Layers[strings.ToLower(to.layer)])
+	return step
+}
+
+// IsContainer reports whether a path is of a format that exports add layers to.
+func IsContainer(path string) bool { return formats.TakesLayers(path) }

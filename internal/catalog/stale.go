@@ -1,0 +1,39 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// Stale says which source of a step's result has changed since it was read, however far back, or gives "".
+func (c *Catalog) Stale(stepID int64) string {
+	if why, known := c.stale[stepID]; known || stepID == 0 {
+		return why
+	}
+	c.stale[stepID] = ""
+	step, err := c.Step(stepID)
+	for i := 0; err == nil && i < len(step.Inputs) && c.stale[stepID] == ""; i++ {
+		c.stale[stepID] = c.staleInput(step, step.Inputs[i])
+	}
+	return c.stale[stepID]
+}
+
+func (c *Catalog) staleInput(step *project.Step, in project.Input) string {
+	if c.Changed(in) {
+		return in.Dataset + " has changed or gone"
+	}
+	match := versioned.FindStringSubmatch(in.Dataset)
+	// A dataset that was made from its own earlier version, or from one that was named by its number, meant just that one.
+	if _, pinned := step.Names[in.Dataset]; in.File != "" || match == nil || pinned && step.Origin.Workflow == "" || strings.HasPrefix(step.Output, match[1]+"@") {
+		return c.Stale(in.Producer)
+	}
+	current, _ := c.Version(match[1], 0)
+	switch {
+	case current == nil:
+		return c.Stale(in.Producer)
+	case current.Fingerprint == in.Fingerprint:
+		return c.Stale(current.Step)
+	}
+	return match[1] + " has another version now"
+}

@@ -1,0 +1,72 @@
+package project
+
+import (
+	"database/sql"
+	"os"
+)
+
+// Freed is what a clean-up removed.
+type Freed struct {
+	Count int   `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// A map keeps showing the very version that it was given.
+const notOnAMap = ` AND NOT EXISTS (SELECT 1 FROM revisions WHERE instr(document, '"' || versions.name || '@' || versions.number || '"'))`
+
+// ClearUnpublished removes the data of drafts, and of what runs left unpublished: one workflow's, or for "" all.
+// What a living process is holding stays.
+func (p *Project) ClearUnpublished(workflow string) (Freed, error) {
+	return p.clear("stage IN ('held', 'draft') AND ?1 IN ('', (SELECT origin->>'key' FROM steps WHERE id = step))", datasetKey(workflow))
+}
+
+func (p *Project) clear(where string, args ...any) (freed Freed, err error) {
+	var gone []Version
+	err = p.Write(func(tx *sql.Tx) error {
+		found, err := p.versions(tx, "''", where+notOnAMap, args...)
+		for i := 0; err == nil && i < len(found); i++ {
+			if v := found[i]; v.Stage == Published || !p.inUse(tx, v) {
+				gone = append(gone, v)
+				_, err = tx.Exec("UPDATE versions SET stage = ? WHERE id = ?", Cleared, v.id)
+			}
+		}
+		return err
+	})
+	for i := 0; err == nil && i < len(gone); i++ {
+		if info, missing := os.Stat(gone[i].File); missing == nil && os.Remove(gone[i].File) == nil {
+			freed.Count, freed.Bytes = freed.Count+1, freed.Bytes+info.Size()
+		}
+	}
+	return freed, err
+}
+
+// inUse reports whether a run that may still publish a version is under way. A run may take up what an earlier one left.
+func (p *Project) inUse(tx *sql.Tx, v Version) bool {
+	owners, _ := Collect(tx, func(owner *string) []any { return []any{owner} },
+		"SELECT owner FROM runs WHERE state = ? AND key = (SELECT coalesce(origin->>'key', '') FROM steps WHERE id = ?)", RunRunning, v.Step)
+	for _, owner := range owners {
+		if p.Alive(owner) {
+			return true
+		}
+	}
+	return false
+}
+
+// Discard removes without trace the versions of a run that was only asked for an answer.
+func (p *Project) Discard(run int64) error {
+	const ofRun = "(SELECT id FROM steps WHERE id >= (SELECT first_step FROM runs WHERE id = ?1) AND origin->>'run' = ?1)"
+	var gone []Version
+	err := p.Write(func(tx *sql.Tx) (err error) {
+		gone, err = p.versions(tx, "''", "step IN "+ofRun, run)
+		for _, table := range []string{"versions WHERE step IN " + ofRun, "inputs WHERE step IN " + ofRun, "steps WHERE id IN " + ofRun, "run_steps WHERE run = ?1", "runs WHERE id = ?1"} {
+			if err == nil {
+				_, err = tx.Exec("DELETE FROM "+table, run)
+			}
+		}
+		return err
+	})
+	for i := 0; err == nil && i < len(gone); i++ {
+		_ = os.Remove(gone[i].File)
+	}
+	return err
+}

@@ -1,0 +1,188 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Stage says how far a version has come.
+type Stage string
+
+// The stages.
+const (
+	// Published has been a dataset's current version.
+	Published Stage = ""
+	// Held was made by a run that has not published it.
+	Held Stage = "held"
+	// Draft is never published.
+	Draft Stage = "draft"
+	// Cleared has lost its file, and keeps its number and its lineage.
+	Cleared Stage = "cleared"
+)
+
+// Move is a change to a dataset or a map that is being held back.
+type Move struct {
+	Kind    string `json:"kind"`
+	Target  string `json:"target"`
+	State   int64  `json:"state"`
+	Summary string `json:"summary"`
+	// from is the state that the work began with, if the target must still be in it.
+	from *int64
+}
+
+// IsMap tells a map's move from a dataset's.
+func (m Move) IsMap() bool { return m.Kind == mapKind }
+
+// holding is the changes that only their maker sees.
+type holding struct {
+	moves   []Move
+	exports []*stagedExport
+	stage   Stage
+	origin  Origin
+}
+
+// Hold is the same project for work that must appear whole or not at all. Versions and revisions are stored as ever, but
+// no head moves and no file is put in place until Release.
+func (p *Project) Hold() *Project {
+	held := *p
+	held.held = &holding{stage: Held}
+	return &held
+}
+
+// Label says what the next held changes are part of.
+func (p *Project) Label(stage Stage, origin Origin) { p.held.stage, p.held.origin = stage, origin }
+
+func (h *holding) find(kind, target string) *Move {
+	for i := 0; h != nil && i < len(h.moves); i++ {
+		if m := &h.moves[i]; m.Kind == kind && m.Target == target {
+			return m
+		}
+	}
+	return nil
+}
+
+func (h *holding) add(c change) {
+	if m := h.find(c.kind, c.target); m == nil {
+		h.moves = append(h.moves, Move{c.kind, c.target, c.after, c.summary, &c.before})
+	} else {
+		m.State, m.Summary = c.after, c.summary
+	}
+}
+
+func (h *holding) export(path string) *stagedExport {
+	for i := 0; h != nil && i < len(h.exports); i++ {
+		if h.exports[i].path == path {
+			return h.exports[i]
+		}
+	}
+	return nil
+}
+
+// holdExport keeps staged files beyond the call's own clean-up, in place of any that were held for the same path.
+func (p *Project) holdExport(next *stagedExport) error {
+	folder := filepath.Join(p.Scratch(), "held-"+NewID())
+	if err := os.Rename(next.folder, folder); err != nil {
+		return err
+	}
+	next.folder, next.state.Path = folder, filepath.Join(folder, filepath.Base(next.path))
+	earlier := p.held.export(next.path)
+	if earlier == nil {
+		p.held.exports = append(p.held.exports, next)
+		return nil
+	}
+	for layer, step := range earlier.steps {
+		if _, stays := next.state.Layers[layer]; stays && next.steps[layer] == nil {
+			next.steps[layer] = step
+		}
+	}
+	replaced := earlier.folder
+	next.replaces, next.order = earlier.replaces, append(earlier.order, next.order...)
+	*earlier = *next
+	return os.RemoveAll(replaced)
+}
+
+// TakeMoves hands over the held changes to datasets and maps. The project reads as if they had not been made.
+func (p *Project) TakeMoves() (moves []Move) {
+	moves, p.held.moves = p.held.moves, nil
+	return moves
+}
+
+// Unconditional is a move that holds whatever has become of its target meanwhile.
+func (m Move) Unconditional() Move {
+	m.from = nil
+	return m
+}
+
+// HeldFiles lists the exports that are held, as callers name them.
+func (p *Project) HeldFiles() (labels []string) {
+	for _, e := range p.held.exports {
+		for _, layer := range e.order {
+			if step := e.steps[layer]; step != nil && !slices.Contains(labels, step.Output) {
+				labels = append(labels, step.Output)
+			}
+		}
+	}
+	return labels
+}
+
+// DropFiles forgets the exports that are held.
+func (p *Project) DropFiles() {
+	for _, e := range p.held.exports {
+		_ = os.RemoveAll(e.folder)
+	}
+	p.held.exports = nil
+}
+
+// Stands reports whether a move has been made, and not changed since.
+func (p *Project) Stands(m Move) bool {
+	current, err := storedHead(p.DB, m.Kind, m.Target)
+	return err == nil && current == m.State
+}
+
+// Release publishes the moves and the held exports in one transaction, with whatever also does. One undo takes them all back.
+func (p *Project) Release(moves []Move, caller, reason string, also func(*sql.Tx) error) error {
+	open := *p
+	open.held, open.batch = nil, NewID()
+	defer p.DropFiles()
+	return open.Write(func(tx *sql.Tx) error {
+		for _, m := range moves {
+			current, err := storedHead(tx, m.Kind, m.Target)
+			if err != nil || m.from != nil && *m.from != current {
+				return cmp.Or(err, changedMeanwhile(m.Target))
+			}
+			if current != m.State {
+				err = open.advance(tx, change{kind: m.Kind, target: m.Target, after: m.State, summary: m.Summary}, caller, reason)
+			}
+			if err == nil && m.Kind == datasetKind {
+				_, err = tx.Exec("UPDATE versions SET stage = ? WHERE id = ?", Published, m.State)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		for _, e := range p.held.exports {
+			if err := open.commitExport(tx, e); err != nil {
+				return err
+			}
+		}
+		if also == nil {
+			return nil
+		}
+		return also(tx)
+	})
+}
+
+// Describe gives the version or revision that a move leads to, as name@number, and a version's rows.
+func (p *Project) Describe(m Move) (label string, rows int64, err error) {
+	query := "SELECT name || '@' || number, rows FROM versions JOIN steps ON steps.id = step WHERE versions.id = ?"
+	if m.IsMap() {
+		query = "SELECT name || '@' || number, 0 FROM revisions WHERE id = ?"
+	}
+	if err = p.DB.QueryRow(query, m.State).Scan(&label, &rows); m.State == 0 {
+		return m.Target, 0, nil
+	}
+	return label, rows, explain(err)
+}

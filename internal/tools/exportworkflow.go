@@ -1,0 +1,154 @@
+package tools
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/pack"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+)
+
+type exportWorkflowIn struct {
+	Workflow  string `json:"workflow"`
+	Path      string `json:"path,omitempty" jsonschema:"A new folder; by default workflows/NAME."`
+	Pack      string `json:"pack,omitempty" jsonschema:"In place of path: publish it as a read-only tool of this pack."`
+	Output    string `json:"output,omitempty" jsonschema:"The step whose rows that tool gives; by default the last."`
+	Overwrite bool   `json:"overwrite,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+type exportWorkflowOut struct {
+	Path  string    `json:"path"`
+	Files []string  `json:"files,omitempty"`
+	Tool  string    `json:"tool,omitempty"`
+	Notes note.List `json:"notes,omitempty"`
+}
+
+var exportWorkflow = inRunner(Tool{Name: "export_workflow", Title: "Export a workflow", Effect: Removes,
+	Description: "Write a workflow's final steps to a folder for git, with a method page and fingerprints of its inputs and results. `alidade run FOLDER --verify` repeats it anywhere."},
+	func(w *work, r *runner.Runner, in exportWorkflowIn) (*exportWorkflowOut, error) {
+		o, err := r.Open(in.Workflow)
+		if err != nil {
+			return nil, err
+		}
+		final, out := o.Final(), &exportWorkflowOut{}
+		if len(final.Steps) == 0 {
+			return nil, fault.New(fault.InvalidArgument, "%s has only drafts.", o.Name).WithHint("Make steps final with save_step and draft: false.")
+		} else if drafts := len(o.Steps) - len(final.Steps); drafts > 0 {
+			out.Notes.Add(note.LeftOut, "Drafts are left out: %d.", drafts)
+		}
+		if in.Pack != "" && in.Path != "" || in.Pack == "" && in.Output != "" {
+			return nil, fault.New(fault.InvalidArgument, "A pack is written to packs/, and output is for a pack.").WithHint("Give path, or else pack.")
+		}
+		s, err := r.Survey(final)
+		if err != nil {
+			return nil, err
+		}
+		step := w.step(in.Reason)
+		if step.Params, step.Rows = job.Encode(map[string]string{"workflow": o.Name}), int64(len(final.Steps)); in.Pack != "" {
+			err = w.publishTool(s.Graph, in, &step, out)
+		} else {
+			err = w.writeFolder(r, s, in, &step, out)
+		}
+		out.Path = step.Output
+		return out, err
+	})
+
+func (w *work) writeFolder(r *runner.Runner, s *runner.Survey, in exportWorkflowIn, step *project.Step, out *exportWorkflowOut) (err error) {
+	var records []*runner.Record
+	var proof *workflow.Proof
+	found := map[string][]string{}
+	for _, standing := range s.Steps {
+		if standing.State == runner.Current || standing.State == runner.Unpublished {
+			records = append(records, standing.Record)
+			for _, check := range standing.Record.Checks {
+				found[standing.Node.Name] = append(found[standing.Node.Name], check.Found)
+			}
+		}
+	}
+	if len(records) < len(s.Steps) {
+		found = nil
+		out.Notes.Add(note.SourceChanged, "Not every step is current, so the folder has no fingerprints, and cannot be verified. Run the workflow, and export it again.")
+	} else if proof, err = r.Prove(s.Graph, s.Plan, records); err != nil {
+		return err
+	}
+	files, err := s.Graph.Files(proof, found)
+	if err != nil {
+		return err
+	}
+	for name := range files {
+		out.Files = append(out.Files, name)
+	}
+	slices.Sort(out.Files)
+	return w.ProduceFolder(cmp.Or(in.Path, runner.Folder+"/"+s.Graph.Name), in.Overwrite, step, files)
+}
+
+func (w *work) publishTool(g *workflow.Graph, in exportWorkflowIn, step *project.Step, out *exportWorkflowOut) error {
+	if in.Output == "" {
+		for _, n := range g.Nodes {
+			if n.Kind() != workflow.Map && n.Kind() != workflow.Document {
+				in.Output = n.Name
+			}
+		}
+	}
+	last, _, _ := strings.Cut(strings.TrimPrefix(in.Output, "@"), ".")
+	part, err := g.UpTo(last)
+	if err != nil {
+		return err
+	}
+	path := "packs/" + in.Pack + ".yaml"
+	var earlier []byte
+	if files := w.ExportedFiles(path); files != nil {
+		if earlier, err = os.ReadFile(files[0]); err != nil {
+			return err
+		}
+	}
+	text, tool, err := pack.Publish(earlier, in.Pack, part, in.Output, in.Overwrite)
+	if err != nil {
+		return err
+	}
+	out.Tool = tool
+	out.Notes.Add(note.Advisory, "A server offers it once it is started with --pack %s. The pack holds the workflow as it is now.", in.Pack)
+	return w.Produce(path, []string{".yaml"}, earlier != nil, step, nil, func(file io.Writer) error {
+		_, err := file.Write(text)
+		return err
+	})
+}
+
+type packWorkflowIn struct {
+	Workflow *workflow.Workflow
+	Output   string
+	Values   map[string]any
+}
+
+var packWorkflow = inRunner(Tool{Name: "pack_workflow"}, func(w *work, r *runner.Runner, in packWorkflowIn) (answer *pack.Answer, err error) {
+	limit, wanted := in.Values["limit"].(float64)
+	if delete(in.Values, "limit"); !wanted {
+		_, err := r.Connect(in.Workflow)
+		return &pack.Answer{}, err
+	}
+	// The pack's author chose what it calls, whatever else its caller is allowed.
+	w.request.Allowed = nil
+	err = r.Answer(in.Workflow, in.Output, runner.Request{Parameters: workflow.Raw(in.Values)}, func(dataset string, records []*runner.Record) error {
+		q, err := w.Prepare("FROM " + duck.Name(dataset))
+		if err != nil {
+			return err
+		}
+		var notes note.List
+		for _, record := range records {
+			notes.Merge(record.Notes...)
+		}
+		answer, err = packAnswer(q.Statement, int(limit), notes)
+		return err
+	})
+	return answer, err
+})

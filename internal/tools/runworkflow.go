@@ -1,0 +1,166 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+)
+
+type runWorkflowIn struct {
+	Workflow   string            `json:"workflow,omitempty" jsonschema:"A name, or an exported folder."`
+	Inputs     map[string]string `json:"inputs,omitempty" jsonschema:"Input's name: another dataset."`
+	Parameters json.RawMessage   `json:"parameters,omitempty"`
+	Step       string            `json:"step,omitempty" jsonschema:"Stop after this one."`
+	Force      bool              `json:"force,omitempty" jsonschema:"Recompute everything."`
+	Verify     bool              `json:"verify,omitempty" jsonschema:"Compare with a folder's recorded results."`
+	Clean      bool              `json:"clean,omitempty" jsonschema:"Run nothing: free the data of drafts and failed runs."`
+	Script     string            `json:"script,omitempty" jsonschema:"In place of workflow, when no one tool fits: Starlark (Python without import, try or f-strings). It calls the data, operation and map tools as functions. sql(query, name=value) gives all rows as dicts and binds $name; save(name, query or rows) saves; params and inputs are dicts. Set result to return a value."`
+	Reason     string            `json:"reason,omitempty"`
+}
+
+type runWorkflowOut struct {
+	Workflow  string          `json:"workflow,omitempty"`
+	Run       int64           `json:"run,omitempty"`
+	Steps     []stepRun       `json:"steps,omitempty"`
+	Delivered []string        `json:"delivered,omitempty"`
+	Verified  *runner.Verdict `json:"verified,omitempty"`
+	Cleaned   *project.Freed  `json:"cleaned,omitempty"`
+	Notes     note.List       `json:"notes,omitempty"`
+}
+
+type stepRun struct {
+	Step    string            `json:"step"`
+	State   runner.State      `json:"state" jsonschema:"ran, or reused from an earlier run on the same data."`
+	Seconds float64           `json:"seconds"`
+	Outputs []runner.Output   `json:"outputs,omitempty"`
+	Checks  []project.Checked `json:"checks,omitempty"`
+	Result  json.RawMessage   `json:"result,omitempty" jsonschema:"An operation's figures, or a script's variable result."`
+	Log     []string          `json:"log,omitempty" jsonschema:"What a script printed."`
+}
+
+var runWorkflow = inRunner(Tool{Name: "run_workflow", Title: "Run a workflow or a script", Effect: Removes, Fetches: true,
+	Description: "Run a workflow, or a script. Only steps whose inputs changed are recomputed, so a failed run resumes. Everything is published together if all checks pass, and one undo takes it back."},
+	func(_ *work, r *runner.Runner, in runWorkflowIn) (*runWorkflowOut, error) {
+		request := runner.Request{Inputs: in.Inputs, UpTo: in.Step, Force: in.Force || in.Verify, Reason: in.Reason}
+		if in.Parameters != nil && json.Unmarshal(in.Parameters, &request.Parameters) != nil {
+			return nil, fault.New(fault.InvalidArgument, "parameters must be a JSON object.").WithHint(`For example {"setback": 500}.`)
+		}
+		if (in.Workflow == "") == (in.Script == "") || in.Script != "" && (in.Verify || in.Clean || in.Step != "") || in.Verify && in.Step != "" {
+			return nil, fault.New(fault.InvalidArgument, "Give a workflow or a script. step, verify and clean are for a workflow, one at a time.").WithHint("describe_workflow lists the workflows.")
+		}
+		if in.Script != "" {
+			outcome, err := r.RunScript(in.Script, request)
+			if err != nil {
+				return nil, err
+			}
+			return reportRun("", outcome), nil
+		}
+		o, err := r.Open(in.Workflow)
+		if err != nil {
+			return nil, err
+		} else if in.Clean {
+			freed, err := r.ClearUnpublished(o.Name)
+			return &runWorkflowOut{Workflow: o.Name, Cleaned: &freed}, err
+		} else if in.Verify {
+			return verify(r, o, request)
+		}
+		outcome, err := r.Run(o.Workflow, request)
+		if err != nil {
+			return nil, err
+		}
+		return reportRun(o.Name, outcome), nil
+	})
+
+// verify runs a folder afresh as it was recorded, but for what the request changes.
+func verify(r *runner.Runner, o *runner.Opened, request runner.Request) (*runWorkflowOut, error) {
+	if o.Saved != nil {
+		if exported, err := r.Open(runner.Folder + "/" + o.Name); err == nil {
+			o = exported
+		}
+	}
+	var then *workflow.Proof
+	var err error
+	if o.Files != nil {
+		then, err = workflow.ReadProof(o.Files, o.From)
+	}
+	if then == nil {
+		return nil, cmp.Or[error](err, fault.New(fault.InvalidArgument, "%s has no recorded results to compare with.", o.Name).WithHint("Run it, export it with export_workflow, and verify that folder."))
+	}
+	g, err := r.Connect(o.Workflow)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := g.Bind(request.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	for _, in := range g.Inputs() {
+		if recorded, known := then.Inputs[in.Name]; known && request.Inputs[in.Name]+request.Inputs[in.Dataset] == "" {
+			inputs[in.Name] = recorded.Dataset
+		}
+	}
+	values := workflow.Raw(then.Parameters)
+	maps.Copy(values, request.Parameters)
+	request.Inputs, request.Parameters = inputs, values
+	outcome, err := r.Run(o.Workflow, request)
+	if err != nil {
+		return nil, err
+	}
+	now, err := r.Prove(g, outcome.Plan, outcome.Records)
+	if err != nil {
+		return nil, err
+	}
+	out := reportRun(o.Name, outcome)
+	out.Verified = runner.Compare(then, now)
+	shrink(out, &out.Steps, &out.Notes, "steps")
+	return out, nil
+}
+
+func reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
+	out := &runWorkflowOut{Workflow: name, Run: outcome.Run, Delivered: outcome.Delivered}
+	for _, record := range outcome.Records {
+		out.Steps = append(out.Steps, stepRun{record.Step, record.State, record.Seconds, record.Outputs, verdicts(record.Checks), record.Result, record.Log})
+		for _, n := range record.Notes {
+			if name != "" && !hasMessage(outcome.Records, record, n) {
+				n.Message = fmt.Sprintf("Step %s: %s", record.Step, n.Message)
+			} else if name != "" {
+				continue
+			}
+			out.Notes.Merge(n)
+		}
+	}
+	out.Notes = fitNotes(out.Notes)
+	for i := range out.Steps {
+		if step := &out.Steps[i]; size(out) > resultBytes-200 && size(step.Result) > 2000 {
+			step.Result = nil
+			out.Notes.Add(note.Shortened, "The result of %s does not fit in a reply. Keep rows with save().", step.Step)
+		}
+		shrink(out, &out.Steps[i].Log, &out.Notes, "printed lines")
+		shrink(out, &out.Steps[i].Outputs, &out.Notes, "outputs")
+	}
+	shrink(out, &out.Delivered, &out.Notes, "files")
+	shrink(out, &out.Steps, &out.Notes, "steps")
+	return out
+}
+
+// hasMessage reports whether a step before this one has given the same note.
+func hasMessage(records []*runner.Record, before *runner.Record, n note.Note) bool {
+	return slices.ContainsFunc(records[:slices.Index(records, before)], func(r *runner.Record) bool { return slices.Contains(r.Notes, n) })
+}
+
+// verdicts are checks without their SQL.
+func verdicts(checks []project.Checked) []project.Checked {
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].SQL, checks[i].Name = "", clip(checks[i].Name, 200)
+	}
+	return checks
+}

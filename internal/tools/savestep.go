@@ -1,0 +1,191 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	cartography "github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/studio"
+	"github.com/alidade-gis/alidade/internal/workflow"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+)
+
+type saveStepIn struct {
+	Workflow    string             `json:"workflow"`
+	Step        string             `json:"step,omitempty"`
+	Description *string            `json:"description,omitempty" jsonschema:"What it does, in plain words. Without step, the workflow's."`
+	Reason      *string            `json:"reason,omitempty"`
+	SQL         string             `json:"sql,omitempty"`
+	Operation   string             `json:"operation,omitempty"`
+	Params      json.RawMessage    `json:"params,omitempty" jsonschema:"The operation's."`
+	Script      string             `json:"script,omitempty" jsonschema:"As in run_workflow."`
+	Map         string             `json:"map,omitempty" jsonschema:"A map to draw again and export in each run."`
+	Inputs      *map[string]string `json:"inputs,omitempty" jsonschema:"Name used in the code: dataset or @step.output."`
+	Outputs     *[]string          `json:"outputs,omitempty" jsonschema:"By default one, result."`
+	Parameters  json.RawMessage    `json:"parameters,omitempty" jsonschema:"Name: default, or {default, description, min, max}. Use as $name."`
+	Checks      *[]workflow.Check  `json:"checks,omitempty" jsonschema:"Each is a SELECT over the inputs and result whose first column must be true."`
+	Draft       *bool              `json:"draft,omitempty" jsonschema:"A trial that is never published."`
+	Deliver     *bool              `json:"deliver,omitempty" jsonschema:"Also write a file, where the project's deliverables go."`
+	Format      *string            `json:"format,omitempty" jsonschema:"Its extension."`
+	Remove      bool               `json:"remove,omitempty"`
+	FromDataset string             `json:"from_dataset,omitempty" jsonschema:"In place of step: add every step of this result's lineage."`
+}
+
+type saveStepOut struct {
+	Workflow string           `json:"workflow"`
+	Revision int64            `json:"revision"`
+	Steps    []string         `json:"steps" jsonschema:"In the order in which they run."`
+	Inputs   []workflow.Input `json:"inputs,omitempty"`
+	Notes    note.List        `json:"notes,omitempty"`
+}
+
+var saveStep = inRunner(Tool{Name: "save_step", Title: "Save a workflow step", Effect: Adds, Description: "Add or change a step of a workflow, an analysis that can be audited and run again. " +
+	`A step is one of sql, operation, script or map. It reads another as "@step" or "@step.output", and is published as the dataset workflow_step. What you leave out stays. Nothing runs yet.`},
+	func(w *work, r *runner.Runner, in saveStepIn) (*saveStepOut, error) {
+		o, err := r.Open(in.Workflow)
+		if fault.Is(err, fault.NotFound) && !in.Remove {
+			o, err = &runner.Opened{Workflow: &workflow.Workflow{Name: in.Workflow}}, workflow.CheckName(in.Workflow)
+		}
+		if err != nil {
+			return nil, err
+		}
+		out := &saveStepOut{Workflow: o.Name, Steps: []string{}}
+		if o.Files != nil {
+			out.Notes.Add(note.Advisory, "%s (%s) is left as it is. The project now has its own copy, which that name means.", o.Name, o.From)
+		}
+		summary, step, err := w.editWorkflow(r, o.Workflow, in, &out.Notes)
+		if err != nil {
+			return nil, err
+		}
+		if len(o.Steps) > 0 || !in.Remove {
+			g, err := r.Check(o.Workflow, step)
+			if err != nil {
+				return nil, err
+			}
+			for _, n := range g.Nodes {
+				out.Steps = append(out.Steps, n.Name)
+			}
+			out.Inputs = g.Inputs()
+			shrink(out, &out.Inputs, &out.Notes, "inputs")
+		}
+		out.Revision, err = r.Save(o, summary, fmt.Sprintf("%.2000s", *cmp.Or(in.Reason, new(""))))
+		return out, err
+	})
+
+// editWorkflow gives a summary of the edit, and the step whose inputs must exist.
+func (w *work) editWorkflow(r *runner.Runner, flow *workflow.Workflow, in saveStepIn, notes *note.List) (summary, check string, err error) {
+	step, missing := flow.Step(in.Step)
+	hasCode := in.SQL+in.Operation+in.Script+in.Map != ""
+	switch {
+	case in.Step == "" && (hasCode || in.Checks != nil || in.Inputs != nil) || in.Step != "" && in.FromDataset != "":
+		return "", "", fault.New(fault.InvalidArgument, "Give a step with its code, or else from_dataset.").WithHint("step is a short name, such as near_roads.")
+	case in.Remove && in.Step == "":
+		flow.Steps, summary = nil, "removing the workflow"
+	case in.Remove:
+		flow.Steps, summary, err = slices.DeleteFunc(flow.Steps, func(s *workflow.Step) bool { return s == step }), "removing the step "+in.Step, missing
+	case in.Step == "":
+		if summary = "changing the workflow"; in.FromDataset != "" {
+			var more note.List
+			_, more, err = r.Retrace(flow, in.FromDataset)
+			notes.Merge(more...)
+		}
+		studio.Set(&flow.Description, in.Description)
+	case step == nil && !hasCode:
+		return "", "", fault.From(missing).WithHint("%s A new one needs sql, operation, script or map.", fault.From(missing).Hint)
+	default:
+		if step == nil {
+			step = &workflow.Step{Name: in.Step}
+			flow.Steps = append(flow.Steps, step)
+		}
+		summary, check, err = "changing the step "+step.Name, step.Name, w.editStep(step, in, hasCode)
+	}
+	if err == nil {
+		err = setParameters(flow, step, in.Parameters, notes)
+	}
+	return summary, check, err
+}
+
+func (w *work) editStep(step *workflow.Step, in saveStepIn, hasCode bool) error {
+	if hasCode {
+		if in.Operation != step.Operation {
+			step.Params = nil
+		}
+		step.SQL, step.Operation, step.Script, step.Map = in.SQL, in.Operation, in.Script, nil
+	}
+	if in.Params != nil {
+		step.Params = in.Params
+	}
+	studio.Set(&step.Description, in.Description)
+	studio.Set(&step.Reason, in.Reason)
+	studio.Set(&step.Inputs, in.Inputs)
+	studio.Set(&step.Outputs, in.Outputs)
+	studio.Set(&step.Checks, in.Checks)
+	studio.Set(&step.Draft, in.Draft)
+	studio.Set(&step.Deliver, in.Deliver)
+	studio.Set(&step.Format, in.Format)
+	if in.Map == "" {
+		return nil
+	}
+	d, err := studio.Open(w.Project, in.Map)
+	if err != nil {
+		return err
+	}
+	template, err := studio.Template(d.Map)
+	if err == nil {
+		w.shorten(template)
+		step.Map, err = json.Marshal(template)
+	}
+	return err
+}
+
+func setParameters(flow *workflow.Workflow, edited *workflow.Step, text json.RawMessage, notes *note.List) error {
+	var given map[string]*workflow.Param
+	var raw map[string]json.RawMessage
+	if err := cmp.Or(json.Unmarshal(text, &given), json.Unmarshal(text, &raw)); text != nil && err != nil {
+		return fault.New(fault.InvalidArgument, "parameters cannot be read: %.200v.", err).WithHint(`Write {"setback": 500}, or {"setback": {"default": 500, "description": "In metres", "min": 0, "max": 5000}}.`)
+	}
+	if flow.Parameters == nil {
+		flow.Parameters = map[string]*workflow.Param{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		p, old := given[name], flow.Parameters[name]
+		if p != nil && old != nil && raw[name][0] != '{' && (old.Type == p.Type || old.Type == "integer" && p.Type == "number") {
+			kept := *old
+			kept.Default, p = p.Default, &kept
+		}
+		flow.Parameters[name] = p
+		for _, s := range flow.Steps {
+			if s != edited && edited != nil && old != nil && p != nil && fmt.Sprint(old.Default) != fmt.Sprint(p.Default) && slices.Contains(flow.Uses(s), name) {
+				notes.Add(note.Advisory, "The step %s uses %s too, whose default was %v.", s.Name, name, old.Default)
+			}
+		}
+	}
+	flow.DropUnused()
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, kept := flow.Parameters[name]; !kept {
+			return fault.New(fault.InvalidArgument, "No step uses the parameter %.60s.", name).WithHint(`Write $%s in SQL, "$%[1]s" as a value of params, or params["%[1]s"] in a script.`, name)
+		}
+	}
+	return nil
+}
+
+// shorten names each layer's file by its short name where that means the same, as SQL does, so that both are one input.
+func (w *work) shorten(m *cartography.Map) {
+	items, _, err := w.List("")
+	for _, l := range m.Layers {
+		if err != nil || l.Data == nil {
+			continue
+		}
+		for item := range items {
+			if item.Path == l.Data.Source && !item.Saved {
+				l.Data.Source = item.Name
+				break
+			}
+		}
+	}
+}

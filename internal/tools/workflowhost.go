@@ -1,0 +1,90 @@
+package tools
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/studio"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+)
+
+// scriptable lists the tools that steps and scripts call.
+func scriptable() []*Tool {
+	return []*Tool{listData, describeData, runSQL, importData, exportData, deleteData, runOperation, createMap, addLayer, styleLayer, updateLayer, updateMap, exportMap}
+}
+
+// inRunner declares a tool that works on workflows.
+func inRunner[In, Out any](t Tool, run func(*work, *runner.Runner, In) (Out, error)) *Tool {
+	return inWorker(t, func(w *work, in In) (Out, error) {
+		return run(w, &runner.Runner{Catalog: w.Catalog, Tools: host{w}, Caller: w.request.Caller}, in)
+	})
+}
+
+// host gives a run the tools, inside its own worker.
+type host struct{ *work }
+
+func (host) Callable() map[string][]string {
+	all := map[string][]string{}
+	for _, t := range scriptable() {
+		all[t.Name] = t.Input().PropertyOrder
+	}
+	return all
+}
+
+func (h host) permit(tool string) error {
+	if h.request.Allowed != nil && !slices.Contains(h.request.Allowed, tool) {
+		return fault.New(fault.Forbidden, "%s is not among the tools that this caller is allowed.", tool).WithHint("Do without it, or have the user allow it.")
+	}
+	return nil
+}
+
+func (h host) Call(tool string, args json.RawMessage) (json.RawMessage, error) {
+	all := scriptable()
+	t := all[slices.IndexFunc(all, func(t *Tool) bool { return t.Name == tool })]
+	args, err := t.check(args)
+	if err == nil {
+		err = h.permit(tool)
+	}
+	if err != nil {
+		return nil, err
+	}
+	inner := *h.work
+	inner.request.Tool, inner.request.Args = tool, args
+	result, err := t.inWorker(&inner, args)
+	if err != nil {
+		return nil, err
+	}
+	return job.Encode(result), nil
+}
+
+func (h host) Rows(sql string, most int) (columns []string, rows [][]any, notes note.List, err error) {
+	if err := h.permit(runSQL.Name); err != nil {
+		return nil, nil, nil, err
+	}
+	q, err := h.Prepare(sql)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	defer q.Close()
+	p, err := readPage(q.Statement, 0, most)
+	if err == nil && p.total > int64(most) {
+		err = fault.New(fault.Limit, "The query gives %d rows, and at most %d can be taken here.", p.total, most).WithHint("Add them up in SQL, or keep them with save().")
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	var c cells
+	for _, values := range p.rows {
+		rows = append(rows, c.row(values))
+	}
+	columns, notes = q.Names(), q.Close()
+	c.notes(&notes)
+	return columns, rows, notes, nil
+}
+
+func (h host) Studio() (*studio.Studio, error) {
+	return studio.New(h.Catalog, h.memory, h.request.Caller)
+}

@@ -1,0 +1,140 @@
+package workflow
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// The files of a workflow's folder. Each step's code is in steps/, under its name.
+const (
+	MainFile    = "workflow.yaml"
+	ProofFile   = "fingerprints.yaml"
+	methodFile  = "README.md"
+	diagramFile = "diagram.svg"
+
+	mostFileBytes = 2 << 20
+)
+
+var codeEndings = map[Kind]string{SQL: ".sql", Script: ".star", Map: ".map.yaml", Document: ".md"}
+
+func codeFile(s *Step, kind Kind) string { return "steps/" + s.Name + codeEndings[kind] }
+
+// Proof is what a run read and made, for another run to be compared with.
+type Proof struct {
+	Libraries  map[string]string      `json:"libraries"`
+	Parameters map[string]any         `json:"parameters,omitempty"`
+	Inputs     map[string]ProofInput  `json:"inputs,omitempty"`
+	Results    map[string]ProofResult `json:"results"`
+}
+
+// ProofInput is an input as it was read. A live table has no fingerprint.
+type ProofInput struct {
+	Dataset     string `json:"dataset"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// ProofResult sums up an output. Its digest does not depend on the order of rows or vertices.
+type ProofResult struct {
+	Rows   *int64 `json:"rows,omitempty"`
+	Digest string `json:"digest"`
+}
+
+// Files gives the folder of a workflow. proof and checks, which are by step, may be nil.
+func (g *Graph) Files(proof *Proof, found map[string][]string) (files map[string][]byte, err error) {
+	files = map[string][]byte{methodFile: []byte(g.method(proof, found)), diagramFile: []byte(g.diagram())}
+	main := *g.Workflow
+	main.Steps = nil
+	for _, n := range g.Nodes {
+		step := *n.Step
+		if kind := n.Kind(); kind == Map {
+			files[codeFile(n.Step, kind)], err = ToYAML(n.Map)
+		} else if kind != Operation {
+			files[codeFile(n.Step, kind)] = []byte(strings.TrimRight(n.Code(), "\n") + "\n")
+		}
+		if err != nil {
+			return nil, err
+		}
+		step.SQL, step.Script, step.Document, step.Map = "", "", "", nil
+		main.Steps = append(main.Steps, &step)
+	}
+	if files[MainFile], err = ToYAML(main); err == nil && proof != nil {
+		files[ProofFile], err = ToYAML(proof)
+	}
+	return files, err
+}
+
+func readFile(folder fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(folder, name); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, errors.New("it is not a plain file"))
+	}
+	file, err := folder.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, mostFileBytes+1))
+	if len(text) > mostFileBytes {
+		return nil, errors.New("it is larger than 2 MB")
+	}
+	// Git on Windows, and Notepad, change these.
+	return []byte(strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n")), err
+}
+
+func unreadable(label, file string, err error) error {
+	return fault.New(fault.Unreadable, "%s/%s cannot be read: %.300s.", label, file, strings.TrimPrefix(err.Error(), "yaml: ")).WithHint("Correct the file, or export the workflow again.")
+}
+
+// ReadFolder reads what Files wrote, or a person did. label names the folder in errors.
+func ReadFolder(folder fs.FS, label string) (*Workflow, error) {
+	w := &Workflow{}
+	text, err := readFile(folder, MainFile)
+	if err = cmp.Or(err, FromYAML(text, w)); err != nil {
+		return nil, unreadable(label, MainFile, err)
+	}
+	for _, s := range w.Steps {
+		if s == nil || s.Kind() != "" || !plainName.MatchString(s.Name) {
+			continue
+		}
+		for kind := range codeEndings {
+			text, err := readFile(folder, codeFile(s, kind))
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if to := map[Kind]*string{SQL: &s.SQL, Script: &s.Script, Document: &s.Document}[kind]; to != nil {
+				*to = strings.TrimRight(string(text), "\n")
+			} else if err == nil {
+				err = FromYAML(text, &s.Map)
+			}
+			if err != nil {
+				return nil, unreadable(label, codeFile(s, kind), err)
+			}
+		}
+	}
+	return w, nil
+}
+
+// ReadProof reads a folder's fingerprints, or gives nil if it has none.
+func ReadProof(folder fs.FS, label string) (*Proof, error) {
+	proof := &Proof{}
+	text, err := readFile(folder, ProofFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err = cmp.Or(err, FromYAML(text, proof)); err != nil {
+		return nil, unreadable(label, ProofFile, err)
+	}
+	return proof, nil
+}
+
+// Raw gives values as a caller would send them.
+func Raw(values map[string]any) map[string]json.RawMessage {
+	raw := map[string]json.RawMessage{}
+	for name, value := range values {
+		raw[name], _ = json.Marshal(value)
+	}
+	return raw
+}

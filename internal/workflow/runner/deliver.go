@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+const defaultDeliverables = "deliverables"
+
+// filePath is where a deliverable goes that is a file of its own.
+func (r *run) filePath(name string) string {
+	if catalog.IsContainer(r.deliverTo) {
+		return path.Join(path.Dir(r.deliverTo), name)
+	}
+	return path.Join(r.deliverTo, name)
+}
+
+func (r *run) datasetPath(n *workflow.Node, ref *catalog.Ref) string {
+	if catalog.IsContainer(r.deliverTo) && ref.Kind != layer.Raster && n.Format == "" {
+		return path.Join(r.deliverTo, ref.Version.Name)
+	}
+	return r.filePath(ref.Version.Name + "." + cmp.Or(n.Format, map[layer.Kind]string{layer.Vector: "gpkg", layer.Table: "xlsx", layer.Raster: "tif"}[ref.Kind]))
+}
+
+// isDelivered reports whether a path holds that very version.
+func (r *run) isDelivered(path string, ref *catalog.Ref) bool {
+	step := r.Standing(path)
+	return step != nil && slices.ContainsFunc(step.Inputs, func(in project.Input) bool { return in.Producer == ref.Version.Step })
+}
+
+// deliver stages the deliverables that are not in place already, and lists them all.
+func (r *run) deliver() (paths []string, err error) {
+	for _, n := range r.graph.Nodes {
+		record := r.records[n]
+		paths = append(paths, record.Files...)
+		for _, output := range record.Outputs {
+			if !n.Deliver || output.Dataset == "" {
+				continue
+			}
+			ref, err := r.Find(output.Dataset)
+			if err != nil {
+				return nil, n.Fail(err)
+			}
+			path := r.datasetPath(n, ref)
+			if paths = append(paths, path); r.isDelivered(path, ref) {
+				continue
+			}
+			r.Label(project.Held, project.Origin{Workflow: r.graph.Name, Step: n.Name, Run: r.id})
+			t := r.newTask(n, scope{}, record)
+			if _, err := t.call("export_data", map[string]any{"dataset": output.Dataset, "path": path, "overwrite": true, "reason": t.reason()}); err != nil {
+				return nil, n.Fail(within("In delivering "+strings.TrimPrefix(path, "./"), err))
+			}
+		}
+	}
+	return paths, nil
+}

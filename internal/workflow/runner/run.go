@@ -1,0 +1,201 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+// Request says how to run a workflow.
+type Request struct {
+	// Inputs replace datasets, and Parameters defaults.
+	Inputs     map[string]string
+	Parameters map[string]json.RawMessage
+	// UpTo, if set, is the last step to run.
+	UpTo string
+	// Force recomputes what could be reused.
+	Force  bool
+	Reason string
+}
+
+// Plan is what a run keeps of how it was asked for.
+type Plan struct {
+	Workflow *workflow.Workflow `json:"workflow,omitempty"`
+	Inputs   map[string]string  `json:"inputs,omitempty"`
+	Values   map[string]any     `json:"parameters,omitempty"`
+	Script   string             `json:"script,omitempty"`
+}
+
+// Outcome is a run that has succeeded.
+type Outcome struct {
+	Run       int64
+	Plan      Plan
+	Records   []*Record
+	Delivered []string
+}
+
+// run is a workflow on its way.
+type run struct {
+	*Runner
+	graph   *workflow.Graph
+	request Request
+	plan    Plan
+	id      int64
+	// datasets has what each input's default stands for in this run.
+	datasets  map[string]string
+	deliverTo string
+	records   map[*workflow.Node]*Record
+	// answering says that it will publish nothing, and leave nothing behind.
+	answering bool
+}
+
+// prepare makes every check that needs no step to run.
+func (r *Runner) prepare(w *workflow.Workflow, request Request) (*run, error) {
+	g, err := r.Connect(w)
+	if err != nil {
+		return nil, err
+	}
+	one := &run{Runner: r, graph: g, request: request, plan: Plan{Workflow: w}, records: map[*workflow.Node]*Record{}}
+	if one.plan.Inputs, err = g.Bind(request.Inputs); err != nil {
+		return nil, err
+	}
+	if one.plan.Values, err = w.Values(request.Parameters); err != nil {
+		return nil, err
+	}
+	if request.UpTo != "" {
+		if one.graph, err = g.UpTo(request.UpTo); err != nil {
+			return nil, err
+		}
+	}
+	// A part of the graph may know an input by another name.
+	bound := map[string]string{}
+	for _, in := range one.graph.Inputs() {
+		whole := g.Inputs()
+		bound[in.Name] = one.plan.Inputs[whole[slices.IndexFunc(whole, func(other workflow.Input) bool { return strings.EqualFold(other.Dataset, in.Dataset) })].Name]
+	}
+	if one.datasets, err = r.find(one.graph, bound); err != nil {
+		return nil, err
+	}
+	settings, err := project.ReadSettings(r.Roots)
+	one.deliverTo = strings.TrimRight(cmp.Or(settings.Workflows.DeliverTo, defaultDeliverables), "/")
+	return one, err
+}
+
+// begin records the run, and holds back all that it changes until the function that it gives is called.
+func (r *run) begin(name string) (end func(), err error) {
+	plan, err := json.Marshal(r.plan)
+	if err != nil {
+		return nil, err
+	}
+	record := &project.Run{Workflow: name, Caller: r.Caller, Reason: fmt.Sprintf("%.2000s", r.request.Reason), Plan: plan}
+	if err := r.StartRun(record); err != nil {
+		return nil, err
+	}
+	open := r.Project
+	r.id, r.Project = record.ID, open.Hold()
+	return func() {
+		r.DropFiles()
+		r.Project = open
+	}, nil
+}
+
+// Run runs a workflow. It publishes the outputs of all its final steps, or of none.
+func (r *Runner) Run(w *workflow.Workflow, request Request) (*Outcome, error) {
+	one, err := r.prepare(w, request)
+	if err != nil {
+		return nil, err
+	}
+	end, err := one.begin(w.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	out := &Outcome{Run: one.id, Plan: one.plan}
+	if err = one.steps(); err == nil {
+		out.Delivered, err = one.deliver()
+	}
+	var moves []project.Move
+	for _, n := range one.graph.Nodes {
+		if record := one.records[n]; record != nil {
+			if out.Records = append(out.Records, record); !n.Draft {
+				moves = append(moves, record.Moves...)
+			}
+		}
+	}
+	return out, one.finish(moves, err)
+}
+
+// finish publishes a run that has succeeded, and says what became of one that has not.
+func (r *run) finish(moves []project.Move, err error) error {
+	if err == nil {
+		if err = r.Release(moves, r.Caller, r.request.Reason, project.EndRun(r.id, project.RunDone)); err == nil {
+			return nil
+		}
+	}
+	problem, after := fault.From(err), "Nothing was published."
+	r.DropFiles()
+	// A person can approve only a map that they can see.
+	if moves = slices.DeleteFunc(moves, func(m project.Move) bool { return !m.IsMap() || problem.Code != fault.ReviewRequired }); len(moves) > 0 {
+		after = "Only the maps were published, for that review. Then run it again."
+	} else if r.graph != nil {
+		after += " The next run takes up from this step."
+	}
+	_ = r.Release(moves, r.Caller, r.request.Reason, project.EndRun(r.id, project.RunFailed))
+	return problem.WithHint("%s", strings.TrimSpace(problem.Hint+" "+after))
+}
+
+func (r *run) steps() error {
+	for i, n := range r.graph.Nodes {
+		started, title := time.Now(), fmt.Sprintf("Step %d of %d, %s: ", i+1, len(r.graph.Nodes), n.Name)
+		var record *Record
+		var err error
+		r.Apart(title, func() { record, err = r.step(n) })
+		record.Seconds, r.records[n] = time.Since(started).Round(time.Millisecond).Seconds(), record
+		key := record.Key
+		if err != nil {
+			record.State, record.Failure, key = Failed, n.Fail(err), ""
+			err = record.Failure
+		}
+		if err = cmp.Or(err, r.RecordStep(r.id, n.Name, key, record)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Answer runs a workflow up to an output, such as "@step.name", for use to read. It publishes nothing, and leaves nothing behind.
+func (r *Runner) Answer(w *workflow.Workflow, output string, request Request, use func(dataset string, records []*Record) error) error {
+	step, name, _ := strings.Cut(strings.TrimPrefix(output, "@"), ".")
+	request.UpTo = step
+	one, err := r.prepare(w, request)
+	if err != nil {
+		return err
+	}
+	one.answering = true
+	end, err := one.begin("")
+	if err != nil {
+		return err
+	}
+	defer end()
+	defer func() { _ = r.Discard(one.id) }()
+	if err := one.steps(); err != nil {
+		return err
+	}
+	var records []*Record
+	for _, n := range one.graph.Nodes {
+		records = append(records, one.records[n])
+	}
+	last := one.graph.Nodes[len(records)-1]
+	made := one.records[last].output(cmp.Or(name, append(last.Declared(), workflow.DefaultOutput)[0]))
+	if made == nil || made.Dataset == "" {
+		return fault.New(fault.NotFound, "The workflow made no dataset %s.", output).WithHint("Correct the tool's output in its pack.")
+	}
+	return use(made.Dataset, records)
+}

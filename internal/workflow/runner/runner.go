@@ -1,0 +1,184 @@
+// Package runner checks and runs workflows and scripts. All that a run makes is held back, and published at its end in one transaction.
+package runner
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
+	cartography "github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/ops"
+	"github.com/alidade-gis/alidade/internal/script"
+	"github.com/alidade-gis/alidade/internal/studio"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+// Tools is how steps and scripts act.
+type Tools interface {
+	// Callable gives the tools that a script may call, each with its arguments in order.
+	Callable() map[string][]string
+	Call(tool string, args json.RawMessage) (json.RawMessage, error)
+	// Rows gives all of a query's result as JSON values, or fails if it has more than most rows.
+	Rows(sql string, most int) (columns []string, rows [][]any, notes note.List, err error)
+	Studio() (*studio.Studio, error)
+}
+
+// Runner serves one call.
+type Runner struct {
+	*catalog.Catalog
+	Tools  Tools
+	Caller string
+}
+
+// Connect checks a workflow's code and its graph. It reads no data.
+func (r *Runner) Connect(w *workflow.Workflow) (*workflow.Graph, error) {
+	blank := map[string]any{}
+	for name := range w.Parameters {
+		blank[name] = nil
+	}
+	return w.Connect(func(s *workflow.Step) ([]string, error) {
+		names, err := r.named(s, blank)
+		for _, check := range s.Checks {
+			more, wrong := r.Engine.Vet(check.SQL, blank)
+			if wrong != nil {
+				return nil, within("In the check "+check.Name, explainParameters(wrong))
+			}
+			names = append(names, slices.DeleteFunc(more, func(name string) bool {
+				return slices.ContainsFunc(append(s.Declared(), workflow.DefaultOutput), func(output string) bool { return strings.EqualFold(output, name) })
+			})...)
+		}
+		return names, explainParameters(err)
+	})
+}
+
+func explainParameters(err error) error {
+	if err != nil && fault.From(err).Hint == "" {
+		return fault.From(err).WithHint(`Give it a default in parameters, as in {"setback": 500}.`)
+	}
+	return err
+}
+
+// within says where in a step an error is.
+func within(place string, err error) error {
+	problem := *fault.From(err)
+	problem.Message = place + ": " + problem.Message
+	return &problem
+}
+
+// named checks a step's code, and lists the datasets that it names.
+func (r *Runner) named(s *workflow.Step, values map[string]any) (names []string, err error) {
+	switch s.Kind() {
+	case workflow.SQL:
+		return r.Engine.Vet(s.SQL, values)
+	case workflow.Operation:
+		return r.namedByOperation(s, values)
+	case workflow.Script:
+		for _, match := range workflow.QuotedReference.FindAllStringSubmatch(s.Script, -1) {
+			names = append(names, match[1])
+		}
+		return names, script.Check(s.Script, slices.Concat(slices.Collect(maps.Keys(r.Tools.Callable())), scriptNames))
+	case workflow.Map:
+		m, err := mapOf(s)
+		for i := 0; err == nil && i < len(m.Layers); i++ {
+			if l := m.Layers[i]; l != nil && l.Data != nil && !fetch.IsURL(l.Data.Source) {
+				names = append(names, l.Data.Source)
+			}
+		}
+		return names, err
+	}
+	return nil, nil
+}
+
+func mapOf(s *workflow.Step) (*cartography.Map, error) {
+	m := &cartography.Map{}
+	decoder := json.NewDecoder(strings.NewReader(string(s.Map)))
+	if decoder.DisallowUnknownFields(); decoder.Decode(m) != nil {
+		return nil, fault.New(fault.InvalidArgument, "Its map is not a map's document.").WithHint("Save the step again, from a map.")
+	}
+	return m, nil
+}
+
+func (r *Runner) namedByOperation(s *workflow.Step, values map[string]any) ([]string, error) {
+	o, err := ops.Find(s.Operation)
+	if err != nil {
+		return nil, err
+	}
+	params, err := substitute(s.Params, values)
+	if err != nil {
+		return nil, err
+	}
+	datasets, expressions, err := o.Mentions(params)
+	for _, text := range expressions {
+		names, wrong := r.Engine.Vet("SELECT "+text, values)
+		if wrong != nil {
+			return nil, wrong
+		}
+		datasets = append(datasets, slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(name, "input") })...)
+	}
+	return datasets, err
+}
+
+var (
+	jsonString     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	wholeParameter = regexp.MustCompile(`^"\$(\w+)"$`)
+)
+
+// substitute puts a parameter's value in the place of each text that is just $name, and keeps the order of members.
+func substitute(params json.RawMessage, values map[string]any) (json.RawMessage, error) {
+	if len(params) == 0 {
+		return json.RawMessage("{}"), nil
+	}
+	var err error
+	replaced := jsonString.ReplaceAllFunc(params, func(quoted []byte) []byte {
+		match := wholeParameter.FindSubmatch(quoted)
+		if match == nil {
+			return quoted
+		}
+		value, known := values[string(match[1])]
+		if !known {
+			err = fault.New(fault.InvalidArgument, "It has $%s, which is not one of its parameters.", match[1])
+		}
+		text, _ := json.Marshal(value)
+		return text
+	})
+	return replaced, err
+}
+
+// find checks that every input is there. It gives the dataset of each, and "" for an optional one that is not.
+func (r *Runner) find(g *workflow.Graph, bound map[string]string) (map[string]string, error) {
+	found := map[string]string{}
+	for _, in := range g.Inputs() {
+		dataset := bound[in.Name]
+		_, err := r.Find(dataset)
+		if in.Optional && (dataset == "" || dataset == in.Dataset && fault.Is(err, fault.NotFound)) {
+			dataset = ""
+		} else if err != nil {
+			step, _ := g.Step(in.Steps[0])
+			problem := step.Fail(err)
+			if _, missing := g.Step(dataset); missing == nil {
+				return nil, problem.WithHint(`To read that step, write "@%s".`, dataset)
+			}
+			return nil, problem.WithHint("%s A run can name another dataset for the input %s.", problem.Hint, in.Name)
+		}
+		found[strings.ToLower(in.Dataset)] = dataset
+	}
+	return found, nil
+}
+
+// Check is Connect that also looks for the inputs of one step.
+func (r *Runner) Check(w *workflow.Workflow, step string) (*workflow.Graph, error) {
+	g, err := r.Connect(w)
+	if err != nil || step == "" {
+		return g, err
+	}
+	alone := &workflow.Graph{Workflow: w, Nodes: slices.DeleteFunc(slices.Clone(g.Nodes), func(n *workflow.Node) bool { return n.Name != step })}
+	bound, _ := alone.Bind(nil)
+	_, err = r.find(alone, bound)
+	return g, err
+}

@@ -1,0 +1,276 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/script"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+// MostScriptRows is how many rows sql() gives, and save() takes.
+const MostScriptRows = 100_000
+
+// scriptNames are what a script has beside the tools.
+var scriptNames = []string{"params", "inputs", "sql", "save", "quote", "warn"}
+
+// RunScript runs a script that is in no workflow. Its changes are made together at its end, or not at all.
+func (r *Runner) RunScript(source string, request Request) (*Outcome, error) {
+	one := &run{Runner: r, request: request, plan: Plan{Script: source, Inputs: request.Inputs}}
+	s := scope{aliases: map[string]string{}, maps: map[string]string{}}
+	for name, dataset := range request.Inputs {
+		s.aliases[strings.ToLower(name)] = dataset
+	}
+	var err error
+	if s.values, err = sqlValues(request.Parameters); err != nil {
+		return nil, err
+	}
+	one.plan.Values = s.values
+	end, err := one.begin("")
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	defer r.enter(s)()
+	r.Label(project.Held, project.Origin{Run: one.id})
+	t, started := one.newTask(nil, s, &Record{Step: "script", State: Ran, Run: one.id}), time.Now()
+	defer t.watch()()
+	err = t.script(source)
+	moves := r.TakeMoves()
+	for _, move := range moves {
+		if made, label, wrong := t.outputOf(move); wrong == nil && move.State != 0 {
+			made.Name = unnumbered(label)
+			t.record.Outputs = append(t.record.Outputs, made)
+		}
+	}
+	if err = cmp.Or(err, t.noteReads()); err != nil {
+		t.record.State, t.record.Failure = Failed, fault.From(err)
+	}
+	t.record.Files, t.record.Seconds = r.HeldFiles(), time.Since(started).Round(time.Millisecond).Seconds()
+	err = cmp.Or(err, r.RecordStep(one.id, "script", "", t.record))
+	return &Outcome{one.id, one.plan, []*Record{t.record}, t.record.Files}, one.finish(moves, err)
+}
+
+func (t *task) script(source string) error {
+	given := map[string]any{}
+	for name, dataset := range t.aliases {
+		if t.node == nil || t.node.Sources[name] != (workflow.Source{}) {
+			if given[name] = nil; dataset != "" {
+				given[name] = dataset
+			}
+		}
+	}
+	world := script.World{Values: map[string]json.RawMessage{"params": job.Encode(t.values), "inputs": job.Encode(given)}, Functions: map[string]script.Function{
+		"sql":   {Positional: []string{"query"}, Call: members(t.rows)},
+		"save":  {Positional: []string{"name", "data"}, Call: members(t.save)},
+		"quote": {Positional: []string{"name"}, Call: members(func(a arguments) (json.RawMessage, error) { return job.Encode(duck.Name(a.take("name"))), nil })},
+		"warn": {Positional: []string{"message"}, Call: members(func(a arguments) (json.RawMessage, error) {
+			t.record.Notes.Add(note.Advisory, "%.900s", a.take("message"))
+			return json.RawMessage("null"), nil
+		})},
+	}}
+	for tool, order := range t.Tools.Callable() {
+		world.Functions[tool] = script.Function{Positional: order[:min(2, len(order))], Call: members(func(a arguments) (json.RawMessage, error) { return t.tool(tool, order, a) })}
+	}
+	out, err := script.Run(source, world)
+	t.record.Log, t.record.Result = out.Printed, out.Result
+	if err != nil && len(out.Printed) > 0 {
+		return fault.From(err).WithHint("%s It last printed: %.300s", fault.From(err).Hint, out.Printed[len(out.Printed)-1])
+	}
+	return err
+}
+
+type arguments map[string]json.RawMessage
+
+func members(call func(arguments) (json.RawMessage, error)) func(json.RawMessage) (json.RawMessage, error) {
+	return func(text json.RawMessage) (json.RawMessage, error) {
+		var a arguments
+		if err := json.Unmarshal(text, &a); err != nil {
+			return nil, err
+		}
+		return call(a)
+	}
+}
+
+func (a arguments) text(name string) (text string) {
+	_ = json.Unmarshal(a[name], &text)
+	return text
+}
+
+func (a arguments) take(name string) string {
+	defer delete(a, name)
+	return a.text(name)
+}
+
+// sqlValues reads what $name may stand for.
+func sqlValues(given map[string]json.RawMessage) (map[string]any, error) {
+	values := map[string]any{}
+	for name, text := range given {
+		value, ok := scalar(text)
+		if values[name] = value; !ok {
+			return nil, fault.New(fault.InvalidArgument, "%.60s is %.60s, which cannot stand in SQL.", name, text).WithHint("Give a number, a text, true or false.")
+		}
+	}
+	return values, nil
+}
+
+// scalar gives nil, a bool, an int64, a float64 or a string.
+func scalar(text json.RawMessage) (value any, ok bool) {
+	var whole int64
+	if string(text) != "null" && json.Unmarshal(text, &whole) == nil {
+		return whole, true
+	}
+	return value, json.Unmarshal(text, &value) == nil && !bytes.ContainsAny(text[:1], "[{")
+}
+
+// binding makes a call's further arguments stand for $name in it.
+func (t *task) binding(a arguments) (restore func(), err error) {
+	own, err := sqlValues(a)
+	t.Engine.Ambient.Values = maps.Clone(t.values)
+	maps.Copy(t.Engine.Ambient.Values, own)
+	return func() { t.Engine.Ambient.Values = t.values }, err
+}
+
+func (t *task) rows(a arguments) (text json.RawMessage, err error) {
+	sql := a.take("query")
+	restore, err := t.binding(a)
+	defer restore()
+	if err != nil {
+		return nil, err
+	}
+	columns, rows, notes, err := t.Tools.Rows(sql, MostScriptRows)
+	t.record.Notes.Merge(notes...)
+	for i, name := range columns {
+		if slices.Contains(columns[:i], name) {
+			return nil, fault.New(fault.InvalidArgument, "Two columns are called %.100s.", name).WithHint("Give each a name of its own with AS.")
+		}
+	}
+	text = append(text, '[')
+	for _, row := range rows {
+		text = append(text, '{')
+		for i, value := range row {
+			cell := job.Encode(value)
+			// Without its point, a script would take 2.0 for an integer.
+			if _, isFloat := value.(float64); isFloat && !bytes.ContainsAny(cell, ".e") {
+				cell = append(cell, ".0"...)
+			}
+			text = fmt.Appendf(text, "%s:%s,", job.Encode(columns[i]), cell)
+		}
+		text = append(text[:len(text)-1], "},"...)
+	}
+	return append(bytes.TrimSuffix(text, []byte(",")), ']'), err
+}
+
+func (t *task) save(a arguments) (json.RawMessage, error) {
+	name, data := a.take("name"), a["data"]
+	sql, args := a.take("data"), arguments{"save_as": job.Encode(name), "limit": json.RawMessage("0")}
+	if overwrite := a["overwrite"]; overwrite != nil {
+		args["overwrite"] = overwrite
+		delete(a, "overwrite")
+	}
+	if name == "" {
+		return nil, fault.New(fault.InvalidArgument, "save needs a name.").WithHint(`Write save("name", "SELECT ...") or save("name", [{"a": 1}]).`)
+	}
+	if sql == "" {
+		return t.saving(args, func() (json.RawMessage, error) { return t.saveRows(name, args, data) })
+	}
+	restore, err := t.binding(a)
+	defer restore()
+	if args["sql"] = job.Encode(sql); err != nil {
+		return nil, err
+	}
+	return t.tool("run_sql", []string{"save_as", "reason"}, args)
+}
+
+// tool calls a tool for a script. In a step, what it saves and writes gets the step's names and the project's places.
+func (t *task) tool(tool string, takes []string, a arguments) (json.RawMessage, error) {
+	if a["reason"] == nil && slices.Contains(takes, "reason") {
+		a["reason"] = job.Encode(t.reason())
+	}
+	if tool == "list_data" {
+		t.record.Unsteady = "It lists the project's datasets."
+	}
+	if t.node != nil {
+		if err := t.confine(tool, a); err != nil {
+			return nil, err
+		}
+	}
+	reply, err := t.saving(a, func() (json.RawMessage, error) { return t.call(tool, a) })
+	var page struct {
+		Truncated bool
+		Dataset   string
+	}
+	if json.Unmarshal(reply, &page) == nil && page.Truncated && page.Dataset == "" {
+		return nil, fault.New(fault.Limit, "%s gives only a part of these rows.", tool).WithHint("sql(query) gives them all.")
+	}
+	return reply, err
+}
+
+// saving runs a call that may have save_as. The rest of a step knows the result by that name.
+func (t *task) saving(a arguments, call func() (json.RawMessage, error)) (json.RawMessage, error) {
+	name := a.text("save_as")
+	if t.node == nil || name == "" {
+		return call()
+	}
+	saved, err := t.saveName(name)
+	if err != nil {
+		return nil, err
+	}
+	a["save_as"], a["overwrite"] = job.Encode(saved), json.RawMessage("true")
+	reply, err := call()
+	if v, _ := t.Version(saved, 0); err == nil && v != nil {
+		t.aliases[strings.ToLower(name)] = v.String()
+	}
+	return reply, err
+}
+
+// confine keeps a step to what is its own, so that running it again is safe.
+func (t *task) confine(tool string, a arguments) error {
+	refuse := func(hint, message string) error {
+		return fault.New(fault.Forbidden, "%s", message).WithHint("%s", hint)
+	}
+	if tool == "run_operation" && a.text("save_as") == "" {
+		a["save_as"] = job.Encode(fmt.Sprintf("part%d", len(t.own)+1))
+	}
+	if name := a.text("map"); tool == "create_map" {
+		saved, err := t.saveName(name)
+		if err != nil {
+			return err
+		}
+		if source, aliased := t.maps[strings.ToLower(a.text("source"))]; aliased {
+			a["source"] = job.Encode(source)
+		}
+		if a["source"] != nil {
+			t.record.Unsteady = "It copies a map."
+		}
+		t.maps[strings.ToLower(name)], a["map"], a["overwrite"] = saved, job.Encode(saved), json.RawMessage("true")
+	} else if own, known := t.maps[strings.ToLower(name)]; known {
+		a["map"] = job.Encode(own)
+	} else if name != "" && !slices.Contains(slices.Collect(maps.Values(t.maps)), name) {
+		return refuse("Make it with create_map, whose source may be another map.", "A step works only on its own maps, and on those among its inputs.")
+	}
+	if file := a.text("path"); a["path"] != nil {
+		if t.node.Draft || t.answering {
+			return refuse("Make the step final.", "Only a final step in a run has deliverables.")
+		} else if path.Base(file) != file {
+			return refuse("Give a file's name alone, such as sites.pdf. The project says where deliverables go.", "A step takes no output path.")
+		}
+		a["path"], a["overwrite"] = job.Encode(t.filePath(strings.ReplaceAll(t.graph.Name, "-", "_")+"_"+file)), json.RawMessage("true")
+	}
+	if tool == "delete_data" {
+		return refuse("Declare its outputs, and the rest is not published.", "A step deletes nothing.")
+	}
+	return nil
+}

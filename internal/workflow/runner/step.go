@@ -1,0 +1,368 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
+	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/query"
+	"github.com/alidade-gis/alidade/internal/studio"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+// scope is what names mean in a step.
+type scope struct {
+	// aliases are of datasets, and maps of maps. Both are keyed in lower case.
+	aliases, maps map[string]string
+	values        map[string]any
+}
+
+func (r *run) scopeOf(n *workflow.Node) (scope, error) {
+	s := scope{maps.Clone(r.datasets), map[string]string{}, map[string]any{}}
+	for _, name := range r.graph.Uses(n.Step) {
+		s.values[name] = r.plan.Values[name]
+	}
+	for name, source := range n.Sources {
+		if source.From == nil {
+			s.aliases[name] = r.datasets[strings.ToLower(source.Dataset)]
+			continue
+		}
+		made := r.records[source.From].output(source.Output)
+		if made == nil {
+			return s, fault.New(fault.NotFound, "It reads %s, which that step did not save.", source).WithHint("Save it there under that name, or read another.")
+		} else if made.Map != "" {
+			s.maps[name] = made.Map
+		} else {
+			s.aliases[name] = made.Dataset
+		}
+	}
+	return s, nil
+}
+
+// enter puts a scope in force, until the function that it gives is called.
+func (r *Runner) enter(s scope) (leave func()) {
+	r.Scope, r.Engine.Ambient = catalog.Scope{Aliases: s.aliases}, query.Ambient{Values: s.values}
+	return func() { r.Scope, r.Engine.Ambient = catalog.Scope{}, query.Ambient{} }
+}
+
+// task is a step being computed, or a script that is in no workflow.
+type task struct {
+	*run
+	// node is nil for such a script.
+	node *workflow.Node
+	scope
+	record *Record
+	refs   map[string]*catalog.Ref
+	// own has the versions that it has made itself.
+	own map[string]bool
+}
+
+func (r *run) newTask(n *workflow.Node, s scope, record *Record) *task {
+	return &task{r, n, s, record, map[string]*catalog.Ref{}, map[string]bool{}}
+}
+
+// step reuses a step's result, or computes it. It gives a record even with an error.
+func (r *run) step(n *workflow.Node) (*Record, error) {
+	record := &Record{Step: n.Name, State: Running, Run: r.id}
+	s, err := r.scopeOf(n)
+	if err != nil {
+		return record, err
+	}
+	defer r.enter(s)()
+	if record.Key = r.key(n, s); !r.request.Force {
+		if earlier, err := r.reusable(record.Key); err != nil {
+			return record, err
+		} else if earlier != nil {
+			earlier.State = Reused
+			return earlier, nil
+		}
+	}
+	if r.answering {
+		record.Key = ""
+	}
+	if err := r.RecordStep(r.id, n.Name, "", record); err != nil {
+		return record, err
+	}
+	origin, stage, files := project.Origin{Workflow: r.graph.Name, Step: n.Name, Run: r.id}, project.Held, r.HeldFiles()
+	if n.Draft {
+		stage = project.Draft
+	}
+	r.Label(stage, origin)
+	t := r.newTask(n, s, record)
+	stop := t.watch()
+	defer stop()
+	err = t.compute()
+	record.Files = slices.DeleteFunc(r.HeldFiles(), func(path string) bool { return slices.Contains(files, path) })
+	if err = cmp.Or(err, t.collect(err == nil)); err == nil {
+		err = t.check()
+		origin.Checks = record.Checks
+		err = cmp.Or(err, r.RecordChecks(origin))
+	}
+	record.State = Ran
+	return record, cmp.Or(err, t.noteReads())
+}
+
+// watch hears what the task reads, and keeps a script from the network and the clock.
+func (t *task) watch() (stop func()) {
+	unsteady := func(what string) error {
+		if t.node == nil || t.node.Kind() == workflow.Script {
+			return fault.New(fault.Forbidden, "A script has no network, clock or chance, and this %s.", what).WithHint("Pass the value as a parameter, or save the data first with import_data.")
+		}
+		t.record.Unsteady = "It " + what + "."
+		return nil
+	}
+	t.Engine.Ambient.Unsteady = func(name string) error { return unsteady("calls " + name) }
+	t.Scope.Read = t.read
+	return fetch.Watch(func() error { return unsteady("asks a server") })
+}
+
+func (t *task) read(name string, ref *catalog.Ref) error {
+	if t.own[ref.Label] {
+		return nil
+	}
+	if ref.Table != nil {
+		t.record.Unsteady = "It reads the live table " + ref.Label + "."
+	}
+	isLinked := slices.ContainsFunc(slices.Collect(maps.Values(t.records)), func(r *Record) bool {
+		return slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Dataset == ref.Label })
+	})
+	if v := ref.Version; v != nil && t.node != nil && !t.node.Draft && v.Stage == project.Draft {
+		return fault.New(fault.InvalidArgument, "It is final, and reads the draft %s.", ref.Label).WithHint("Make that step final, and run it.")
+	} else if v != nil && t.node != nil && (!isLinked || t.aliases[strings.ToLower(name)] == "" && name != ref.Label) {
+		if made, err := t.Step(v.Step); err == nil && strings.EqualFold(made.Origin.Workflow, t.graph.Name) {
+			return fault.New(fault.InvalidArgument, "It reads %s, which an earlier run of this workflow made.", ref.Label).WithHint(`Name "@%s" among its inputs, so that it gets this run's.`, made.Origin.Step)
+		}
+	}
+	// A map asks again for the very version that an alias gave it.
+	if !isLinked || name != ref.Label {
+		t.refs[name] = ref
+	}
+	return nil
+}
+
+func (t *task) noteReads() error {
+	for _, name := range slices.Sorted(maps.Keys(t.refs)) {
+		in, err := t.Input(t.refs[name])
+		if err != nil {
+			return err
+		}
+		if t.refs[name].Snapshot == nil {
+			t.record.Reads = append(t.record.Reads, Read{name, in.Dataset, in.File, in.Fingerprint})
+		}
+	}
+	return nil
+}
+
+func (t *task) reason() string {
+	if t.node == nil {
+		return t.request.Reason
+	}
+	return cmp.Or(t.node.Reason, t.node.Description)
+}
+
+// call runs a tool, and keeps its notes and the version that it saved.
+func (t *task) call(tool string, args any) (reply json.RawMessage, err error) {
+	t.Apart("", func() { reply, err = t.Tools.Call(tool, job.Encode(args)) })
+	var gist struct {
+		Dataset string
+		Version int64
+		Notes   note.List
+	}
+	if json.Unmarshal(reply, &gist) == nil && gist.Version > 0 {
+		t.own[fmt.Sprintf("%s@%d", gist.Dataset, gist.Version)] = true
+	}
+	t.record.Notes.Merge(gist.Notes...)
+	return reply, err
+}
+
+// saveName is the dataset or map under which the step keeps something. The name must be the workflow's own.
+func (t *task) saveName(output string) (string, error) {
+	if t.answering {
+		return fmt.Sprintf("answer %d %s %s", t.id, t.node.Name, output), nil
+	}
+	name, declared := t.graph.Dataset(t.node.Step, output), t.node.Declared()
+	if t.node.Kind() == workflow.Script && len(declared) > 0 && !slices.Contains(declared, output) {
+		name = t.graph.Dataset(t.node.Step, workflow.DefaultOutput) + "-" + output
+	}
+	versions, err := t.Versions(name)
+	if current, _ := t.Version(name, 0); err != nil || current == nil {
+		return name, err
+	}
+	for _, v := range versions {
+		if made, err := t.Step(v.Step); err == nil && strings.EqualFold(made.Origin.Workflow, t.graph.Name) {
+			return name, nil
+		}
+	}
+	return "", fault.New(fault.Exists, "Its output would replace the dataset %s, which is not this workflow's.", name).WithHint("Rename the step, or delete that dataset.")
+}
+
+func (t *task) compute() error {
+	n := t.node
+	if n.Kind() == workflow.Script {
+		return t.script(n.Script)
+	}
+	if n.Kind() == workflow.Document {
+		return t.document()
+	}
+	name, err := t.saveName(n.Declared()[0])
+	if err != nil {
+		return err
+	}
+	args := map[string]any{"save_as": name, "overwrite": true, "reason": t.reason()}
+	switch n.Kind() {
+	case workflow.Map:
+		return t.draw(name)
+	case workflow.SQL:
+		args["sql"], args["limit"] = n.SQL, 0
+		_, err = t.call("run_sql", args)
+	default:
+		args["operation"] = n.Operation
+		if args["params"], err = substitute(n.Params, t.values); err != nil {
+			return err
+		}
+		var reply json.RawMessage
+		var figures struct{ Values json.RawMessage }
+		if reply, err = t.call("run_operation", args); json.Unmarshal(reply, &figures) == nil {
+			t.record.Result = figures.Values
+		}
+	}
+	return err
+}
+
+func (t *task) draw(name string) error {
+	m, err := mapOf(t.node.Step)
+	if err != nil {
+		return err
+	}
+	s, err := t.Tools.Studio()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if err := s.Fill(m); err != nil {
+		return err
+	}
+	t.record.Notes.Merge(s.Notes...)
+	if _, err = s.Replace(studio.Target{Map: name, Reason: t.reason()}, m); err != nil || t.node.Draft || t.answering {
+		return err
+	}
+	_, err = t.call("export_map", map[string]any{"map": name, "path": t.filePath(name + "." + cmp.Or(t.node.Format, "png")), "overwrite": true, "reason": t.reason()})
+	return err
+}
+
+func (t *task) document() error {
+	return fault.New(fault.InvalidArgument, "A step cannot be a document.").WithHint("Use sql, operation, script or map.")
+}
+
+// collect takes over what the step has saved. Of a script that declares its outputs, only those will be published.
+func (t *task) collect(mustBeWhole bool) error {
+	n := t.node
+	prefix, first := t.graph.Dataset(n.Step, workflow.DefaultOutput), append(n.Declared(), "")[0]
+	if n.Kind() == workflow.Operation {
+		prefix = t.graph.Dataset(n.Step, first)
+	}
+	if t.answering {
+		prefix = fmt.Sprintf("answer %d %s", t.id, n.Name)
+	}
+	for _, move := range t.TakeMoves() {
+		made, label, err := t.outputOf(move)
+		if err != nil {
+			return err
+		}
+		ending := strings.TrimPrefix(unnumbered(label), prefix)
+		if made.Name = strings.TrimLeft(ending, "_ "); ending == "" && n.Kind() == workflow.Operation {
+			made.Name = first
+		}
+		if made.Name = cmp.Or(made.Name, workflow.DefaultOutput); move.State == 0 || strings.HasPrefix(ending, "-") && !move.IsMap() {
+			continue
+		}
+		made.Name = strings.TrimPrefix(made.Name, "-")
+		t.record.Outputs, t.record.Moves = append(t.record.Outputs, made), append(t.record.Moves, move.Unconditional())
+		if made.Dataset != "" {
+			t.aliases[strings.ToLower(made.Name)], t.own[made.Dataset] = made.Dataset, true
+		}
+	}
+	for _, name := range n.Declared() {
+		// Some operations give only figures.
+		if mustBeWhole && t.record.output(name) == nil && (n.Kind() != workflow.Operation || len(n.Outputs) > 0) {
+			return fault.New(fault.InvalidArgument, "It did not save its output %s.", name).WithHint("A script does that with save(%q, ...), or with save_as.", name)
+		}
+	}
+	if len(t.record.Outputs) == 1 && t.aliases[workflow.DefaultOutput] == "" {
+		t.aliases[workflow.DefaultOutput] = t.record.Outputs[0].Dataset
+	}
+	return nil
+}
+
+func (t *task) outputOf(move project.Move) (made Output, label string, err error) {
+	label, rows, err := t.Describe(move)
+	if move.IsMap() {
+		return Output{Map: label}, label, err
+	}
+	if made.Dataset = label; rows != project.NoRows {
+		made.Rows = &rows
+	}
+	return made, label, err
+}
+
+const mostCheckedRows = 10_000
+
+// check runs the assertions. One holds if it gives at least one row, and the first column of each is true.
+func (t *task) check() error {
+	for _, check := range t.node.Checks {
+		t.Report("Checking " + check.Name)
+		columns, rows, notes, err := t.Tools.Rows(check.SQL, mostCheckedRows)
+		if err != nil {
+			return within("In the check "+check.Name, err)
+		}
+		t.record.Notes.Merge(notes...)
+		result := project.Checked{Name: check.Name, SQL: check.SQL, Found: "no rows"}
+		if len(rows) > 0 {
+			at := slices.IndexFunc(rows, func(row []any) bool { return row[0] != true })
+			row := rows[max(at, 0)]
+			if _, isVerdict := row[0].(bool); !isVerdict && row[0] != nil {
+				return fault.New(fault.InvalidArgument, "The check %s gives %.60s, and not true or false.", check.Name, job.Encode(row[0])).WithHint("Select a condition first, as in SELECT count(*) = 0, count(*) AS bad FROM result WHERE ....")
+			}
+			result.Passed, result.Found = at < 0, found(columns, row, len(rows) == 1 || at >= 0)
+		}
+		if t.record.Checks = append(t.record.Checks, result); !result.Passed {
+			return t.failedCheck(result)
+		}
+	}
+	return nil
+}
+
+func found(columns []string, row []any, tell bool) string {
+	var facts []string
+	if row[0] == nil {
+		facts = append(facts, "NULL as its verdict")
+	}
+	for i := 1; tell && i < len(row); i++ {
+		value := string(job.Encode(row[i]))
+		if number, ok := row[i].(float64); ok && (number < 1e9 && number > -1e9) {
+			value = fmt.Sprintf("%.9g", number)
+		}
+		facts = append(facts, fmt.Sprintf("%.60s = %.100s", columns[i], value))
+	}
+	return fault.List(facts, 8)
+}
+
+func (t *task) failedCheck(result project.Checked) error {
+	message, hint := fmt.Sprintf("The check %q failed", result.Name), "Correct the data or the step."
+	if result.Found != "" {
+		message += ", with " + result.Found
+	}
+	if len(t.record.Outputs) > 0 && t.record.Outputs[0].Dataset != "" && !t.answering {
+		hint = fmt.Sprintf("run_sql can read what it made, as %q. %s", t.record.Outputs[0].Dataset, hint)
+	}
+	return fault.New(fault.CheckFailed, "%s.", message).WithHint("%s", hint)
+}

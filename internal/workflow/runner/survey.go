@@ -1,0 +1,164 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow"
+)
+
+// Standing is a step against the data as it is now.
+type Standing struct {
+	Node  *workflow.Node
+	State State
+	Why   string
+	// Record is its result, or else what it last did. It may be nil.
+	Record *Record
+}
+
+// Survey is how a workflow stands, under the inputs and parameters of its last run.
+type Survey struct {
+	Graph *workflow.Graph
+	Plan  Plan
+	Runs  []project.Run
+	Steps []Standing
+	// Problem is why it could not run now, such as a missing input.
+	Problem *fault.Error
+}
+
+const runsSurveyed = 8
+
+// Survey runs nothing.
+func (r *Runner) Survey(w *workflow.Workflow) (*Survey, error) {
+	g, err := r.Connect(w)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{Graph: g}
+	if s.Runs, err = r.Runs(w.Name, 0, runsSurveyed); err != nil {
+		return nil, err
+	}
+	one, err := r.prepare(w, r.lastRequest(g, s.Runs))
+	if err != nil {
+		s.Problem = fault.From(err)
+	} else {
+		s.Graph, s.Plan = one.graph, one.plan
+	}
+	for _, n := range s.Graph.Nodes {
+		standing := Standing{Node: n, State: NotRun}
+		last, err := project.LastRecord[Record](r.Project, w.Name, n.Name)
+		if err != nil {
+			return nil, err
+		} else if len(last) > 0 {
+			standing.State, standing.Record = Stale, &last[0]
+		}
+		if s.Problem == nil {
+			err = one.assess(&standing, s.Runs)
+		}
+		if s.Steps = append(s.Steps, standing); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// lastRequest repeats what the last run chose in place of the defaults, as far as that still applies.
+func (r *Runner) lastRequest(g *workflow.Graph, runs []project.Run) (request Request) {
+	var last Plan
+	if len(runs) == 0 || json.Unmarshal(runs[0].Plan, &last) != nil || last.Workflow == nil {
+		return request
+	}
+	then, err := r.Connect(last.Workflow)
+	if err != nil {
+		return request
+	}
+	request.Inputs, request.Parameters = map[string]string{}, workflow.Raw(last.Values)
+	for _, in := range then.Inputs() {
+		if slices.ContainsFunc(g.Inputs(), func(now workflow.Input) bool { return now.Name == in.Name && now.Dataset == in.Dataset }) {
+			request.Inputs[in.Name] = last.Inputs[in.Name]
+		}
+	}
+	maps.DeleteFunc(request.Parameters, func(name string, value json.RawMessage) bool {
+		now := g.Parameters[name]
+		if now == nil || now.Default != last.Workflow.Parameters[name].Default {
+			return true
+		}
+		_, err := now.Read(name, value)
+		return err != nil
+	})
+	return request
+}
+
+func (r *run) assess(s *Standing, runs []project.Run) error {
+	n, last := s.Node, s.Record
+	if last != nil && last.State == Running {
+		if s.State = Interrupted; runs[0].ID == last.Run && runs[0].State == project.RunRunning {
+			s.State = Running
+		}
+		return nil
+	}
+	if at := slices.IndexFunc(n.After(), func(from *workflow.Node) bool { return r.records[from] == nil }); at >= 0 {
+		if last != nil {
+			s.Why = "The step " + n.After()[at].Name + " has to run first."
+		}
+		return nil
+	}
+	scope, err := r.scopeOf(n)
+	if err != nil {
+		s.Why = fault.From(err).Message
+		return nil
+	}
+	defer r.enter(scope)()
+	key := r.key(n, scope)
+	result, err := r.reusable(key)
+	if last != nil && last.Key == key && last.Failure == nil && last.Unsteady != "" && r.changed(last) == "" && r.isWhole(last) {
+		result, s.Why = last, last.Unsteady+" Every run computes it again."
+	}
+	switch {
+	case result != nil:
+		s.State, s.Record, r.records[n] = Current, result, result
+		if !n.Draft && slices.ContainsFunc(result.Moves, func(m project.Move) bool { return !r.Stands(m) }) {
+			s.State, s.Why = Unpublished, "It is computed, and the next run that succeeds will publish it."
+		}
+	case last == nil:
+	case last.Key != key:
+		s.Why = "Its code or its parameters have changed."
+	case r.changed(last) != "":
+		s.Why = unnumbered(r.changed(last)) + " has changed."
+	case last.Failure != nil:
+		s.State, s.Why = Failed, last.Failure.Message
+	default:
+		s.Why = "What it made is no longer there, or was never published."
+	}
+	return err
+}
+
+// Recall is a workflow as it was in one of its runs.
+func (r *Runner) Recall(name string, id int64) (*Survey, error) {
+	runs, err := r.Runs(name, id, 1)
+	if len(runs) == 0 {
+		return nil, cmp.Or[error](err, fault.New(fault.NotFound, "The workflow %s has no run %d.", name, id).WithHint("Leave run out to see its latest ones."))
+	}
+	s := &Survey{Runs: runs}
+	records, err := project.RunSteps[Record](r.Project, id)
+	if err = cmp.Or(err, json.Unmarshal(runs[0].Plan, &s.Plan)); err != nil {
+		return nil, err
+	}
+	if s.Graph, err = r.Connect(s.Plan.Workflow); err != nil {
+		return nil, err
+	}
+	for _, n := range s.Graph.Nodes {
+		standing := Standing{Node: n, State: NotRun}
+		if at := slices.IndexFunc(records, func(record Record) bool { return record.Step == n.Name }); at >= 0 {
+			if standing.State, standing.Record = records[at].State, &records[at]; standing.State == Running && runs[0].State != project.RunRunning {
+				standing.State = Interrupted
+			}
+		}
+		s.Steps = append(s.Steps, standing)
+	}
+	return s, nil
+}
