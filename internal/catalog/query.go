@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
@@ -115,10 +116,15 @@ func (c *Catalog) Keep(staged string, meta query.Meta, inputs []*Ref, name strin
 
 func (c *Catalog) withShadow(saved *Saved) *Saved {
 	name := saved.Version.Name
-	if hidden := c.Shadowed(name); hidden != "" {
+	if hidden := c.Shadowed(name); hidden != "" && !c.isExportOf(hidden, name) {
 		saved.Notes.Add(note.NameShadowed, "%s now means the saved dataset. The file is still there as %q.", name, hidden)
 	}
 	return saved
+}
+
+func (c *Catalog) isExportOf(path, name string) bool {
+	step := c.Standing(path)
+	return step != nil && len(step.Inputs) == 1 && strings.HasPrefix(step.Inputs[0].Dataset, name+"@")
 }
 
 // trace completes a step with its size, the libraries, and the fingerprints of the inputs as they were read.

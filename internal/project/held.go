@@ -38,10 +38,11 @@ func (m Move) IsMap() bool { return m.Kind == mapKind }
 
 // holding is the changes that only their maker sees.
 type holding struct {
-	moves   []Move
-	exports []*stagedExport
-	stage   Stage
-	origin  Origin
+	// moves are yet to be taken, and assumed have been.
+	moves, assumed []Move
+	exports        []*stagedExport
+	stage          Stage
+	origin         Origin
 }
 
 // Hold is the same project for work that must appear whole or not at all. Versions and revisions are stored as ever, but
@@ -52,20 +53,31 @@ func (p *Project) Hold() *Project {
 	return &held
 }
 
+// IsHolding reports whether changes are being held back.
+func (p *Project) IsHolding() bool { return p.held != nil }
+
 // Label says what the next held changes are part of.
 func (p *Project) Label(stage Stage, origin Origin) { p.held.stage, p.held.origin = stage, origin }
 
-func (h *holding) find(kind, target string) *Move {
-	for i := 0; h != nil && i < len(h.moves); i++ {
-		if m := &h.moves[i]; m.Kind == kind && m.Target == target {
-			return m
-		}
+func findMove(moves []Move, kind, target string) *Move {
+	if at := slices.IndexFunc(moves, func(m Move) bool { return m.Kind == kind && m.Target == target }); at >= 0 {
+		return &moves[at]
 	}
 	return nil
 }
 
+func (h *holding) find(kind, target string) *Move {
+	if h == nil {
+		return nil
+	}
+	return cmp.Or(findMove(h.moves, kind, target), findMove(h.assumed, kind, target))
+}
+
+// Assume makes the held project read as if the moves had been made.
+func (p *Project) Assume(moves []Move) { p.held.assumed = append(p.held.assumed, moves...) }
+
 func (h *holding) add(c change) {
-	if m := h.find(c.kind, c.target); m == nil {
+	if m := findMove(h.moves, c.kind, c.target); m == nil {
 		h.moves = append(h.moves, Move{c.kind, c.target, c.after, c.summary, &c.before})
 	} else {
 		m.State, m.Summary = c.after, c.summary

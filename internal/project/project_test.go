@@ -1,6 +1,8 @@
 package project_test
 
 import (
+	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -59,5 +61,33 @@ func TestAProjectThatCannotBeUsedIsNamed(t *testing.T) {
 	write(t, filepath.Join(roots.Project, project.StateFolder, "project.db"))
 	if _, err := project.Open(roots); !fault.Is(err, fault.Unreadable) {
 		t.Errorf("a damaged history gave %v", err)
+	}
+}
+
+func TestAnExportThatDidNotCommitIsTakenBack(t *testing.T) {
+	p := must(project.Open(must(project.NewRoots([]string{t.TempDir()}))))
+	defer p.Close()
+	path := filepath.Join(p.Project, "out.csv")
+	publish := func(p *project.Project, content string) error {
+		staged := write(t, filepath.Join(p.Scratch(), content, "out.csv"))
+		if err := os.WriteFile(staged, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return p.Publish(filepath.Dir(staged), path, "out", must(p.EarlierExport(path, fault.Exists)), false, project.Step{})
+	}
+	held := p.Hold()
+	if err := errors.Join(publish(p, "first"), publish(held, "second")); err != nil {
+		t.Fatal(err)
+	}
+	var midway string
+	err := held.Release(nil, "", "", func(*sql.Tx) error {
+		midway = string(must(os.ReadFile(path)))
+		return errors.New("stopped before the commit")
+	})
+	if now := string(must(os.ReadFile(path))); err == nil || midway != "second" || now != "first" {
+		t.Errorf("the file went from %q to %q", midway, now)
+	}
+	if err := publish(p, "third"); err != nil {
+		t.Errorf("it no longer counts as an export: %v", err)
 	}
 }

@@ -25,11 +25,13 @@ import (
 
 // The budget of one script.
 const (
-	MostSteps  = 50_000_000
+	MostSteps  = 20_000_000
 	MostMemory = 256 << 20
-	MostCalls  = 2000
-	MostBytes  = 256 << 10
-	mostLines  = 200
+	// MostTime is its own, without that of the functions that it calls.
+	MostTime  = 30 * time.Second
+	MostCalls = 2000
+	MostBytes = 256 << 10
+	mostLines = 200
 )
 
 // Function takes and gives JSON. Positional names the arguments that may be given without their names.
@@ -104,7 +106,7 @@ func Run(source string, world World) (out Outcome, err error) {
 			return out, err
 		}
 	}
-	defer r.watchMemory()()
+	defer r.watch()()
 	globals, err := program.Init(r.thread, predeclared)
 	if err != nil {
 		return out, r.locate(err)
@@ -145,18 +147,26 @@ func heapBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// watchMemory stands in for the accounting that Starlark lacks. One allocation that outruns it meets the worker's own cap.
-func (r *running) watchMemory() (stop func()) {
+// watch stands in for the accounting that Starlark lacks. One allocation that outruns it meets the worker's own cap.
+func (r *running) watch() (stop func()) {
 	most, done := heapBytes()+MostMemory, make(chan struct{})
 	over := func() bool { return !r.inFunction.Load() && heapBytes() > most }
 	var group sync.WaitGroup
 	group.Go(func() {
-		for ticker := time.NewTicker(2 * time.Millisecond); ; {
+		const tick = 2 * time.Millisecond
+		var spent time.Duration
+		for ticker := time.NewTicker(tick); ; {
 			select {
 			case <-done:
 				ticker.Stop()
 				return
 			case <-ticker.C:
+			}
+			if !r.inFunction.Load() {
+				spent += tick
+			}
+			if spent > MostTime {
+				r.stop(fault.New(fault.Limit, "The script computed for more than %v.", MostTime).WithHint("Look for a loop that never ends. Leave work on many rows to SQL."))
 			}
 			if !over() {
 				continue

@@ -10,6 +10,8 @@ import (
 	starjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/alidade-gis/alidade/internal/fault"
 )
 
 const mostEncodedBytes, mostDepth = 32 << 20, 50
@@ -74,21 +76,17 @@ func decode(thread *starlark.Thread, text json.RawMessage) (starlark.Value, erro
 
 // extras are the parts of Python that Starlark lacks, and that whoever writes Python reaches for.
 var (
-	extraNames = []string{"sum", "round"}
-	extras     = starlark.StringDict{"sum": starlark.NewBuiltin("sum", sum), "round": starlark.NewBuiltin("round", round)}
+	extraNames = []string{"sum", "round", "range"}
+	extras     = starlark.StringDict{"sum": starlark.NewBuiltin("sum", sum), "round": starlark.NewBuiltin("round", round), "range": starlark.NewBuiltin("range", boundedRange)}
 )
 
-func sum(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (total starlark.Value, err error) {
+func sum(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (total starlark.Value, err error) {
 	var items starlark.Iterable
 	total = starlark.MakeInt(0)
 	if err := starlark.UnpackArgs(b.Name(), args, named, "iterable", &items, "start?", &total); err != nil {
 		return nil, err
 	}
 	for item := range starlark.Elements(items) {
-		if thread.Steps++; thread.Steps > MostSteps {
-			thread.OnMaxSteps(thread)
-			return nil, errors.New("too many steps")
-		}
 		if total, err = starlark.Binary(syntax.PLUS, total, item); err != nil {
 			return nil, err
 		}
@@ -111,4 +109,13 @@ func round(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named [
 	}
 	rounded, err := strconv.ParseFloat(strconv.FormatFloat(f, 'f', digits, 64), 64)
 	return starlark.Float(rounded), err
+}
+
+// boundedRange is there because a built-in such as max walks a range without counting steps.
+func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+	value, err := starlark.Call(thread, starlark.Universe["range"], args, named)
+	if err == nil && starlark.Len(value) > MostSteps {
+		return nil, fault.New(fault.Limit, "The range is longer than the %d steps that a script may take.", MostSteps).WithHint("Leave work on many rows to SQL.")
+	}
+	return value, err
 }

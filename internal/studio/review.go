@@ -105,7 +105,7 @@ func (s *Studio) staleness(l *maps.Layer) string {
 	}
 	if current, _ := s.Version(pinned.Version.Name, 0); current == nil {
 		return pinned.Version.Name + " has been deleted"
-	} else if current.Number != pinned.Version.Number {
+	} else if current.Fingerprint != pinned.Version.Fingerprint {
 		return fmt.Sprintf("it has %s, and the current version is %s", pinned.Label, current)
 	}
 	lineage, err := s.Lineage(pinned.Label, false, -1)

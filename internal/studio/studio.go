@@ -127,14 +127,14 @@ func (s *Studio) commit(name string, m *maps.Map, after *project.Revision, summa
 		return nil, err
 	}
 	// An edit that changes nothing must not cost an approval.
-	if after != nil && string(after.Document) == string(document) {
+	if after != nil && string(after.Document) == string(document) && !s.IsHolding() {
 		return &Draft{after, m}, nil
 	}
 	next := &project.Revision{Name: name, Document: document, Summary: fmt.Sprintf("%.300s", summary), Caller: s.Caller}
 	if err := s.Revise(next, after, fmt.Sprintf("%.2000s", reason)); err != nil {
 		return nil, err
 	}
-	if after != nil && after.ApprovedBy != "" {
+	if after != nil && after.ApprovedBy != "" && !s.IsHolding() {
 		s.Notes.Add(note.Review, "Revision %d was approved by %s. This edit voids that, until a person approves again.", after.Number, after.ApprovedBy)
 	}
 	return &Draft{next, m}, nil

@@ -57,7 +57,12 @@ type stepEntry struct {
 	Why         string            `json:"why,omitempty"`
 	Outputs     []runner.Output   `json:"outputs,omitempty"`
 	Definition  *workflow.Step    `json:"definition,omitempty"`
-	Record      *runner.Record    `json:"record,omitempty"`
+	Record      *shownRecord      `json:"record,omitempty"`
+}
+
+type shownRecord struct {
+	runner.Record
+	Result any `json:"result,omitempty" jsonschema:"An operation's figures, or a script's variable result."`
 }
 
 var describeWorkflow = inRunner(Tool{Name: "describe_workflow", Title: "Describe a workflow", Description: "List the workflows, or show one: its inputs, parameters, runs, and which steps are stale."},
@@ -137,7 +142,7 @@ func entryOf(s runner.Standing) stepEntry {
 		entry.Reads[name] = source.String()
 	}
 	if s.Record != nil {
-		shown := *s.Record
+		shown := shownRecord{*s.Record, orNil(s.Record.Result)}
 		shown.Key, shown.Moves = "", nil
 		entry.Outputs, entry.Record = shown.Outputs, &shown
 	}

@@ -42,7 +42,7 @@ type stepRun struct {
 	Seconds float64           `json:"seconds"`
 	Outputs []runner.Output   `json:"outputs,omitempty"`
 	Checks  []project.Checked `json:"checks,omitempty"`
-	Result  json.RawMessage   `json:"result,omitempty" jsonschema:"An operation's figures, or a script's variable result."`
+	Result  any               `json:"result,omitempty" jsonschema:"An operation's figures, or a script's variable result."`
 	Log     []string          `json:"log,omitempty" jsonschema:"What a script printed."`
 }
 
@@ -127,7 +127,7 @@ func verify(r *runner.Runner, o *runner.Opened, request runner.Request) (*runWor
 func reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
 	out := &runWorkflowOut{Workflow: name, Run: outcome.Run, Delivered: outcome.Delivered}
 	for _, record := range outcome.Records {
-		out.Steps = append(out.Steps, stepRun{record.Step, record.State, record.Seconds, record.Outputs, verdicts(record.Checks), record.Result, record.Log})
+		out.Steps = append(out.Steps, stepRun{record.Step, record.State, record.Seconds, record.Outputs, verdicts(record.Checks), orNil(record.Result), record.Log})
 		for _, n := range record.Notes {
 			if name != "" && !hasMessage(outcome.Records, record, n) {
 				n.Message = fmt.Sprintf("Step %s: %s", record.Step, n.Message)
@@ -163,4 +163,12 @@ func verdicts(checks []project.Checked) []project.Checked {
 		checks[i].SQL, checks[i].Name = "", clip(checks[i].Name, 200)
 	}
 	return checks
+}
+
+// orNil gives a value that may be of any JSON type, and that is left out when there is none.
+func orNil(value json.RawMessage) any {
+	if value == nil {
+		return nil
+	}
+	return value
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"html"
 	"maps"
 	"regexp"
 	"slices"
@@ -90,61 +89,4 @@ func (g *Graph) tell(n *Node, proof *Proof, found []string, write func(english, 
 			write("- Check: %s", "- 检查：%s", plain(check.Name))
 		}
 	}
-}
-
-// diagram draws the steps from the top down, with the inputs beside the steps that read them.
-func (g *Graph) diagram() string {
-	const width, height, across, down, margin = 190, 44, 210, 76, 12
-	type box struct{ x, y int }
-	var shapes, arrows strings.Builder
-	boxes, filled, size := map[string]box{}, map[int]int{}, box{}
-	draw := func(key, name, detail, style string, row int) {
-		b := box{margin + filled[row]*across, margin + row*down}
-		boxes[key], size = b, box{max(size.x, b.x+width+margin), max(size.y, b.y+height+margin)}
-		filled[row]++
-		fmt.Fprintf(&shapes, `<g transform="translate(%d %d)"><rect width="%d" height="%d" %s/><text x="%d" y="19" font-weight="600">%s</text><text x="%[6]d" y="35" font-size="11" fill="#566170">%[8]s</text></g>`+"\n",
-			b.x, b.y, width, height, style, width/2, html.EscapeString(fmt.Sprintf("%.26s", name)), html.EscapeString(detail))
-	}
-	rows := map[*Node]int{}
-	for _, n := range g.Nodes {
-		rows[n] = 1
-		for _, from := range n.After() {
-			rows[n] = max(rows[n], rows[from]+1)
-		}
-		detail := cmp.Or(n.Operation, string(n.Kind()))
-		if len(n.Checks) > 0 {
-			detail += fmt.Sprintf(g.Say(" · checks: %d", " · %d 项检查"), len(n.Checks))
-		}
-		draw("@"+n.Name, n.Name, detail, `rx="6" fill="#e4f0fa" stroke="#14639e"`, rows[n])
-	}
-	// An arrow that passes a row bends aside, so that it does not seem to come from the box there.
-	arrow := func(from, to box) {
-		x1, y1, x2, y2 := from.x+width/2, from.y+height, to.x+width/2, to.y
-		if bend := (y2 - y1) / down; bend > 0 {
-			lane := max(from.x, to.x) + width + 4 + 3*min(bend, 4)
-			size.x = max(size.x, lane+margin)
-			fmt.Fprintf(&arrows, `<path d="M%d %dQ%d %d %[3]d %[5]dV%dQ%[3]d %[7]d %d %d"/>`+"\n", x1+50, y1, lane, y1+10, y1+32, y2-32, y2-16, x2+50, y2-2)
-			return
-		}
-		fmt.Fprintf(&arrows, `<path d="M%d %dC%[1]d %[3]d %d %d %[4]d %[6]d"/>`+"\n", x1, y1, y1+18, x2, y2-20, y2-1)
-	}
-	for _, in := range g.Inputs() {
-		first := slices.MinFunc(in.Steps, func(a, b string) int { return boxes["@"+a].y - boxes["@"+b].y })
-		draw(in.Name, in.Name, g.Say("input", "输入数据"), `rx="22" fill="#f4f6f8" stroke="#8a94a3"`, (boxes["@"+first].y-margin)/down-1)
-		for _, step := range in.Steps {
-			arrow(boxes[in.Name], boxes["@"+step])
-		}
-	}
-	for _, n := range g.Nodes {
-		for _, from := range n.After() {
-			arrow(boxes["@"+from.Name], boxes["@"+n.Name])
-		}
-	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13" text-anchor="middle" fill="#1c232d">
-<marker id="tip" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z" fill="#566170"/></marker>
-<rect width="100%%" height="100%%" fill="#fff"/>
-<g fill="none" stroke="#566170" stroke-width="1.2" marker-end="url(#tip)">
-%s</g>
-%s</svg>
-`, size.x, size.y, arrows.String(), shapes.String())
 }

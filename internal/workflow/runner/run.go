@@ -158,6 +158,7 @@ func (r *run) steps() error {
 		var err error
 		r.Apart(title, func() { record, err = r.step(n) })
 		record.Seconds, r.records[n] = time.Since(started).Round(time.Millisecond).Seconds(), record
+		r.Assume(record.Moves)
 		key := record.Key
 		if err != nil {
 			record.State, record.Failure, key = Failed, n.Fail(err), ""

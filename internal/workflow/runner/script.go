@@ -68,7 +68,7 @@ func (t *task) script(source string) error {
 	for name, dataset := range t.aliases {
 		if t.node == nil || t.node.Sources[name] != (workflow.Source{}) {
 			if given[name] = nil; dataset != "" {
-				given[name] = dataset
+				given[name] = name
 			}
 		}
 	}

@@ -132,18 +132,16 @@ func (t *task) read(name string, ref *catalog.Ref) error {
 	if ref.Table != nil {
 		t.record.Unsteady = "It reads the live table " + ref.Label + "."
 	}
-	isLinked := slices.ContainsFunc(slices.Collect(maps.Values(t.records)), func(r *Record) bool {
-		return slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Dataset == ref.Label })
-	})
+	_, aliased := t.aliases[strings.ToLower(name)]
 	if v := ref.Version; v != nil && t.node != nil && !t.node.Draft && v.Stage == project.Draft {
 		return fault.New(fault.InvalidArgument, "It is final, and reads the draft %s.", ref.Label).WithHint("Make that step final, and run it.")
-	} else if v != nil && t.node != nil && (!isLinked || t.aliases[strings.ToLower(name)] == "" && name != ref.Label) {
+	} else if v != nil && t.node != nil && !aliased && name != ref.Label {
 		if made, err := t.Step(v.Step); err == nil && strings.EqualFold(made.Origin.Workflow, t.graph.Name) {
-			return fault.New(fault.InvalidArgument, "It reads %s, which an earlier run of this workflow made.", ref.Label).WithHint(`Name "@%s" among its inputs, so that it gets this run's.`, made.Origin.Step)
+			return fault.New(fault.InvalidArgument, "It reads %s, which this workflow makes, without saying so.", v.Name).WithHint(`Name "@%s" among its inputs, so that it runs after that step.`, made.Origin.Step)
 		}
 	}
 	// A map asks again for the very version that an alias gave it.
-	if !isLinked || name != ref.Label {
+	if aliased || !slices.ContainsFunc(slices.Collect(maps.Keys(t.refs)), func(known string) bool { return t.aliases[strings.ToLower(known)] == name }) {
 		t.refs[name] = ref
 	}
 	return nil

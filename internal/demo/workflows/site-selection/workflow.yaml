@@ -56,7 +56,7 @@ steps:
     deliver: true
     checks:
       - name: No site is nearer to a school than allowed
-        sql: SELECT min(ST_Distance(r.geom, s.geom)) >= $school_m * 0.99, round(min(ST_Distance(r.geom, s.geom))) AS nearest_m FROM result r, schools s
+        sql: SELECT min(ST_Distance(r.geom, s.geom)) >= $school_m - 1, round(min(ST_Distance(r.geom, s.geom))) AS nearest_m FROM result r, schools s
   - name: map
     description: Map the sites.
     reason: For the committee's papers.
