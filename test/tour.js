@@ -144,6 +144,20 @@ export async function tour({ page, project, model, zh }, look) {
   await press("Export…", "导出…");
   await see("export");
   await page.keyboard.press("Escape");
+
+  await press("Workflows", "工作流");
+  await page.locator(".graph .step", { hasText: "keep_clear" }).click();
+  await press("Run up to here", "运行到此步");
+  await page.locator(".builder .notice.good").waitFor();
+  await see("workflow");
+  await press("Parameters", "参数");
+  await press("Add a step", "添加步骤");
+  await page.locator("dialog .cm-content").fill("SELECT * FROM schools WHERE pupils >= $least ");
+  await press("Add a connection", "添加连接");
+  await press("Add a check", "添加检查");
+  await see("step");
+  await press("Cancel", "取消");
+
   await press("Map", "地图");
   await press("Settings", "设置");
   await press("Add a model", "添加模型");

@@ -241,6 +241,46 @@ test("an answer can be stopped, and survives a reload", async () => {
   await page.getByText("The turn was stopped.").waitFor();
 });
 
+test("a two-step model is built and run, and run again with another parameter", async () => {
+  const node = (name) => page.getByRole("region", { name: "Steps of the workflow" }).getByRole("button", { name });
+  const made = () => rows("SELECT count(*), sum(pupils), round(sum(ST_Area(geom)) / pi() / 100 ^ 2) FROM large_around");
+  const expected = (least) => rows(`SELECT count(*), sum(pupils), count(*) FROM schools WHERE pupils >= ${least}`);
+  await button("Workflows").click();
+  await button("New workflow").click();
+  await field("Name").fill("large");
+  await button("Continue").click();
+  await field("What it does").fill("Keep the large schools.");
+  await field("Name").fill("picked");
+  await field("SQL").fill("SELECT name, pupils, geom FROM schools WHERE pupils >= $least ");
+  await field("Default").fill("300");
+  await button("Save").click();
+  await node(/^picked Not run/).waitFor();
+
+  await button("Add a step").click();
+  await field("Name").fill("around");
+  await field("What it does").fill("Mark the ground around them.");
+  await field("Kind").selectOption("operation");
+  await field("Operation").selectOption("buffer");
+  await field("Input").selectOption("@picked");
+  await field(/^Distance/).fill("100");
+  await button("Save").click();
+  await node(/^around Not run/).waitFor();
+  await button("Run").click();
+  await node(/^around Current/).waitFor();
+  assert.deepEqual(made(), expected(300));
+
+  await button("Parameters").click();
+  await field("least").fill("900");
+  await button("Run").click();
+  await node(/^around/).click();
+  const fewer = expected(900);
+  await page.locator(".output", { hasText: "large_around@2" }).getByText(`${fewer[0][0]} rows`, { exact: true }).waitFor();
+  await page.getByText(/^Run \d+ is done: 2 computed/).waitFor();
+  assert.deepEqual(made(), fewer);
+  assert.notDeepEqual(fewer, expected(300));
+  await button("Map").click();
+});
+
 test("a lost connection recovers by itself", async () => {
   await server.stop();
   await page.getByText("The connection is lost.").waitFor();

@@ -67,6 +67,7 @@ const headings: Record<string, [string, string]> = {
   unreadable: ["Cannot be read", "无法读取"],
   unreachable: ["No connection", "无法连接"],
   review_required: ["Approval needed", "须先审定"],
+  check_failed: ["A check failed", "检查未通过"],
   limit: ["Past a limit", "超出限制"],
   unavailable: ["Not available", "暂不可用"],
   cancelled: ["Stopped", "已停止"],

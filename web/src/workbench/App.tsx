@@ -11,10 +11,10 @@ import { Upload } from "./dialogs/Upload";
 import { Drawer } from "./drawer/Drawer";
 import { MapView } from "./map/MapView";
 import { openChapter } from "./map/Story";
+import { pages } from "./pages";
 import { Catalogue } from "./panels/Catalogue";
 import { Layers } from "./panels/Layers";
 import { Operations } from "./panels/Operations";
-import { Review } from "./review/Review";
 import { Splitter } from "./Splitter";
 import * as state from "./state";
 import { TopBar } from "./TopBar";
@@ -58,7 +58,7 @@ export function App({ person }: { person?: string }): VNode {
   useEffect(() => {
     document.title = title;
   }, [title]);
-  const reviewing = state.page.value === "review";
+  const { View } = pages[state.page.value];
   return (
     <div class="app" data-pane={state.pane.value} data-chat={state.chatOpen.value}>
       <TopBar />
@@ -68,13 +68,13 @@ export function App({ person }: { person?: string }): VNode {
         </div>
       )}
       <div class="body">
-        <Sidebar hidden={reviewing} />
+        <Sidebar hidden={Boolean(View)} />
         <main>
-          <div class="centre" hidden={reviewing}>
+          <div class="centre" hidden={Boolean(View)}>
             <MapView />
             <Drawer />
           </div>
-          {reviewing && <Review person={person} />}
+          {View && <View person={person} />}
           <Toasts />
         </main>
         <aside class="dock" aria-label={t("Assistant", "助手")}>
@@ -87,7 +87,7 @@ export function App({ person }: { person?: string }): VNode {
         value={state.pane.value}
         tabs={[
           ["panel", t("Layers and data", "图层与数据")],
-          ["map", t("Map", "地图")],
+          ["map", t(...pages[state.page.value].name)],
           ["chat", t("Assistant", "助手")],
         ]}
         onChange={(pane) => {

@@ -6,6 +6,7 @@ import { changeName } from "../ui/toolNames";
 import { openMap, undo } from "./actions";
 import { NewMap } from "./dialogs/NewMap";
 import { Settings } from "./dialogs/Settings";
+import { pages } from "./pages";
 import * as state from "./state";
 
 export function Brand(): VNode {
@@ -54,10 +55,7 @@ export function TopBar(): VNode {
       <Tabs
         label={t("Views", "视图")}
         value={state.page.value}
-        tabs={[
-          ["map", t("Map", "地图")],
-          ["review", t("Review", "审图")],
-        ]}
+        tabs={Object.entries(pages).map(([page, { name }]): [state.Page, string] => [page as state.Page, t(...name)])}
         onChange={(page) => {
           [state.page.value, state.pane.value] = [page, "map"];
         }}

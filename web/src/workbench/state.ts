@@ -35,7 +35,8 @@ export const chapter = signal<number | undefined>(undefined);
 export const visited = signal<Stop | undefined>(undefined);
 export const terrainLayer = signal("");
 
-export const page = signal<"map" | "review">("map");
+export type Page = "map" | "workflows" | "review";
+export const page = signal<Page>("map");
 export const panel = signal<"layers" | "data" | "operations">("layers");
 export const styled = signal<string | undefined>(undefined);
 export type DrawerTab = "table" | "fields" | "sql" | "lineage" | "jobs";

@@ -127,6 +127,8 @@ export interface Job {
 
 export interface Pulse {
   changes: string;
+  /** Changes as a run moves from step to step. */
+  runs: string;
   conversations: string;
   maps: { name: string; title: string; revision: number; approved: boolean }[];
   undo: Change | null;
@@ -172,6 +174,7 @@ export interface Dataset {
   path: string;
   kind: "vector" | "table" | "raster";
   saved?: boolean;
+  stale?: boolean;
   live?: boolean;
 }
 

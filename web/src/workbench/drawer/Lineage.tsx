@@ -1,17 +1,22 @@
-import { Table2 } from "lucide-preact";
+import { Table2, Workflow } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Scroller } from "../../ui/controls";
 import { isWarning, Notes, Pending } from "../../ui/feedback";
+import { cellText } from "../../ui/Grid";
 import { useLoad } from "../../ui/hooks";
 import { moment, rowCount, t } from "../../ui/preferences";
 import { callerName, toolName } from "../../ui/toolNames";
 import { openDrawer } from "../actions";
+import { Graph } from "../graph/Graph";
 import * as state from "../state";
+import { CheckResults } from "../workflows/CheckResults";
+import { NewWorkflow } from "../workflows/NewWorkflow";
+import { openWorkflow } from "../workflows/session";
+import { connect, readLineage, type Version } from "./ancestry";
 import { Facts } from "./Fields";
-import { type GraphNode, layOut, nodeSize, readLineage } from "./graph";
 
-function madeWith({ step }: GraphNode): string {
+function madeWith({ step }: Version): string {
   if (step?.archived) return t("Replaced or undone", "已被替换或撤销");
   return step
     ? `${step.params?.operation ?? toolName(step.tool)} · ${step.rows === undefined ? t("raster", "栅格") : rowCount(step.rows)}`
@@ -29,42 +34,21 @@ export function Lineage({ dataset }: { dataset: string }): VNode {
     );
   }
   const { subject, steps } = loaded.data;
-  const nodes = layOut(subject, steps);
+  const nodes = connect(subject, steps);
   const shown = nodes.find(({ key }) => key === picked) ?? nodes.findLast(({ name }) => name === subject);
-  const [width, height] = [
-    Math.max(...nodes.map(({ x }) => x)) + nodeSize.width + 14,
-    Math.max(...nodes.map(({ y }) => y)) + nodeSize.height + 14,
-  ];
-  const curve = (from: GraphNode, to: GraphNode): string => {
-    const [x, y, end] = [from.x + nodeSize.width, from.y + nodeSize.height / 2, to.y + nodeSize.height / 2];
-    return `M${x} ${y}C${x + 24} ${y} ${to.x - 24} ${end} ${to.x} ${end}m-6 -4l6 4l-6 4`;
-  };
   return (
     <div class="split wide-left">
-      <Scroller label={t("Lineage graph", "溯源图")} kind="graph">
-        <div style={{ width: `${width}px`, height: `${height}px` }}>
-          <svg width={width} height={height} aria-hidden="true">
-            {nodes.flatMap((to) =>
-              to.from.map((from) => <path key={from.key + to.key} d={curve(from, to)} class={to === shown ? "lit" : undefined} />),
-            )}
-          </svg>
-          {nodes.map((node) => (
-            <button
-              key={node.key}
-              type="button"
-              class={[node.step ? "" : "original", node.changed || node.step?.notes?.some(isWarning) ? "warned" : ""].join(" ")}
-              title={node.name}
-              aria-pressed={node === shown}
-              ref={(button) => void (node === shown && !picked && button?.scrollIntoView({ block: "nearest", inline: "nearest" }))}
-              style={{ left: `${node.x}px`, top: `${node.y}px`, width: `${nodeSize.width}px`, height: `${nodeSize.height}px` }}
-              onClick={() => setPicked(node.key)}
-            >
-              <b class="clip">{node.name}</b>
-              <small class="clip">{madeWith(node)}</small>
-            </button>
-          ))}
-        </div>
-      </Scroller>
+      <Graph
+        label={t("Lineage graph", "溯源图")}
+        flow="right"
+        nodes={nodes.map((node) => ({
+          ...node,
+          caption: madeWith(node),
+          classes: [!node.step && "original", (node.changed || node.step?.notes?.some(isWarning)) && "warned"],
+        }))}
+        picked={shown?.key}
+        onPick={setPicked}
+      />
       <Scroller label={t("The step", "步骤详情")} kind="stack padded">
         {shown && <Detail node={shown} />}
       </Scroller>
@@ -72,8 +56,10 @@ export function Lineage({ dataset }: { dataset: string }): VNode {
   );
 }
 
-function Detail({ node }: { node: GraphNode }): VNode {
+function Detail({ node }: { node: Version }): VNode {
   const { step, name } = node;
+  const { workflow, values, checks } = step?.run ?? {};
+  const isRetraceable = step && !workflow && step.tool !== "export_map" && step.tool !== "export_workflow";
   const changed = t(
     "The file is different now, or gone. What was made from it may be out of date.",
     "该文件已改变或不存在，由它生成的成果可能已过时。",
@@ -86,11 +72,31 @@ function Detail({ node }: { node: GraphNode }): VNode {
         {step?.tool !== "export_map" && (
           <Button icon={Table2} label={t("Open the table", "打开属性表")} onClick={() => openDrawer({ dataset: name }, "table")} />
         )}
+        {workflow && (
+          <Button icon={Workflow} label={t("Open the workflow", "打开工作流")} onClick={() => openWorkflow(workflow, step?.run?.step)} />
+        )}
+        {isRetraceable && state.may("editor") && (
+          <Button
+            icon={Workflow}
+            label={t("Make a workflow from this lineage", "由此溯源生成工作流")}
+            onClick={() => state.openDialog(<NewWorkflow dataset={name} />)}
+          />
+        )}
       </div>
       {step?.sql && <pre>{step.sql}</pre>}
       {step?.params && <pre>{JSON.stringify(step.params.params ?? step.params, null, 1).slice(2, -2)}</pre>}
       <Facts
         of={[
+          [t("Workflow", "工作流"), workflow],
+          [t("Step", "步骤"), workflow && step?.run?.step],
+          [t("Run", "运行序号"), step?.run?.run],
+          [
+            t("Parameters", "参数"),
+            values &&
+              Object.entries(values)
+                .map(([name, value]) => `${name} = ${cellText(value)}`)
+                .join(", "),
+          ],
           [t("Why", "原因"), step && (step.reason ?? t("No reason was given", "未填写"))],
           [t("Who", "操作者"), step && `${callerName(step.caller)}, ${moment(step.time)}`],
           [t("Read", "读取的版本"), step?.inputs?.map(({ dataset }) => dataset).join(", ")],
@@ -104,6 +110,7 @@ function Detail({ node }: { node: GraphNode }): VNode {
           ],
         ]}
       />
+      <CheckResults checks={checks} />
       {!step && <p class="faint">{t("An original, which Alidade never writes to.", "原始数据，Alidade 绝不会改写。")}</p>}
       <Notes notes={node.changed ? [{ code: "source_changed", message: changed }] : step?.notes} />
     </>

@@ -62,7 +62,7 @@ export function Catalogue(): VNode {
   );
 }
 
-function Entry({ dataset: { name, path, kind, live } }: { dataset: Dataset }): VNode {
+function Entry({ dataset: { name, path, kind, live, stale } }: { dataset: Dataset }): VNode {
   const [adding, setAdding] = useState(false);
   const Icon = { vector: Shapes, table: Table2, raster: Grid3x3 }[kind];
   const add = async (): Promise<void> => {
@@ -83,6 +83,11 @@ function Entry({ dataset: { name, path, kind, live } }: { dataset: Dataset }): V
           <div class="clip">{live ? name.slice(name.indexOf(".") + 1) : name}</div>
           <div class="clip faint">{path}</div>
         </span>
+        {stale && (
+          <span class="badge warning" title={t("What it was made from has changed since.", "生成它所用的数据此后已变化。")}>
+            {t("Stale", "已过时")}
+          </span>
+        )}
       </button>
       {adding ? (
         <Busy>{""}</Busy>

@@ -1,6 +1,7 @@
 import { Plus, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { Button, Check, Checks, type Choice, Select, Text } from "../../ui/controls";
+import { cellText } from "../../ui/Grid";
 import { useLoad } from "../../ui/hooks";
 import { t } from "../../ui/preferences";
 import { fieldsOf } from "../api";
@@ -38,25 +39,46 @@ export function toArgument({ type }: Param, typed: Typed | undefined): unknown {
   return ["integer", "number", "distance", "area"].includes(type) ? numberOrText(typed) : typed;
 }
 
+/** An argument as its control shows it. */
+export function toTyped({ type }: Param, argument: unknown): Typed | undefined {
+  if (argument === undefined || argument === null) return undefined;
+  if (typeof argument === "boolean") return argument;
+  if (type === "list of object") return JSON.stringify(argument);
+  if (type.startsWith("list of"))
+    return (type === "list of place" && Array.isArray(argument) && typeof argument[0] === "number" ? [argument] : [argument].flat()).map(
+      textOf,
+    );
+  if (typeof argument !== "object" || (type !== "statistics" && type !== "object")) return textOf(argument);
+  const valuesOf = (value: unknown): unknown[] => (type === "statistics" ? [value].flat() : [value]);
+  return { pairs: Object.entries(argument).flatMap(([name, value]) => valuesOf(value).map((one): Pair => [name, cellText(one)])) };
+}
+
+function textOf(value: unknown): string {
+  return Array.isArray(value) ? value.join(", ") : cellText(value);
+}
+
 interface Props {
   param: Param;
   value: Typed | undefined;
   /** The dataset whose fields it may name. */
   dataset: string;
+  /** In a workflow, what it may read besides the project's datasets. */
+  sources?: Choice[];
   example: unknown;
   onChange: (value: Typed) => void;
 }
 
 /** One control, chosen by the parameter's type. */
-export function ParamInput({ param, value, dataset, example, onChange }: Props): VNode {
+export function ParamInput({ param, value, dataset, sources, example, onChange }: Props): VNode {
   const { type, optional } = param;
-  const namesFields = type.includes("field") || type === "statistics";
+  // The fields of a step that has not run are unknown, and have to be typed.
+  const namesFields = (type.includes("field") || type === "statistics") && Boolean(dataset || !sources);
   const fields = useLoad((signal) => (namesFields && dataset ? fieldsOf(dataset, signal) : undefined), [namesFields && dataset]).data ?? [];
   const label = wordFor(param.name) + (optional && type !== "boolean" ? t(" (optional)", "（可选）") : "");
   const shared = { label, hint: param.meaning, onChange };
   const kinds = type.includes("raster") ? ["raster"] : type.includes("(") ? ["vector"] : ["vector", "table"];
   const choices = /dataset|raster/.test(type)
-    ? state.datasets.value.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name)
+    ? [...(sources ?? []), ...state.datasets.value.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name)]
     : namesFields
       ? fieldChoices(fields.filter(({ numeric }) => numeric || !type.includes("number")))
       : param.oneOf?.length
@@ -98,7 +120,7 @@ export function ParamInput({ param, value, dataset, example, onChange }: Props):
       code={type === "SQL expression" || type === "list of object"}
       lines={type === "list of object" ? 3 : undefined}
       placeholder={param.default || (shown && t(`e.g. ${shown}`, `例如 ${shown}`))}
-      value={String(value ?? "")}
+      value={Array.isArray(value) ? value.join("; ") : String(value ?? "")}
       onInput={onChange}
     />
   );

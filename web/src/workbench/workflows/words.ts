@@ -1,0 +1,51 @@
+import { t } from "../../ui/preferences";
+import { titleOf } from "../panels/operationWords";
+import * as state from "../state";
+import type { Kind, Run, Step, StepState } from "./model";
+
+export const kindNames: Record<Kind, [string, string]> = {
+  sql: ["SQL", "SQL"],
+  operation: ["Operation", "地理处理"],
+  script: ["Script", "脚本"],
+  map: ["Map", "地图"],
+  document: ["Document", "文档"],
+};
+
+export function kindName({ kind, definition }: Step): string {
+  const operation = state.choices.value?.operations.find(({ name }) => name === definition.operation);
+  return operation ? titleOf(operation) : t(...kindNames[kind]);
+}
+
+type Tone = "" | "good" | "warning" | "danger" | "active";
+
+const states: Record<StepState | Run["state"], [english: string, chinese: string, Tone]> = {
+  not_run: ["Not run", "未运行", ""],
+  current: ["Current", "最新", "good"],
+  stale: ["Stale", "已过时", "warning"],
+  unpublished: ["Unpublished", "未发布", "warning"],
+  failed: ["Failed", "失败", "danger"],
+  running: ["Running", "运行中", "active"],
+  interrupted: ["Interrupted", "已中断", "danger"],
+  ran: ["Ran", "已运行", "good"],
+  reused: ["Reused", "已复用", "good"],
+  done: ["Done", "已完成", "good"],
+};
+
+export function standing(of: keyof typeof states): { text: string; tone: Tone } {
+  const [english, chinese, tone] = states[of] ?? [of, of, ""];
+  return { text: t(english, chinese), tone };
+}
+
+const reasons: [RegExp, string][] = [
+  [/^The step (.+) has to run first\.$/, "须先运行步骤 $1。"],
+  [/^Its code or its parameters have changed\.$/, "代码或参数已修改。"],
+  [/^(.+) has changed\.$/, "$1 已变化。"],
+  [/^It is computed, and the next run that succeeds will publish it\.$/, "已算出结果，下次运行成功后发布。"],
+  [/^What it made is no longer there, or was never published\.$/, "其成果已不存在，或从未发布。"],
+];
+
+/** The server's reason for a step's state. */
+export function whyText(why: string): string {
+  const known = reasons.find(([pattern]) => pattern.test(why));
+  return t(why, known ? why.replace(...known) : why);
+}
