@@ -55,6 +55,7 @@ linters:
             - { pkg: github.com/alidade-gis/alidade/internal/workflow, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/script, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/pack, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/knowledge, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/studio, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/render, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/maps, desc: the capabilities layer is above this package }
@@ -65,7 +66,7 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/postgis, desc: the data layer is above this package }
@@ -78,6 +79,7 @@ linters:
             - { pkg: github.com/alidade-gis/alidade/internal/duck, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/fetch, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/embedding, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/ragflow, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/model, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/websearch, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/tiles, desc: the data layer is above this package }
@@ -90,7 +92,7 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/project, desc: the project layer is above this package }
@@ -103,7 +105,7 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
             - "!**/internal/{geom,crs,index,coverage,network,globe,geos,proj,gdal}/**"
           deny:

@@ -21,6 +21,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/paint"
 	"github.com/alidade-gis/alidade/internal/postgis"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/ragflow"
 	"github.com/alidade-gis/alidade/internal/tools"
 )
 
@@ -31,7 +32,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				name string
 				run  func(context.Context, *tools.Service) (string, error)
 			}{{"project", checkProject}, {"formats", checkFormats}, {"engine", checkEngine}, {"fonts", checkFonts}, {"network", checkNetwork}, {"data", checkData}, {"whitebox", checkWhitebox},
-				{"model", checkModel}, {"skills", checkSkills}} {
+				{"model", checkModel}, {"ragflow", checkRAGFlow}, {"skills", checkSkills}} {
 				found, err := check.run(ctx, service)
 				verdict := "ok"
 				if err != nil {
@@ -145,6 +146,21 @@ func checkModel(ctx context.Context, _ *tools.Service) (string, error) {
 		return "", err
 	}
 	return model.Probe(ctx, p)
+}
+
+func checkRAGFlow(ctx context.Context, _ *tools.Service) (string, error) {
+	if settings, err := project.ReadUserSettings(); err != nil || settings.RAGFlow.URL == "" {
+		return "none, so only the project's own documents are searched; docs/knowledge.md says how to add a server", err
+	}
+	state := ragflow.Check(ctx)
+	if !state.OK {
+		return "", state.Problem
+	}
+	documents := 0
+	for _, dataset := range state.Datasets {
+		documents += dataset.Documents
+	}
+	return fmt.Sprintf("the server has %s in %s", note.Count(documents, "document"), note.Count(len(state.Datasets), "dataset")), nil
 }
 
 func checkSkills(_ context.Context, service *tools.Service) (string, error) {

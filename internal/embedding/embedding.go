@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// batch is the most texts that DashScope takes at once.
-	batch = 10
+	// Batch is the most texts that DashScope takes at once.
+	Batch = 10
 	// patience keeps a search quick. Vectors that came in time are kept, so a slow server catches up over a few searches.
 	patience = 5 * time.Second
 )
@@ -33,19 +33,18 @@ func (m *Model) Likeness(ctx context.Context, settings project.UserSettings, que
 	if settings.Embedding.URL == "" {
 		return nil, nil
 	}
-	address, err := fetch.Parse(settings.Embedding.URL)
+	server, err := Connect(settings)
 	if err != nil {
 		return nil, err
 	}
-	fetcher := fetch.New(fetch.PolicyOf(settings).Trusting(address))
-	defer fetcher.Close()
+	defer server.Close()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
 	key := func(text string) [3]string { return [3]string{settings.Embedding.URL, settings.Embedding.Model, text} }
 	missing := slices.DeleteFunc(slices.Clone(documents), func(text string) bool { _, known := m.vectors.Load(key(text)); return known })
-	for texts := range slices.Chunk(missing, batch) {
-		vectors, err := embed(ctx, fetcher, settings, texts)
+	for texts := range slices.Chunk(missing, Batch) {
+		vectors, err := server.Embed(ctx, texts)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +52,7 @@ func (m *Model) Likeness(ctx context.Context, settings project.UserSettings, que
 			m.vectors.Store(key(text), vectors[i])
 		}
 	}
-	asked, err := embed(ctx, fetcher, settings, []string{query})
+	asked, err := server.Embed(ctx, []string{query})
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +75,27 @@ func unusable() error {
 	return fault.New(fault.Unreachable, "The embedding server's reply does not hold one vector of one length for each text.").WithHint("Check url and model under [embedding].")
 }
 
-// embed gives a vector of length 1 for each text.
-func embed(ctx context.Context, fetcher *fetch.Fetcher, settings project.UserSettings, texts []string) ([][]float64, error) {
+// Server is the embedding server of the user's settings. It is safe for concurrent use.
+type Server struct {
+	fetcher  *fetch.Fetcher
+	settings project.UserSettings
+}
+
+// Connect asks nothing of the server yet.
+func Connect(settings project.UserSettings) (*Server, error) {
+	address, err := fetch.Parse(settings.Embedding.URL)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{fetch.New(fetch.PolicyOf(settings).Trusting(address)), settings}, nil
+}
+
+// Close drops the idle connections.
+func (s *Server) Close() { s.fetcher.Close() }
+
+// Embed gives a vector of length 1 for each of at most Batch texts.
+func (s *Server) Embed(ctx context.Context, texts []string) ([][]float64, error) {
+	settings := s.settings
 	request, err := json.Marshal(map[string]any{"model": settings.Embedding.Model, "input": texts})
 	if err != nil {
 		return nil, err
@@ -86,7 +104,7 @@ func embed(ctx context.Context, fetcher *fetch.Fetcher, settings project.UserSet
 	if settings.Embedding.Key != "" {
 		headers.Set("Authorization", "Bearer "+settings.Embedding.Key)
 	}
-	body, err := fetcher.Post(ctx, strings.TrimSuffix(strings.TrimRight(settings.Embedding.URL, "/"), "/embeddings")+"/embeddings", headers, request)
+	body, err := s.fetcher.Post(ctx, strings.TrimSuffix(strings.TrimRight(settings.Embedding.URL, "/"), "/embeddings")+"/embeddings", headers, request)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +123,7 @@ func embed(ctx context.Context, fetcher *fetch.Fetcher, settings project.UserSet
 		for _, value := range item.Embedding {
 			length = math.Hypot(length, value)
 		}
-		if length == 0 {
+		if length == 0 || len(item.Embedding) != len(reply.Data[0].Embedding) {
 			return nil, unusable()
 		}
 		for _, value := range item.Embedding {

@@ -105,6 +105,7 @@ type UserSettings struct {
 		Model string `toml:"model"`
 		Key   string `toml:"key"`
 	} `toml:"embedding"`
+	RAGFlow   RAGFlow `toml:"ragflow"`
 	Assistant struct {
 		// Tools is all that the assistant may call. Left out it is every tool, and empty it is none.
 		Tools    *[]string `toml:"tools"`
@@ -124,6 +125,14 @@ type UserSettings struct {
 		// Path is that of whitebox_tools, if it is not on the PATH.
 		Path string `toml:"path"`
 	} `toml:"whitebox"`
+}
+
+// RAGFlow is a server that is searched together with the project's documents.
+type RAGFlow struct {
+	URL string `toml:"url"`
+	Key string `toml:"key"`
+	// Datasets are names. None means all that the key may see.
+	Datasets []string `toml:"datasets"`
 }
 
 // Catalogue is a STAC API.
@@ -172,7 +181,7 @@ func ReadUserSettings() (settings UserSettings, err error) {
 	}
 	if err != nil {
 		return settings, fault.New(fault.InvalidArgument, "The user's settings.toml cannot be used: %v.", err).
-			WithHint("Its [network] may have allow_hosts and offline, its [keys] tianditu, its [embedding] url, model and key, " +
+			WithHint("Its [network] may have allow_hosts and offline, its [keys] tianditu, its [embedding] url, model and key, its [ragflow] url, key and datasets, " +
 				"its [assistant] tools, read_only and withhold_samples, its [web] search, url, key and read_pages, its [stac.NAME] url, collection, sign_url and token, " +
 				"its [geocoder] service, url and key, and its [whitebox] path. `alidade doctor` shows where it is.")
 	}

@@ -58,11 +58,9 @@ func (ix *Index) Scores(query string) []float64 {
 			return
 		}
 		seen[term] = true
-		holders := float64(ix.holders[term])
-		rarity := math.Log(1 + (float64(len(scores))-holders+0.5)/(holders+0.5))
+		rarity := Rarity(ix.holders[term], len(scores))
 		for i, counts := range ix.counts {
-			count := counts[term]
-			scores[i] += weight * rarity * count * (saturation + 1) / (count + saturation*(1-lengthBias+lengthBias*ix.lengths[i]/ix.mean))
+			scores[i] += weight * rarity * Frequency(counts[term], ix.lengths[i]/ix.mean)
 		}
 	})
 	return scores

@@ -11,6 +11,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/model"
 	"github.com/alidade-gis/alidade/internal/postgis"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/ragflow"
 )
 
 // profileForm is a profile as a browser sees and sends it. It cannot name an environment variable, which would let it send any to any server.
@@ -29,8 +30,9 @@ type profileForm struct {
 type settingsChange struct {
 	profileForm
 	// Key only ever comes in.
-	Key string `json:"key"`
-	On  bool   `json:"on"`
+	Key      string   `json:"key"`
+	On       bool     `json:"on"`
+	Datasets []string `json:"datasets"`
 }
 
 func (b *Workbench) readSettings(w http.ResponseWriter, r *http.Request) error {
@@ -48,7 +50,8 @@ func (b *Workbench) readSettings(w http.ResponseWriter, r *http.Request) error {
 	}
 	chosen, _ := all.Choose("")
 	return send(w, map[string]any{"profiles": forms, "default": chosen.Name, "sources": append([]string{}, sources.Names()...),
-		"hasTianditu": settings.Keys.Tianditu != "", "withholdSamples": settings.Assistant.WithholdSamples})
+		"hasTianditu": settings.Keys.Tianditu != "", "withholdSamples": settings.Assistant.WithholdSamples,
+		"ragflow": map[string]any{"url": fetch.Redact(settings.RAGFlow.URL), "hasKey": settings.RAGFlow.Key != "", "datasets": append([]string{}, settings.RAGFlow.Datasets...)}})
 }
 
 // over puts the form over the stored profile of its name. A stored key stays only while the server does.
@@ -69,7 +72,7 @@ func (b *Workbench) changeSettings(w http.ResponseWriter, r *http.Request) error
 		return err
 	}
 	action := r.PathValue("action")
-	if action != "test" && action != "models" {
+	if action != "test" && action != "models" && action != "ragflow-state" {
 		b.settings.Lock()
 		defer b.settings.Unlock()
 	}
@@ -101,6 +104,10 @@ func (b *Workbench) changeSettings(w http.ResponseWriter, r *http.Request) error
 		}
 	case "tianditu":
 		err = project.SetUserSetting("keys", "tianditu", strings.TrimSpace(change.Key))
+	case "ragflow":
+		err = ragflow.Save(project.RAGFlow{URL: change.URL, Key: change.Key, Datasets: change.Datasets})
+	case "ragflow-state":
+		found = ragflow.Check(r.Context())
 	case "withhold":
 		err = project.SetUserSetting("assistant", "withhold_samples", change.On)
 	default:

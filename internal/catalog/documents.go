@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+// AllowDocuments refuses a token that is limited to an area, since a text cannot be cut to one.
+func (c *Catalog) AllowDocuments() error {
+	if c.Area == nil {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "Documents have no geometry, and this token is limited to what lies in %s.", c.Area.Name).WithHint("Ask someone without that limit to search them.")
+}
+
+// Locate gives the absolute path of a file or folder in the roots. A link is given as it is, wherever it leads.
+func (c *Catalog) Locate(path string) (string, error) {
+	if err := c.AllowDocuments(); err != nil {
+		return "", err
+	}
+	for i, file := range c.Candidates(path) {
+		_, refusal := c.Confine(file)
+		info, missing := os.Lstat(file)
+		if missing == nil && info.Mode()&os.ModeSymlink != 0 {
+			_, refusal = c.Confine(filepath.Dir(file))
+		}
+		if refusal != nil && i == 0 {
+			return "", refusal
+		} else if refusal == nil && missing == nil {
+			return file, nil
+		}
+	}
+	return "", fault.New(fault.NotFound, "There is no file or folder %.200s.", path).WithHint("search_knowledge without arguments lists the documents.")
+}
+
+// Document finds a file that is no dataset, and tells the scope that it is read.
+func (c *Catalog) Document(path string) (*Ref, error) {
+	file, err := c.Locate(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return nil, fault.New(fault.InvalidArgument, "%.200s is a folder.", path).WithHint("Name a file in it.")
+	}
+	ref := &Ref{Label: c.Show(file), File: file}
+	if err := c.restamp(ref); err != nil {
+		return nil, fault.New(fault.Unreadable, "It is a link that leads nowhere or out of the roots, or is not a plain file.").WithHint("Copy the file itself into the project.")
+	}
+	return ref, c.noteRead(path, ref)
+}
+
+// Stamp changes whenever the file does.
+func (r *Ref) Stamp() string { return r.stamp }
+
+// Remember fills value from the cache, or else by work, whose result is kept for as long as the file stays the same.
+func (c *Catalog) Remember(ref *Ref, purpose string, value any, work func() error) error {
+	key := digest(ref.Label + "\x00" + purpose)
+	if c.readCache(key, ref.stamp, value) {
+		return nil
+	}
+	c.progress(0, "Reading "+ref.Label)
+	if err := cmp.Or(work(), c.unchanged(ref.File, ref.stamp)); err != nil {
+		return err
+	}
+	return c.writeCache(key, ref.stamp, value)
+}
+
+// IsDataset reports whether a file can be read as rows.
+func (c *Catalog) IsDataset(file string) bool { return c.listing(file).Problem == nil }

@@ -1,0 +1,90 @@
+package knowledge
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+)
+
+// List gives the paths of the documents in a folder and below it, without reading them. "" is every root, and leaves out CSV files.
+func List(c *catalog.Catalog, folder string) ([]string, error) {
+	paths, complete, err := list(c, folder)
+	if err == nil && !complete {
+		err = fault.New(fault.Limit, "There are more than %d files to look through for documents.", catalog.MostEntries).WithHint("Name a smaller folder.")
+	}
+	return paths, err
+}
+
+func list(c *catalog.Catalog, folder string) (paths []string, complete bool, err error) {
+	folders := c.Listed()
+	if err := c.AllowDocuments(); err != nil {
+		return nil, false, err
+	}
+	if folder != "" {
+		start, err := c.Locate(folder)
+		if err == nil {
+			start, err = c.Confine(start)
+		}
+		if fault.Is(err, fault.NotFound) {
+			return nil, true, nil
+		} else if err != nil {
+			return nil, false, err
+		}
+		folders = []string{start}
+	}
+	// Links to folders are not followed, so no walk can loop.
+	for seen := 0; len(folders) > 0 && seen <= catalog.MostEntries; folders = folders[1:] {
+		entries, _ := os.ReadDir(folders[0])
+		seen += len(entries)
+		isWorkflow := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "workflow.yaml" })
+		if isWorkflow && folders[0] != c.Roots.Project {
+			continue
+		}
+		for _, entry := range entries {
+			name, path := entry.Name(), filepath.Join(folders[0], entry.Name())
+			switch {
+			case strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "node_modules" || name == "__MACOSX" || isWorkflow && name == "README.md":
+			case entry.IsDir():
+				folders = append(folders, path)
+			case isDocument(c, path) && (folder != "" || !isCSV(path)):
+				paths = append(paths, c.Show(path))
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), len(folders) == 0, nil
+}
+
+func isCSV(path string) bool { return formats.Extension(path) == ".csv" }
+
+func isDocument(c *catalog.Catalog, file string) bool {
+	extension := formats.Extension(file)
+	isTemplate := extension == ".docx" && strings.HasPrefix(c.Show(file), "templates/")
+	return readers[extension] != nil && !isTemplate && (extension != ".txt" || !c.IsDataset(file)) && c.ExportedFiles(file) == nil
+}
+
+// originalOf gives the file that x.md or x.pdf.md was converted from, or "".
+func originalOf(file string) string {
+	if extension := formats.Extension(file); extension != ".md" && extension != ".markdown" {
+		return ""
+	}
+	stem := strings.TrimSuffix(file, filepath.Ext(file))
+	for _, extension := range []string{".pdf", ".docx", ".xlsx"} {
+		candidates := []string{stem + extension, stem + strings.ToUpper(extension)}
+		if formats.Extension(stem) == extension {
+			candidates = []string{stem}
+		}
+		for _, candidate := range candidates {
+			if info, err := os.Lstat(candidate); err == nil && !info.IsDir() {
+				return candidate
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,227 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/ragflow"
+	"github.com/alidade-gis/alidade/internal/search"
+)
+
+// Hit is a passage, and where it is from.
+type Hit struct {
+	File    string `json:"file"`
+	Page    int    `json:"page,omitempty"`
+	Heading string `json:"heading,omitempty"`
+	Text    string `json:"text"`
+	// Source is local or ragflow.
+	Source string `json:"source"`
+	// Dataset is RAGFlow's.
+	Dataset string `json:"dataset,omitempty"`
+	// ByMeaning marks a passage that lacks the words of the query.
+	ByMeaning bool `json:"by_meaning,omitempty"`
+}
+
+// Hit cites a passage of the document.
+func (d *Document) Hit(passage int) Hit {
+	p := d.Passages[passage]
+	return Hit{File: d.Path, Page: p.Page, Heading: p.Heading, Text: p.Text, Source: "local"}
+}
+
+// Found is the outcome of a search.
+type Found struct {
+	Hits []Hit
+	// Documents are all that were looked at, readable or not, without their contents.
+	Documents []Document
+	Notes     note.List
+}
+
+// A match is a passage of an entry.
+type match struct {
+	entry   *entry
+	passage int
+}
+
+type scored struct {
+	match
+	score float64
+}
+
+func bestFirst(list []scored) []scored {
+	slices.SortStableFunc(list, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	return list
+}
+
+// IsFile reports whether a path names something other than a folder.
+func IsFile(c *catalog.Catalog, path string) (bool, error) {
+	file, err := c.Locate(path)
+	if err != nil {
+		return false, err
+	}
+	info, err := os.Stat(file)
+	return err != nil || !info.IsDir(), nil
+}
+
+// Search looks in a file or a folder, or else in every root and on the RAGFlow server. Without a query it only gives the documents.
+func Search(ctx context.Context, c *catalog.Catalog, query, within string, limit int) (*Found, error) {
+	found, question := &Found{}, search.Ask(query)
+	entries, err := found.gather(c, within, question.Terms)
+	if err != nil || query == "" {
+		return found, err
+	}
+	settings, err := project.ReadUserSettings()
+	if err != nil {
+		found.Notes.Add(note.LeftOut, "Neither an embedding model nor RAGFlow was asked. %s", fault.From(err).Message)
+		settings = project.UserSettings{}
+	}
+	var chunks []ragflow.Chunk
+	var failures []error
+	if settings.RAGFlow.URL != "" && within == "" {
+		chunks, failures = ragflow.Search(ctx, settings, query, limit)
+	}
+	words := byWords(question, entries)
+	var meaning []scored
+	if settings.Embedding.URL != "" {
+		meaning = byMeaning(ctx, c, settings, query, likeliestFirst(entries, words), &found.Notes)
+	}
+	local, err := cite(c, fuse(words, meaning), words, limit)
+	found.merge(local, chunks, limit)
+	for _, failure := range failures[:min(len(failures), 3)] {
+		found.Notes.Add(note.LeftOut, "RAGFlow's passages are missing, in part or in all. %s %s", fault.From(failure).Message, fault.From(failure).Hint)
+	}
+	return found, err
+}
+
+func (f *Found) gather(c *catalog.Catalog, within string, terms []search.Term) (entries []*entry, err error) {
+	isFile, paths, complete := false, []string{within}, true
+	if within != "" {
+		isFile, err = IsFile(c, within)
+	}
+	if err == nil && !isFile {
+		paths, complete, err = list(c, within)
+		paths = slices.DeleteFunc(paths, isCSV)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !complete {
+		f.Notes.Add(note.Shortened, "There are more than %d files, so the deepest folders are left out. Name one as file.", catalog.MostEntries)
+	}
+	for _, path := range paths {
+		e, err := lookUp(c, path, terms)
+		if fault.Is(err, fault.Conflict) || fault.Is(err, fault.NotFound) {
+			e = &entry{indexHead: indexHead{Document: Document{Path: path, Problem: "It changed while it was being read. Repeat the call."}}}
+		} else if err != nil {
+			return nil, err
+		}
+		if f.Documents = append(f.Documents, e.Document); len(e.Lengths) > 0 {
+			entries = append(entries, e)
+		}
+	}
+	return entries, nil
+}
+
+// byWords ranks by BM25 the passages that have enough of the question.
+func byWords(question search.Question, entries []*entry) (ranked []scored) {
+	passages, length, holders := 0, 0, make([]int, len(question.Terms))
+	for _, e := range entries {
+		passages += len(e.Lengths)
+		for _, terms := range e.Lengths {
+			length += terms
+		}
+		for i, postings := range e.postings {
+			holders[i] += len(postings)
+		}
+	}
+	mean := float64(length) / float64(passages)
+	for _, e := range entries {
+		scores, covered := make([]float64, len(e.Lengths)), make([]uint64, len(e.Lengths))
+		for i, postings := range e.postings {
+			rarity := search.Rarity(holders[i], passages)
+			for _, posting := range postings {
+				passage, count := unpack(posting)
+				scores[passage] += rarity * search.Frequency(count, float64(e.Lengths[passage])/mean)
+				covered[passage] |= question.Terms[i].Covers
+			}
+		}
+		for passage, score := range scores {
+			if share, enough := question.Share(covered[passage]); enough {
+				ranked = append(ranked, scored{match{e, passage}, score * share})
+			}
+		}
+	}
+	return bestFirst(ranked)
+}
+
+// likeliestFirst orders the documents by their best passages, for when there is no time to embed them all.
+func likeliestFirst(entries []*entry, words []scored) []*entry {
+	best := map[*entry]float64{}
+	for _, s := range words {
+		best[s.entry] = max(best[s.entry], s.score)
+	}
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(best[b], best[a]) })
+}
+
+// fuse adds reciprocal ranks, which need no common scale. Words win a tie.
+func fuse(rankings ...[]scored) (fused []scored) {
+	const damping, depth = 10, 200
+	at := map[match]int{}
+	for _, ranking := range rankings {
+		for rank, s := range ranking[:min(len(ranking), depth)] {
+			if _, seen := at[s.match]; !seen {
+				at[s.match], fused = len(fused), append(fused, scored{match: s.match})
+			}
+			fused[at[s.match]].score += 1 / float64(damping+rank)
+		}
+	}
+	return bestFirst(fused)
+}
+
+func cite(c *catalog.Catalog, ranked, words []scored, limit int) (hits []Hit, err error) {
+	loaded := map[*entry]*Document{}
+	for _, s := range ranked[:min(len(ranked), limit)] {
+		if loaded[s.entry] == nil {
+			if loaded[s.entry], err = s.entry.load(c); err != nil {
+				return nil, err
+			}
+		}
+		hit := loaded[s.entry].Hit(s.passage)
+		hit.ByMeaning = !slices.ContainsFunc(words, func(w scored) bool { return w.match == s.match })
+		hits = append(hits, hit)
+	}
+	return hits, nil
+}
+
+func (e *entry) load(c *catalog.Catalog) (*Document, error) {
+	d, err := load(c, e.ref)
+	if err == nil && len(d.Passages) != len(e.Lengths) {
+		_ = os.Remove(cacheFile(c, "index", e.ref.Label))
+		err = fault.New(fault.Conflict, "The index of %s did not match it, and was dropped.", e.ref.Label).WithHint("Repeat the call.")
+	}
+	return d, err
+}
+
+// merge takes from each source in turn, since their scores cannot be compared.
+func (f *Found) merge(local []Hit, chunks []ragflow.Chunk, limit int) {
+	var remote []Hit
+	for _, chunk := range chunks {
+		if chunk.Problem != "" {
+			f.Documents = slices.Insert(f.Documents, 0, Document{Path: chunk.File, Problem: chunk.Problem})
+		} else {
+			remote = append(remote, Hit{File: chunk.File, Page: chunk.Page, Text: chunk.Text, Source: "ragflow", Dataset: chunk.Dataset})
+		}
+	}
+	for i := range limit {
+		for _, hits := range [][]Hit{local, remote} {
+			if i < len(hits) && len(f.Hits) < limit {
+				f.Hits = append(f.Hits, hits[i])
+			}
+		}
+	}
+}
