@@ -12,7 +12,9 @@ import (
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/responses"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 )
@@ -124,17 +126,22 @@ func pageText(engine pdfium.Pdfium, page requests.Page) (string, error) {
 		return "", err
 	}
 	var units []uint16
+	var number numberLine
 	for i := range count.Count {
 		char, err := engine.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: loaded.TextPage, Index: i})
 		if err != nil {
 			return "", err
 		}
 		mapping, err := engine.FPDFText_HasUnicodeMapError(&requests.FPDFText_HasUnicodeMapError{TextPage: loaded.TextPage, Index: i})
-		switch r := rune(char.Unicode); {
+		r := rune(char.Unicode)
+		isRaised := number.raises(engine, loaded.TextPage, i, r)
+		switch {
 		case err != nil:
 			return "", err
 		case mapping.HasUnicodeMapError && r != ' ':
 			units = append(units, unicode.ReplacementChar)
+		case isRaised:
+			units = append(units, utf16.Encode([]rune(raised.Replace(string(r))))...)
 		case r == lineEndHyphen || r == 0 || r == '\r':
 		case r >= 0xF000 && r <= 0xF0FF && (len(units) == 0 || units[len(units)-1] == '\n'): // Word's bullets are in a symbol font.
 			units = append(units, '•')
@@ -147,6 +154,33 @@ func pageText(engine pdfium.Pdfium, page requests.Page) (string, error) {
 		}
 	}
 	return ordinary(string(utf16.Decode(units))), nil
+}
+
+// A numberLine is where the last digit on the baseline stood, while a number lasts.
+type numberLine struct {
+	last *responses.FPDFText_GetCharOrigin
+}
+
+// raises reports whether a character is an exponent or a footnote's mark after a number, which would turn 10⁴ into 104.
+func (n *numberLine) raises(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, index int, r rune) bool {
+	if (r < '0' || r > '9') && (r != '-' || n.last == nil) {
+		n.last = nil
+		return false
+	}
+	at, _ := engine.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: page, Index: index})
+	if at != nil && n.last != nil {
+		// Turned text climbs too, as the labels of an axis do.
+		if rise := at.Y - n.last.Y; rise > 1.5 && at.X > n.last.X && isLevel(engine, page, index) {
+			return true
+		}
+	}
+	n.last = at
+	return false
+}
+
+func isLevel(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, index int) bool {
+	turn, err := engine.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: page, Index: index})
+	return err == nil && turn.Matrix.B == 0
 }
 
 // isPicture reports whether images cover much of a page, or, if any will do, whether anything is drawn on it.

@@ -40,6 +40,8 @@ func TestKnowledgeInPDFs(t *testing.T) {
 	for file, why := range map[string]string{"cut.pdf": "damaged", "garbled.pdf": "garbled:", "locked.pdf": "encrypted", "scan.pdf": "scanned"} {
 		readThrough(app, file).Is(`{"hits":[]}`).Says(why)
 	}
+	app.Write("power.pdf", pdfOf("", "BT /Latin 12 Tf 20 700 Td (In 2020-2035, 10) Tj /Latin 7 Tf 4 Ts (4) Tj /Latin 12 Tf 0 Ts ( ha) Tj ET"))
+	readThrough(app, "power.pdf").Says("In 2020-2035, 10⁴")
 	for _, unrelated := range []string{"量子计算机的发展规划", "chocolate river recipe", "的", `"* OR (`} {
 		lookFor(app, unrelated).Is(`{"hits":[]}`).Says(`"empty"`)
 	}
@@ -119,6 +121,14 @@ func TestWhatCountsAsADocument(t *testing.T) {
 	}
 	app.Refuse(fault.NotFound, "search_knowledge", args{"file": "b", "query": "kept"})
 	app.Call("search_knowledge", args{"file": "a", "query": "absent"}).Noted(note.Empty)
+
+	listed, err := app.Session.ListTools(t.Context(), nil)
+	succeed(t, err)
+	for _, tool := range listed.Tools {
+		if input, _ := json.Marshal(tool.InputSchema); tool.Name == "search_knowledge" && len(tool.Name+tool.Description)+len(input) >= 750 {
+			t.Errorf("the tool takes %d bytes", len(tool.Name+tool.Description)+len(input))
+		}
+	}
 
 	app.Write("plots.geojson", plots)
 	area, err := app.Service.Area(t.Context(), tools.AreaOf{Dataset: "plots", Field: "code", Values: []string{"01"}})
