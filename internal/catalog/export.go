@@ -104,27 +104,33 @@ func (c *Catalog) ExportFrom(d *query.Dataset, inputs []*Ref, in Export, step pr
 
 // Produce publishes one file that is not a dataset, under the rules of an export. write may add notes to the step.
 func (c *Catalog) Produce(path string, extensions []string, overwrite bool, step *project.Step, inputs []*Ref, write func(io.Writer) error) error {
-	return c.produce(path, extensions, overwrite, step, inputs, func(staged string) error {
+	return c.Compose(path, extensions, overwrite, step, func(file io.Writer) ([]*Ref, error) { return inputs, write(file) })
+}
+
+// Compose is Produce for a file whose inputs are known only once it is written.
+func (c *Catalog) Compose(path string, extensions []string, overwrite bool, step *project.Step, write func(io.Writer) ([]*Ref, error)) error {
+	return c.produce(path, extensions, overwrite, step, func(staged string) ([]*Ref, error) {
 		file, err := os.Create(staged)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return cmp.Or(write(file), file.Close())
+		inputs, err := write(file)
+		return inputs, cmp.Or(err, file.Close())
 	})
 }
 
 // ProduceFolder is Produce for a folder of files, by their paths in it.
 func (c *Catalog) ProduceFolder(path string, overwrite bool, step *project.Step, files map[string][]byte) error {
-	return c.produce(path, []string{""}, overwrite, step, nil, func(staged string) (err error) {
+	return c.produce(path, []string{""}, overwrite, step, func(staged string) (_ []*Ref, err error) {
 		for name, content := range files {
 			file := filepath.Join(staged, name)
 			err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644))
 		}
-		return err
+		return nil, err
 	})
 }
 
-func (c *Catalog) produce(path string, extensions []string, overwrite bool, step *project.Step, inputs []*Ref, write func(staged string) error) error {
+func (c *Catalog) produce(path string, extensions []string, overwrite bool, step *project.Step, write func(staged string) ([]*Ref, error)) error {
 	to, err := c.destination(path, extensions, overwrite)
 	if err != nil {
 		return err
@@ -134,7 +140,8 @@ func (c *Catalog) produce(path string, extensions []string, overwrite bool, step
 		return err
 	}
 	step.Output = to.label
-	if err := cmp.Or(write(filepath.Join(staging, filepath.Base(to.file))), c.trace(step, step.Rows, inputs)); err != nil {
+	inputs, err := write(filepath.Join(staging, filepath.Base(to.file)))
+	if err := cmp.Or(err, c.trace(step, step.Rows, inputs)); err != nil {
 		return err
 	}
 	return c.Publish(staging, to.file, to.layer, to.earlier, false, *step)

@@ -15,6 +15,20 @@ import (
 
 // writeRows streams a dataset to one of the formats' writers.
 func (c *Catalog) writeRows(d *query.Dataset, geometry, path, name string, result *Exported) error {
+	notes, err := formats.Write(path, c.output(d, geometry, name, result))
+	result.Notes.Merge(notes...)
+	return err
+}
+
+// Output is a dataset's fields for a writer. notes gets what is lost on the way.
+func (c *Catalog) Output(d *query.Dataset, name string, notes *note.List) layer.Output {
+	result := &Exported{Path: name}
+	out := c.output(d, "", name, result)
+	notes.Merge(result.Notes...)
+	return out
+}
+
+func (c *Catalog) output(d *query.Dataset, geometry, name string, result *Exported) layer.Output {
 	out := layer.Output{Name: name, Rows: d.Rows, Geographic: result.CRS.IsLonLat()}
 	var items, asText []string
 	for _, column := range d.Columns {
@@ -54,9 +68,7 @@ func (c *Catalog) writeRows(d *query.Dataset, geometry, path, name string, resul
 			return nil
 		})
 	}
-	notes, err := formats.Write(path, out)
-	result.Notes.Merge(notes...)
-	return err
+	return out
 }
 
 // flatten gives a column one of the types that files have. lossy says that it had to become text.

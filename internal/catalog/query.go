@@ -45,6 +45,9 @@ func (c *Catalog) Prepare(sql string) (*Query, error) {
 	return q, err
 }
 
+// Inputs lists the datasets that it reads.
+func (q *Query) Inputs() []*Ref { return q.inputs }
+
 // Close ends the query, and gives its notes followed by those of its datasets. It may be called again.
 func (q *Query) Close() note.List {
 	if q.Statement != nil {

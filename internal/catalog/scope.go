@@ -14,6 +14,8 @@ type Scope struct {
 	Aliases map[string]string
 	// Read is told of each dataset that is found, by the name that was asked for, and may refuse it.
 	Read func(name string, ref *Ref) error
+	// Map, if set, gives the map that a document means by a name.
+	Map func(name string) string
 }
 
 // Find resolves a name, by way of the scope's aliases.

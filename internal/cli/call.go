@@ -61,7 +61,15 @@ func describeTool(out io.Writer, t *tools.Tool) {
 	schema := t.Input()
 	fmt.Fprintf(out, "%s: %s\n\n%s\n\n", t.Name, tools.Usage(schema), t.Description)
 	for _, name := range schema.PropertyOrder {
-		fmt.Fprintf(out, "  %s (%s)  %s\n", name, tools.TypeName(schema.Properties[name]), schema.Properties[name].Description)
+		p := schema.Properties[name]
+		kind := tools.TypeName(p)
+		if p.Minimum != nil && p.Maximum != nil {
+			kind += fmt.Sprint(", ", *p.Minimum, " to ", *p.Maximum)
+		}
+		if p.Default != nil {
+			kind += ", by default " + string(p.Default)
+		}
+		fmt.Fprintf(out, "  %s (%s)  %s\n", name, kind, p.Description)
 	}
 }
 

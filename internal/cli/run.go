@@ -47,7 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringArrayVar(&parameters, "param", nil, "NAME=VALUE: set a parameter")
 	command.Flags().StringVar(&step, "step", "", "stop after this step")
 	command.Flags().StringVar(&reason, "reason", "", "why, for the record")
-	command.Flags().BoolVar(&verify, "verify", false, "compute everything afresh, and exit 1 unless the results equal those recorded in the folder")
+	command.Flags().BoolVar(&verify, "verify", false, "compute everything afresh, and publish only if the results equal those recorded in the folder")
 	command.Flags().BoolVar(&force, "force", false, "recompute steps whose inputs have not changed")
 	command.Flags().BoolVar(&clean, "clean", false, "run nothing, and free the data of drafts and failed runs")
 	return command
@@ -114,7 +114,7 @@ func (a *app) runWorkflow(ctx context.Context, service *tools.Service, call map[
 		a.say("  %s", line)
 	}
 	if !v.Match {
-		a.say("The results differ from those recorded.")
+		a.say("The results differ from those recorded, so nothing was published.")
 		return errReported
 	}
 	a.say("The results match those recorded: %d compared.", v.Compared)

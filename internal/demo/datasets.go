@@ -33,6 +33,8 @@ var datasets = []dataset{
 	{"rivers", "rivers.geojson", wgs84, fillRivers, writeLayer},
 	{"villages", "places.gpkg", cgcs2000LonLat, fillVillages, writeLayer},
 	{"clinics", "places.gpkg", cgcs2000LonLat, fillClinics, writeLayer},
+	{"homes", "community.gpkg", cgcs2000LonLat, fillHomes, writeLayer},
+	{"parks", "community.gpkg", cgcs2000LonLat, fillParks, writeLayer},
 	{"schools", "schools.csv", wgs84, fillSchools, writeGBKPoints},
 	{"project_boundary", "project_boundary.txt", surveyCRS, fillProjectBoundary, writeLayer},
 	{"population", "population.xlsx", "", fillPopulation, writeUnderTitle("Alidade County: residents by township 照准县各乡镇常住人口")},

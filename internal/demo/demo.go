@@ -17,7 +17,7 @@ import (
 
 // extras are the files that are written by hand, and not generated.
 //
-//go:embed workflows
+//go:embed workflows knowledge
 var extras embed.FS
 
 // Write fills a new or empty folder with the county. After an error the folder is still absent or empty.

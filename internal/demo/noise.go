@@ -29,6 +29,7 @@ const (
 	ofSchools
 	ofClinics
 	ofFire
+	ofParks
 )
 
 func (p point) chance(topic uint64) float64 { return chance(topic, int(p.x), int(p.y)) }

@@ -10,7 +10,7 @@ import (
 )
 
 // Publish gives the text of a pack that has a workflow as a tool, beside the tools of its earlier text, if any.
-func Publish(earlier []byte, name string, g *workflow.Graph, output string, overwrite bool) (text []byte, tool string, err error) {
+func Publish(earlier []byte, name, wanted string, g *workflow.Graph, output string, overwrite bool) (text []byte, tool string, err error) {
 	if !packName.MatchString(name) {
 		return nil, "", fault.New(fault.InvalidArgument, "%.80q cannot be the name of a pack.", name).WithHint("Use small letters, digits and hyphens.")
 	}
@@ -25,7 +25,7 @@ func Publish(earlier []byte, name string, g *workflow.Graph, output string, over
 	for _, n := range g.Nodes {
 		frozen.Steps = append(frozen.Steps, n.Step)
 	}
-	t := &Tool{Name: strings.ToLower(strings.ReplaceAll(g.Name, "-", "_")), Title: g.Title, Description: cmp.Or(g.Description, g.Nodes[len(g.Nodes)-1].Description),
+	t := &Tool{Name: strings.ToLower(strings.NewReplacer("-", "_", ".", "_", "@", "").Replace(wanted)), Title: g.Title, Description: cmp.Or(g.Description, g.Nodes[len(g.Nodes)-1].Description),
 		Workflow: frozen.Final(), Output: output, Limit: Range{20, mostResults}}
 	if !plainName.MatchString(t.Name) {
 		t.Name = strings.ReplaceAll(name, "-", "_") + "_workflow"

@@ -140,6 +140,13 @@ func (p *Project) HeldFiles() (labels []string) {
 	return labels
 }
 
+// DropFile forgets one export that is held.
+func (p *Project) DropFile(path string) {
+	p.held.exports = slices.DeleteFunc(p.held.exports, func(e *stagedExport) bool {
+		return p.Show(e.path) == path && os.RemoveAll(e.folder) == nil
+	})
+}
+
 // DropFiles forgets the exports that are held.
 func (p *Project) DropFiles() {
 	for _, e := range p.held.exports {

@@ -21,13 +21,9 @@ func Extensions() []string {
 
 // Export writes a revision to a file, and records it with the data that it shows. It gives the file's path as callers see it.
 func (s *Studio) Export(d *Draft, path string, overwrite bool, step project.Step) (string, error) {
-	review, err := s.Review(d)
+	review, err := s.permitExport(d)
 	if err != nil {
 		return "", err
-	}
-	if review.Required && !review.Approved {
-		return "", fault.New(fault.ReviewRequired, "Revision %d of %s has not been approved, and this project exports only approved maps.", d.Number, d.Name).
-			WithHint("Ask the user to run `alidade review %q` in their terminal. No tool can approve a map, and you must not do it for them.", d.Name)
 	}
 	layers := d.Shown()
 	if extension := formats.Extension(path); extension == ".html" {
@@ -38,15 +34,9 @@ func (s *Studio) Export(d *Draft, path string, overwrite bool, step project.Step
 	if err := checkWhole(layers); err != nil && (formats.Extension(path) == ".html" || isProjectFile(path)) {
 		return "", err
 	}
-	var inputs []*catalog.Ref
-	for _, l := range layers {
-		if l.Data != nil {
-			ref, err := s.Find(l.Data.Version)
-			if err != nil {
-				return "", err
-			}
-			inputs, step.Rows = append(inputs, ref), step.Rows+l.Data.Rows
-		}
+	inputs, rows, err := s.dataOf(layers)
+	if step.Rows = rows; err != nil {
+		return "", err
 	}
 	if step.Params, err = json.Marshal(map[string]any{"map": d.Name, "revision": d.Number, "approved_by": d.ApprovedBy}); err != nil {
 		return "", err
@@ -58,6 +48,29 @@ func (s *Studio) Export(d *Draft, path string, overwrite bool, step project.Step
 		return err
 	})
 	return step.Output, err
+}
+
+func (s *Studio) permitExport(d *Draft) (*Review, error) {
+	review, err := s.Review(d)
+	if err == nil && review.Required && !review.Approved {
+		err = fault.New(fault.ReviewRequired, "Revision %d of %s has not been approved, and this project exports only approved maps.", d.Number, d.Name).
+			WithHint("Ask the user to run `alidade review %q` in their terminal. No tool can approve a map, and you must not do it for them.", d.Name)
+	}
+	return review, err
+}
+
+// dataOf gives the datasets of some layers, and the rows that they show.
+func (s *Studio) dataOf(layers []*maps.Layer) (inputs []*catalog.Ref, rows int64, err error) {
+	for _, l := range layers {
+		if l.Data != nil {
+			ref, err := s.Find(l.Data.Version)
+			if err != nil {
+				return nil, 0, err
+			}
+			inputs, rows = append(inputs, ref), rows+l.Data.Rows
+		}
+	}
+	return inputs, rows, nil
 }
 
 func (s *Studio) write(m *maps.Map, path string, file io.Writer) error {

@@ -34,7 +34,7 @@ type exportWorkflowOut struct {
 }
 
 var exportWorkflow = inRunner(Tool{Name: "export_workflow", Title: "Export a workflow", Effect: Removes,
-	Description: "Write a workflow's final steps to a folder for git, with a method page and fingerprints of its inputs and results. `alidade run FOLDER --verify` repeats it anywhere."},
+	Description: "Write a workflow's final steps to a folder for git, with a method page and fingerprints of its inputs and results. `alidade run FOLDER --verify` repeats it in another project that has its inputs."},
 	func(w *work, r *runner.Runner, in exportWorkflowIn) (*exportWorkflowOut, error) {
 		o, err := r.Open(in.Workflow)
 		if err != nil {
@@ -63,25 +63,30 @@ var exportWorkflow = inRunner(Tool{Name: "export_workflow", Title: "Export a wor
 		return out, err
 	})
 
+// writeFolder makes the last run's inputs and parameters the folder's own, so that it is the analysis that its fingerprints are of.
 func (w *work) writeFolder(r *runner.Runner, s *runner.Survey, in exportWorkflowIn, step *project.Step, out *exportWorkflowOut) (err error) {
 	var records []*runner.Record
 	var proof *workflow.Proof
-	found := map[string][]string{}
+	g, accounts := s.Graph, map[string]*workflow.Account{}
 	for _, standing := range s.Steps {
 		if standing.State == runner.Current || standing.State == runner.Unpublished {
-			records = append(records, standing.Record)
-			for _, check := range standing.Record.Checks {
-				found[standing.Node.Name] = append(found[standing.Node.Name], check.Found)
-			}
+			records, accounts[standing.Node.Name] = append(records, standing.Record), standing.Record.Account()
 		}
 	}
 	if len(records) < len(s.Steps) {
-		found = nil
-		out.Notes.Add(note.SourceChanged, "Not every step is current, so the folder has no fingerprints, and cannot be verified. Run the workflow, and export it again.")
-	} else if proof, err = r.Prove(s.Graph, s.Plan, records); err != nil {
+		accounts = nil
+		out.Notes.Add(note.Advisory, "Not every step is current, so the folder has no fingerprints, and cannot be verified. Run the workflow, and export it again.")
+	} else if g, err = r.Connect(g.With(s.Plan.Inputs, s.Plan.Values)); err != nil {
+		return err
+	} else if proof, err = r.Prove(g, s.Plan.Values, nil, records); err != nil {
 		return err
 	}
-	files, err := s.Graph.Files(proof, found)
+	for _, input := range g.Inputs() {
+		if ref, err := w.Find(input.Dataset); err == nil && ref.Version != nil {
+			out.Notes.Add(note.Advisory, "The input %s is saved in this project only, so another will lack it. save_step with from_dataset adds the steps that made it, for the others to read.", input.Dataset)
+		}
+	}
+	files, err := g.Files(proof, accounts)
 	if err != nil {
 		return err
 	}
@@ -93,7 +98,10 @@ func (w *work) writeFolder(r *runner.Runner, s *runner.Survey, in exportWorkflow
 }
 
 func (w *work) publishTool(g *workflow.Graph, in exportWorkflowIn, step *project.Step, out *exportWorkflowOut) error {
-	if in.Output == "" {
+	name := in.Pack + "_" + g.Name
+	if in.Output != "" {
+		name += "_" + in.Output
+	} else {
 		for _, n := range g.Nodes {
 			if n.Kind() != workflow.Map && n.Kind() != workflow.Document {
 				in.Output = n.Name
@@ -112,7 +120,7 @@ func (w *work) publishTool(g *workflow.Graph, in exportWorkflowIn, step *project
 			return err
 		}
 	}
-	text, tool, err := pack.Publish(earlier, in.Pack, part, in.Output, in.Overwrite)
+	text, tool, err := pack.Publish(earlier, in.Pack, name, part, in.Output, in.Overwrite)
 	if err != nil {
 		return err
 	}
@@ -150,5 +158,8 @@ var packWorkflow = inRunner(Tool{Name: "pack_workflow"}, func(w *work, r *runner
 		answer, err = packAnswer(q.Statement, int(limit), notes)
 		return err
 	})
+	if fault.Is(err, fault.CheckFailed) {
+		err = fault.From(err).WithHint("The tool gives no answer that fails its checks. Try other arguments, or tell its operator.")
+	}
 	return answer, err
 })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/document"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/project"
@@ -145,7 +146,9 @@ func tell(s *project.Step) string {
 	if s.Rows == project.NoRows {
 		size = "a raster"
 	}
-	if s.Tool == "export_workflow" {
+	if s.Tool == document.Tool {
+		size, verb = note.Count(s.Rows, "reference"), "written"
+	} else if s.Tool == "export_workflow" {
 		size, sources = note.Count(s.Rows, "step"), []string{"a workflow"}
 	}
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, size, verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)

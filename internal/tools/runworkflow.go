@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/fault"
@@ -20,7 +19,7 @@ type runWorkflowIn struct {
 	Parameters json.RawMessage   `json:"parameters,omitempty"`
 	Step       string            `json:"step,omitempty" jsonschema:"Stop after this one."`
 	Force      bool              `json:"force,omitempty" jsonschema:"Recompute everything."`
-	Verify     bool              `json:"verify,omitempty" jsonschema:"Compare with a folder's recorded results."`
+	Verify     bool              `json:"verify,omitempty" jsonschema:"Publish only if the results equal a folder's recorded ones."`
 	Clean      bool              `json:"clean,omitempty" jsonschema:"Run nothing: free the data of drafts and failed runs."`
 	Script     string            `json:"script,omitempty" jsonschema:"In place of workflow, when no one tool fits: Starlark (Python without import, try or f-strings). It calls the data, operation and map tools as functions. sql(query, name=value) gives all rows as dicts and binds $name; save(name, query or rows) saves; params and inputs are dicts. Set result to return a value."`
 	Reason     string            `json:"reason,omitempty"`
@@ -70,7 +69,9 @@ var runWorkflow = inRunner(Tool{Name: "run_workflow", Title: "Run a workflow or 
 			freed, err := r.ClearUnpublished(o.Name)
 			return &runWorkflowOut{Workflow: o.Name, Cleaned: &freed}, err
 		} else if in.Verify {
-			return verify(r, o, request)
+			if o, request.Expected, err = verified(r, o); err != nil {
+				return nil, err
+			}
 		}
 		outcome, err := r.Run(o.Workflow, request)
 		if err != nil {
@@ -79,53 +80,24 @@ var runWorkflow = inRunner(Tool{Name: "run_workflow", Title: "Run a workflow or 
 		return reportRun(o.Name, outcome), nil
 	})
 
-// verify runs a folder afresh as it was recorded, but for what the request changes.
-func verify(r *runner.Runner, o *runner.Opened, request runner.Request) (*runWorkflowOut, error) {
+// verified gives the folder that has a workflow's recorded results, and those.
+func verified(r *runner.Runner, o *runner.Opened) (_ *runner.Opened, proof *workflow.Proof, err error) {
 	if o.Saved != nil {
 		if exported, err := r.Open(runner.Folder + "/" + o.Name); err == nil {
 			o = exported
 		}
 	}
-	var then *workflow.Proof
-	var err error
 	if o.Files != nil {
-		then, err = workflow.ReadProof(o.Files, o.From)
+		proof, err = workflow.ReadProof(o.Files, o.From)
 	}
-	if then == nil {
-		return nil, cmp.Or[error](err, fault.New(fault.InvalidArgument, "%s has no recorded results to compare with.", o.Name).WithHint("Run it, export it with export_workflow, and verify that folder."))
+	if proof == nil {
+		err = cmp.Or[error](err, fault.New(fault.InvalidArgument, "%s has no recorded results to compare with.", o.Name).WithHint("Run it, export it with export_workflow, and verify that folder."))
 	}
-	g, err := r.Connect(o.Workflow)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := g.Bind(request.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	for _, in := range g.Inputs() {
-		if recorded, known := then.Inputs[in.Name]; known && request.Inputs[in.Name]+request.Inputs[in.Dataset] == "" {
-			inputs[in.Name] = recorded.Dataset
-		}
-	}
-	values := workflow.Raw(then.Parameters)
-	maps.Copy(values, request.Parameters)
-	request.Inputs, request.Parameters = inputs, values
-	outcome, err := r.Run(o.Workflow, request)
-	if err != nil {
-		return nil, err
-	}
-	now, err := r.Prove(g, outcome.Plan, outcome.Records)
-	if err != nil {
-		return nil, err
-	}
-	out := reportRun(o.Name, outcome)
-	out.Verified = runner.Compare(then, now)
-	shrink(out, &out.Steps, &out.Notes, "steps")
-	return out, nil
+	return o, proof, err
 }
 
 func reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
-	out := &runWorkflowOut{Workflow: name, Run: outcome.Run, Delivered: outcome.Delivered}
+	out := &runWorkflowOut{Workflow: name, Run: outcome.Run, Delivered: outcome.Delivered, Verified: outcome.Verdict}
 	for _, record := range outcome.Records {
 		out.Steps = append(out.Steps, stepRun{record.Step, record.State, record.Seconds, record.Outputs, verdicts(record.Checks), orNil(record.Result), record.Log})
 		for _, n := range record.Notes {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	cartography "github.com/alidade-gis/alidade/internal/maps"
@@ -18,13 +19,15 @@ import (
 type saveStepIn struct {
 	Workflow    string             `json:"workflow"`
 	Step        string             `json:"step,omitempty"`
-	Description *string            `json:"description,omitempty" jsonschema:"What it does, in plain words. Without step, the workflow's."`
+	Description *string            `json:"description,omitempty" jsonschema:"What it does, in plain words; a new step needs one. Without step, the workflow's."`
+	Title       *string            `json:"title,omitempty" jsonschema:"The workflow's."`
 	Reason      *string            `json:"reason,omitempty"`
 	SQL         string             `json:"sql,omitempty"`
 	Operation   string             `json:"operation,omitempty"`
 	Params      json.RawMessage    `json:"params,omitempty" jsonschema:"The operation's."`
 	Script      string             `json:"script,omitempty" jsonschema:"As in run_workflow."`
 	Map         string             `json:"map,omitempty" jsonschema:"A map to draw again and export in each run."`
+	Document    string             `json:"document,omitempty" jsonschema:"Markdown for write_document."`
 	Inputs      *map[string]string `json:"inputs,omitempty" jsonschema:"Name used in the code: dataset or @step.output."`
 	Outputs     *[]string          `json:"outputs,omitempty" jsonschema:"By default one, result."`
 	Parameters  json.RawMessage    `json:"parameters,omitempty" jsonschema:"Name: default, or {default, description, min, max}. Use as $name."`
@@ -45,7 +48,7 @@ type saveStepOut struct {
 }
 
 var saveStep = inRunner(Tool{Name: "save_step", Title: "Save a workflow step", Effect: Adds, Description: "Add or change a step of a workflow, an analysis that can be audited and run again. " +
-	`A step is one of sql, operation, script or map. It reads another as "@step" or "@step.output", and is published as the dataset workflow_step. What you leave out stays. Nothing runs yet.`},
+	`A step is one of sql, operation, script, map or document. It reads another as "@step" or "@step.output", and is published as the dataset workflow_step. What you leave out stays. Nothing runs yet.`},
 	func(w *work, r *runner.Runner, in saveStepIn) (*saveStepOut, error) {
 		o, err := r.Open(in.Workflow)
 		if fault.Is(err, fault.NotFound) && !in.Remove {
@@ -64,7 +67,10 @@ var saveStep = inRunner(Tool{Name: "save_step", Title: "Save a workflow step", E
 		}
 		if len(o.Steps) > 0 || !in.Remove {
 			g, err := r.Check(o.Workflow, step)
-			if err != nil {
+			if in.Remove && fault.Is(err, fault.NotFound) {
+				reader, _, _ := strings.Cut(fault.From(err).Message, ":")
+				return nil, fault.New(fault.Conflict, "%s reads %s, which therefore stays.", reader, in.Step).WithHint("Change or remove that step first.")
+			} else if err != nil {
 				return nil, err
 			}
 			for _, n := range g.Nodes {
@@ -80,7 +86,7 @@ var saveStep = inRunner(Tool{Name: "save_step", Title: "Save a workflow step", E
 // editWorkflow gives a summary of the edit, and the step whose inputs must exist.
 func (w *work) editWorkflow(r *runner.Runner, flow *workflow.Workflow, in saveStepIn, notes *note.List) (summary, check string, err error) {
 	step, missing := flow.Step(in.Step)
-	hasCode := in.SQL+in.Operation+in.Script+in.Map != ""
+	hasCode := in.SQL+in.Operation+in.Script+in.Map+in.Document != ""
 	switch {
 	case in.Step == "" && (hasCode || in.Checks != nil || in.Inputs != nil) || in.Step != "" && in.FromDataset != "":
 		return "", "", fault.New(fault.InvalidArgument, "Give a step with its code, or else from_dataset.").WithHint("step is a short name, such as near_roads.")
@@ -96,7 +102,7 @@ func (w *work) editWorkflow(r *runner.Runner, flow *workflow.Workflow, in saveSt
 		}
 		studio.Set(&flow.Description, in.Description)
 	case step == nil && !hasCode:
-		return "", "", fault.From(missing).WithHint("%s A new one needs sql, operation, script or map.", fault.From(missing).Hint)
+		return "", "", fault.From(missing).WithHint("%s A new one needs sql, operation, script, map or document.", fault.From(missing).Hint)
 	default:
 		if step == nil {
 			step = &workflow.Step{Name: in.Step}
@@ -104,7 +110,7 @@ func (w *work) editWorkflow(r *runner.Runner, flow *workflow.Workflow, in saveSt
 		}
 		summary, check, err = "changing the step "+step.Name, step.Name, w.editStep(step, in, hasCode)
 	}
-	if err == nil {
+	if studio.Set(&flow.Title, in.Title); err == nil {
 		err = setParameters(flow, step, in.Parameters, notes)
 	}
 	return summary, check, err
@@ -115,7 +121,7 @@ func (w *work) editStep(step *workflow.Step, in saveStepIn, hasCode bool) error 
 		if in.Operation != step.Operation {
 			step.Params = nil
 		}
-		step.SQL, step.Operation, step.Script, step.Map = in.SQL, in.Operation, in.Script, nil
+		step.SQL, step.Operation, step.Script, step.Document, step.Map = in.SQL, in.Operation, in.Script, in.Document, nil
 	}
 	if in.Params != nil {
 		step.Params = in.Params

@@ -13,7 +13,8 @@ import (
 
 // scriptable lists the tools that steps and scripts call.
 func scriptable() []*Tool {
-	return []*Tool{listData, describeData, runSQL, importData, exportData, deleteData, runOperation, createMap, addLayer, styleLayer, updateLayer, updateMap, exportMap}
+	return []*Tool{listData, describeData, runSQL, importData, exportData, deleteData, runOperation, createMap, addLayer, styleLayer, updateLayer, updateMap, exportMap,
+		searchKnowledge, writeDocument}
 }
 
 // inRunner declares a tool that works on workflows.
@@ -34,7 +35,7 @@ func (host) Callable() map[string][]string {
 	return all
 }
 
-func (h host) permit(tool string) error {
+func (h host) Permit(tool string) error {
 	if h.request.Allowed != nil && !slices.Contains(h.request.Allowed, tool) {
 		return fault.New(fault.Forbidden, "%s is not among the tools that this caller is allowed.", tool).WithHint("Do without it, or have the user allow it.")
 	}
@@ -46,7 +47,7 @@ func (h host) Call(tool string, args json.RawMessage) (json.RawMessage, error) {
 	t := all[slices.IndexFunc(all, func(t *Tool) bool { return t.Name == tool })]
 	args, err := t.check(args)
 	if err == nil {
-		err = h.permit(tool)
+		err = h.Permit(tool)
 	}
 	if err != nil {
 		return nil, err
@@ -61,7 +62,7 @@ func (h host) Call(tool string, args json.RawMessage) (json.RawMessage, error) {
 }
 
 func (h host) Rows(sql string, most int) (columns []string, rows [][]any, notes note.List, err error) {
-	if err := h.permit(runSQL.Name); err != nil {
+	if err := h.Permit(runSQL.Name); err != nil {
 		return nil, nil, nil, err
 	}
 	q, err := h.Prepare(sql)

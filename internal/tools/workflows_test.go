@@ -99,7 +99,7 @@ func TestABadGraphIsRefusedBeforeAnythingRuns(t *testing.T) {
 		{fault.InvalidArgument, "x", "Did you mean distance", args{"operation": "buffer", "params": args{"input": "towns", "distanse": 1}}},
 		{fault.InvalidArgument, "x", "no path", args{"sql": "SELECT 1", "outputs": []string{"out/x.gpkg"}}},
 		{fault.ReadOnly, "x", "Step x", args{"sql": "DROP TABLE sales"}},
-		{fault.NotFound, "totals", "Step big", args{"remove": true}},
+		{fault.Conflict, "totals", "Step big reads totals", args{"remove": true}},
 	} {
 		f.Refuse(c.code, "save_step", stepArgs(c.step, c.more)).Says(c.says)
 	}
@@ -211,12 +211,12 @@ func TestLineageBecomesAWorkflow(t *testing.T) {
 func TestAWorkflowAsAPacksTool(t *testing.T) {
 	f := newFlow(t)
 	f.totals()
-	f.Call("export_workflow", args{"workflow": "w", "pack": "shops"}).Is(`{"path":"packs/shops.yaml","tool":"w"}`)
+	f.Call("export_workflow", args{"workflow": "w", "pack": "shops"}).Is(`{"path":"packs/shops.yaml","tool":"shops_w"}`)
 	served := apptest.OpenAs(t, "client", nil, []string{"shops"}, f.Root)
-	served.Call("w", args{"least": 1, "limit": 1}).Is(`{"more":true}`)
-	served.Call("w", nil).Is(`{"results":[{"shop":"A","total":30}],"more":false}`)
-	served.Refuse(fault.InvalidArgument, "w", args{"least": "many"})
-	served.Refuse(fault.CheckFailed, "w", args{"least": 99})
+	served.Call("shops_w", args{"least": 1, "limit": 1}).Is(`{"more":true}`)
+	served.Call("shops_w", nil).Is(`{"results":[{"shop":"A","total":30}],"more":false}`)
+	served.Refuse(fault.InvalidArgument, "shops_w", args{"least": "many"})
+	served.Refuse(fault.CheckFailed, "shops_w", args{"least": 99})
 	f.Call("lineage", args{"dataset": "sales", "downstream": true}).Is(`{"steps":[]}`)
 	if left, _ := os.ReadDir(f.Path(".alidade/data")); len(left) > 0 {
 		t.Errorf("the calls left %d files", len(left))
@@ -298,5 +298,5 @@ func TestSiteSelectionTravelsAndSurvivesAKill(t *testing.T) {
 	method["inputs"] = args{"dem": "steeper"}
 	states(t, away.Call("run_workflow", method), "usable:reused keep_clear:reused open_land:reused blocks:reused slope:ran measured:ran sites:ran map:ran")
 	method["verify"] = true
-	away.Call("run_workflow", method).Is(`{"verified":{"match":false}}`).Says("measured.result has other values", "The input dem")
+	away.Call("run_workflow", method).Is(`{"verified":{"match":false}}`).Says("measured.result has other values", "The input dem").Lacks("delivered")
 }

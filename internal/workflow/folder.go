@@ -45,9 +45,15 @@ type ProofResult struct {
 	Digest string `json:"digest"`
 }
 
-// Files gives the folder of a workflow. proof and checks, which are by step, may be nil.
-func (g *Graph) Files(proof *Proof, found map[string][]string) (files map[string][]byte, err error) {
-	files = map[string][]byte{methodFile: []byte(g.method(proof, found)), diagramFile: []byte(g.diagram())}
+// Account is what a step did, in words for the method page.
+type Account struct {
+	// Found has what each check reported.
+	Found, Makes, Warnings []string
+}
+
+// Files gives the folder of a workflow. The proof and the accounts, which are by step, are nil if it has not run.
+func (g *Graph) Files(proof *Proof, accounts map[string]*Account) (files map[string][]byte, err error) {
+	files = map[string][]byte{methodFile: []byte(g.method(proof, accounts)), diagramFile: []byte(g.diagram())}
 	main := *g.Workflow
 	main.Steps = nil
 	for _, n := range g.Nodes {

@@ -296,3 +296,31 @@ func (g *Graph) Bind(given map[string]string) (map[string]string, error) {
 	}
 	return bound, nil
 }
+
+// With is the workflow with a run's inputs and parameters as its defaults.
+func (g *Graph) With(bound map[string]string, values map[string]any) *Workflow {
+	w := *g.Workflow
+	w.Steps, w.Parameters = nil, map[string]*Param{}
+	for name, p := range g.Parameters {
+		w.Parameters[name] = new(*p)
+		w.Parameters[name].Default = values[name]
+	}
+	chosen := map[string]string{}
+	for _, in := range g.Inputs() {
+		chosen[strings.ToLower(in.Dataset)] = cmp.Or(bound[in.Name], in.Dataset)
+	}
+	for _, n := range g.Nodes {
+		step := *n.Step
+		step.Inputs = map[string]string{}
+		for name, dataset := range n.Inputs {
+			step.Inputs[strings.ToLower(name)] = dataset
+		}
+		for name, source := range n.Sources {
+			if dataset := chosen[strings.ToLower(source.Dataset)]; source.From == nil && !strings.EqualFold(dataset, source.Dataset) {
+				step.Inputs[name] = dataset
+			}
+		}
+		w.Steps = append(w.Steps, &step)
+	}
+	return &w
+}

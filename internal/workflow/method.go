@@ -18,7 +18,7 @@ func plain(value any) string {
 }
 
 // method is the page that explains a workflow to someone who does not read SQL.
-func (g *Graph) method(proof *Proof, found map[string][]string) string {
+func (g *Graph) method(proof *Proof, accounts map[string]*Account) string {
 	var page strings.Builder
 	write := func(english, chinese string, args ...any) { fmt.Fprintf(&page, g.Say(english, chinese)+"\n", args...) }
 	fmt.Fprintf(&page, "# %s\n\n", plain(cmp.Or(g.Title, g.Name)))
@@ -30,24 +30,20 @@ func (g *Graph) method(proof *Proof, found map[string][]string) string {
 		write("\n## Inputs\n\n| Input | Dataset | Read by | Fingerprint |\n|---|---|---|---|", "\n## 输入数据\n\n| 输入 | 数据集 | 用于 | 指纹 |\n|---|---|---|---|")
 		for _, in := range inputs {
 			read := cmp.Or(proof, &Proof{}).Inputs[in.Name]
-			fmt.Fprintf(&page, "| %s | %s | %s | %.19s |\n", plain(in.Name), plain(cmp.Or(read.Dataset, in.Dataset)), plain(strings.Join(in.Steps, ", ")), read.Fingerprint)
+			fmt.Fprintf(&page, "| %s | %s | %s | %.19s |\n", plain(in.Name), plain(in.Dataset), plain(strings.Join(in.Steps, ", ")), read.Fingerprint)
 		}
 	}
 	if len(g.Parameters) > 0 {
 		write("\n## Parameters\n\n| Parameter | Value | Meaning |\n|---|---|---|", "\n## 参数\n\n| 参数 | 取值 | 含义 |\n|---|---|---|")
 		for _, name := range slices.Sorted(maps.Keys(g.Parameters)) {
-			value, ran := cmp.Or(proof, &Proof{}).Parameters[name]
-			if !ran {
-				value = g.Parameters[name].Default
-			}
-			text, _ := json.Marshal(value)
+			text, _ := json.Marshal(g.Parameters[name].Default)
 			fmt.Fprintf(&page, "| %s | %s | %s |\n", name, plain(string(text)), plain(g.Parameters[name].Description))
 		}
 	}
 	write("\n## Steps", "\n## 步骤")
 	for i, n := range g.Nodes {
 		fmt.Fprintf(&page, "\n### %d. %s\n\n%s\n\n", i+1, plain(n.Name), plain(n.Description))
-		g.tell(n, proof, found[n.Name], write)
+		g.tell(n, accounts[n.Name], write)
 	}
 	write("\n## Running it\n\n```sh\nalidade run --root PROJECT THIS_FOLDER --verify\n```\n\n"+
 		"`--verify` says whether the results equal those in %s. `--input NAME=DATASET` and `--param NAME=VALUE` run it on something else.",
@@ -55,7 +51,7 @@ func (g *Graph) method(proof *Proof, found map[string][]string) string {
 	return page.String()
 }
 
-func (g *Graph) tell(n *Node, proof *Proof, found []string, write func(english, chinese string, args ...any)) {
+func (g *Graph) tell(n *Node, account *Account, write func(english, chinese string, args ...any)) {
 	if n.Reason != "" {
 		write("- Why: %s", "- 原因：%s", plain(n.Reason))
 	}
@@ -75,18 +71,20 @@ func (g *Graph) tell(n *Node, proof *Proof, found []string, write func(english, 
 	} else {
 		write("- How: [%s](%[1]s)", "- 方法：[%s](%[1]s)", codeFile(n.Step, kind))
 	}
-	for _, output := range n.Declared() {
-		if rows := cmp.Or(proof, &Proof{}).Results[n.Name+"."+output].Rows; rows != nil {
-			write("- Makes: %s (rows: %d)", "- 成果：%s（%d 行）", plain(g.Dataset(n.Step, output)), *rows)
-		} else {
-			write("- Makes: %s", "- 成果：%s", plain(g.Dataset(n.Step, output)))
+	for i, check := range n.Checks {
+		switch name := plain(strings.TrimRight(check.Name, ".。")); {
+		case account == nil:
+			write("- Check: %s.", "- 检查：%s。", name)
+		case account.Found[i] == "":
+			write("- Check: %s. It passed.", "- 检查：%s。已通过。", name)
+		default:
+			write("- Check: %s. It passed, with %s.", "- 检查：%s。已通过，%s。", name, plain(account.Found[i]))
 		}
 	}
-	for i, check := range n.Checks {
-		if i < len(found) && found[i] != "" {
-			write("- Check: %s. It passed, with %s.", "- 检查：%s。已通过，%s。", plain(strings.TrimRight(check.Name, ".。")), plain(found[i]))
-		} else {
-			write("- Check: %s", "- 检查：%s", plain(check.Name))
-		}
+	if account != nil && account.Makes != nil {
+		write("- Makes: %s", "- 成果：%s", plain(strings.Join(account.Makes, g.Say(", ", "、"))))
+	}
+	for _, warning := range cmp.Or(account, &Account{}).Warnings {
+		write("- Note: %s", "- 注意：%s", plain(warning))
 	}
 }

@@ -59,7 +59,7 @@ func (p *Param) Read(name string, given json.RawMessage) (any, error) {
 	var value any
 	_ = json.Unmarshal(given, &value)
 	wrong := func(wanted string, args ...any) error {
-		return fault.New(fault.InvalidArgument, "%s must be %s, and is %.80s.", name, fmt.Sprintf(wanted, args...), given).WithHint("%s", cmp.Or(p.Description, "Give another value."))
+		return fault.New(fault.InvalidArgument, "%s must be %s, and is %.80s.", name, fmt.Sprintf(wanted, args...), given).WithHint("%s", strings.TrimSpace("Give another value. "+p.Description))
 	}
 	text, isText := value.(string)
 	// Shells and agent platforms give every argument as text.

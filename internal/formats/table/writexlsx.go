@@ -3,6 +3,7 @@ package table
 import (
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,22 +39,52 @@ type xlsxWriter struct {
 }
 
 func writeXLSX(path string, out layer.Output) (note.List, error) {
-	if out.Rows >= MaxSheetRows {
-		return nil, errTooManyRows(filepath.Base(path))
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
 	}
-	flat, err := flatten(path, out)
+	notes, err := WriteWorkbook(file, filepath.Base(path), []layer.Output{out})
+	return notes, cmp.Or(err, file.Close())
+}
+
+// WriteWorkbook writes each output to a sheet. name is the file's, for notes.
+func WriteWorkbook(file io.Writer, name string, sheets []layer.Output) (notes note.List, err error) {
+	archive := zip.NewWriter(file)
+	for _, part := range fixedParts(SheetNames(sheets)) {
+		output, err := archive.Create(part.name)
+		if err == nil {
+			_, err = io.WriteString(output, xmlDeclaration+part.content)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, out := range sheets {
+		output, err := archive.Create("xl/" + sheetPart(i))
+		if err != nil {
+			return nil, err
+		}
+		lost, err := writeSheet(output, name, out)
+		if notes.Merge(lost...); err != nil {
+			return nil, err
+		}
+	}
+	return notes, archive.Close()
+}
+
+func writeSheet(output io.Writer, name string, out layer.Output) (note.List, error) {
+	if out.Rows >= MaxSheetRows {
+		return nil, errTooManyRows(name)
+	}
+	flat, err := flatten(name, out)
 	if err != nil {
 		return nil, err
 	}
 	if len(flat.fields) > MaxColumns {
 		return nil, fault.New(fault.Limit, "%s would have more than the %d columns that Excel holds.", flat.name, MaxColumns).WithHint("Select fewer columns with run_sql.")
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	w, archive := &xlsxWriter{flat: flat}, zip.NewWriter(file)
-	if err := errors.Join(w.writeParts(archive), archive.Close(), file.Close()); err != nil {
+	w := &xlsxWriter{flat: flat, output: bufio.NewWriterSize(output, chunkBytes)}
+	if err := w.writeSheet(); err != nil {
 		return nil, err
 	}
 	flat.report(w.cut, "text", "%s cuts %s to the 32,767 characters that a cell holds. CSV keeps them whole.")
@@ -67,24 +98,6 @@ func writeXLSX(path string, out layer.Output) (note.List, error) {
 func errTooManyRows(name string) error {
 	return fault.New(fault.Limit, "%s would have more than the %d rows of data that Excel holds.", name, MaxSheetRows-1).
 		WithHint("Export to .csv or .gpkg, or select fewer rows with run_sql.")
-}
-
-func (w *xlsxWriter) writeParts(archive *zip.Writer) error {
-	for _, part := range fixedParts(w.flat.out.Name) {
-		output, err := archive.Create(part.name)
-		if err == nil {
-			_, err = io.WriteString(output, xmlDeclaration+part.content)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	output, err := archive.Create(sheetPart)
-	if err != nil {
-		return err
-	}
-	w.output = bufio.NewWriterSize(output, chunkBytes)
-	return w.writeSheet()
 }
 
 func (w *xlsxWriter) writeSheet() error {
@@ -105,7 +118,7 @@ func (w *xlsxWriter) writeSheet() error {
 	if err := w.flat.each(w.writeRow); err != nil {
 		return err
 	}
-	if _, err := w.output.WriteString("</sheetData></worksheet>"); err != nil {
+	if _, err := w.output.WriteString(`</sheetData><pageSetup paperSize="9" fitToHeight="0"/></worksheet>`); err != nil {
 		return err
 	}
 	return w.output.Flush()

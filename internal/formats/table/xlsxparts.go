@@ -2,8 +2,11 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/alidade-gis/alidade/internal/formats/layer"
 )
 
 const (
@@ -14,8 +17,7 @@ const (
 	relationTypes  = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	relationsStart = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
 	contentType    = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-	sheetPart      = "xl/worksheets/sheet1.xml"
-	sheetStart     = xmlDeclaration + `<worksheet ` + sheetNamespace + `><sheetViews><sheetView workbookViewId="0">` +
+	sheetStart     = xmlDeclaration + `<worksheet ` + sheetNamespace + `><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews><sheetView workbookViewId="0">` +
 		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>`
 )
 
@@ -49,23 +51,42 @@ const stylesXML = `<styleSheet ` + sheetNamespace + `><numFmts count="3"><numFmt
 
 type fixedPart struct{ name, content string }
 
-// fixedParts is all of a one-sheet workbook but the sheet.
-func fixedParts(sheet string) []fixedPart {
+func sheetPart(i int) string { return fmt.Sprintf("worksheets/sheet%d.xml", i+1) }
+
+// fixedParts is all of a workbook but its sheets.
+func fixedParts(names []string) []fixedPart {
+	var types, sheets, relations string
+	for i, name := range names {
+		types += `<Override PartName="/xl/` + sheetPart(i) + `" ContentType="` + contentType + `.worksheet+xml"/>`
+		sheets += fmt.Sprintf(`<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, appendEscaped(nil, name), i+1)
+		relations += fmt.Sprintf(`<Relationship Id="rId%d" Type="%s/worksheet" Target="%s"/>`, i+1, relationTypes, sheetPart(i))
+	}
 	return []fixedPart{
 		{"[Content_Types].xml", `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 			`<Default Extension="xml" ContentType="application/xml"/>` +
 			`<Override PartName="/xl/workbook.xml" ContentType="` + contentType + `.sheet.main+xml"/>` +
-			`<Override PartName="/` + sheetPart + `" ContentType="` + contentType + `.worksheet+xml"/>` +
-			`<Override PartName="/xl/styles.xml" ContentType="` + contentType + `.styles+xml"/></Types>`},
+			types + `<Override PartName="/xl/styles.xml" ContentType="` + contentType + `.styles+xml"/></Types>`},
 		{"_rels/.rels", relationsStart + `<Relationship Id="rId1" Type="` + relationTypes + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
 		{"xl/workbook.xml", `<workbook ` + sheetNamespace + ` xmlns:r="` + relationTypes + `"><bookViews><workbookView/></bookViews>` +
-			`<sheets><sheet name="` + string(appendEscaped(nil, sheetName(sheet))) + `" sheetId="1" r:id="rId1"/></sheets></workbook>`},
+			`<sheets>` + sheets + `</sheets></workbook>`},
 		{"xl/_rels/workbook.xml.rels", relationsStart +
-			`<Relationship Id="rId1" Type="` + relationTypes + `/worksheet" Target="worksheets/sheet1.xml"/>` +
-			`<Relationship Id="rId2" Type="` + relationTypes + `/styles" Target="styles.xml"/></Relationships>`},
+			relations + `<Relationship Id="rIdStyles" Type="` + relationTypes + `/styles" Target="styles.xml"/></Relationships>`},
 		{"xl/styles.xml", stylesXML},
 	}
+}
+
+// SheetNames gives each sheet a name of its own that Excel accepts.
+func SheetNames(sheets []layer.Output) (names []string) {
+	for _, sheet := range sheets {
+		name := sheetName(sheet.Name)
+		short, _ := cutTo(name, maxSheetNameChars-4)
+		for n := 2; slices.ContainsFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); n++ {
+			name = fmt.Sprint(short, " ", n)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func sheetName(name string) string {

@@ -54,6 +54,7 @@ func (r *Runner) Retrace(w *workflow.Workflow, dataset string) (*workflow.Step, 
 	if step.Deliver = true; format != "gpkg" && format != "gdb" {
 		step.Format = format
 	}
+	t.notes.Add(note.Advisory, "The last step, %s, is a deliverable. deliver: false changes that.", step.Name)
 	return step, t.notes, nil
 }
 

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -20,11 +21,11 @@ import (
 )
 
 // Prove sums up what the steps of a run read and made. Maps and documents are left out, since they carry dates.
-func (r *Runner) Prove(g *workflow.Graph, plan Plan, records []*Record) (*workflow.Proof, error) {
-	proof := &workflow.Proof{Libraries: catalog.Libraries(), Parameters: maps.Clone(plan.Values), Inputs: map[string]workflow.ProofInput{}, Results: map[string]workflow.ProofResult{}}
+func (r *Runner) Prove(g *workflow.Graph, values map[string]any, replaced map[string]string, records []*Record) (*workflow.Proof, error) {
+	proof := &workflow.Proof{Libraries: catalog.Libraries(), Parameters: maps.Clone(values), Inputs: map[string]workflow.ProofInput{}, Results: map[string]workflow.ProofResult{}}
 	maps.DeleteFunc(proof.Parameters, func(name string, _ any) bool { return g.Parameters[name] == nil })
 	for _, in := range g.Inputs() {
-		read := workflow.ProofInput{Dataset: plan.Inputs[in.Name]}
+		read := workflow.ProofInput{Dataset: cmp.Or(replaced[in.Name], in.Dataset)}
 		if ref, err := r.Find(read.Dataset); err == nil {
 			input, err := r.Input(ref)
 			if read.Fingerprint = input.Fingerprint; err != nil {

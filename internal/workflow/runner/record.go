@@ -150,3 +150,23 @@ func (r *run) isWhole(record *Record) bool {
 		return step == nil || step.Origin.Run != record.Run
 	})
 }
+
+// Account tells of a step that has succeeded.
+func (r *Record) Account() *workflow.Account {
+	a := &workflow.Account{}
+	for _, check := range r.Checks {
+		a.Found = append(a.Found, check.Found)
+	}
+	for _, output := range r.Outputs {
+		if a.Makes = append(a.Makes, unnumbered(output.Dataset+output.Map)); output.Rows != nil {
+			a.Makes[len(a.Makes)-1] += " (" + note.Count(*output.Rows, "row") + ")"
+		}
+	}
+	a.Makes = append(a.Makes, r.Files...)
+	for _, n := range r.Notes {
+		if n.Code != note.Measure && n.Code != note.CRSTransformed {
+			a.Warnings = append(a.Warnings, n.Message)
+		}
+	}
+	return a
+}

@@ -23,6 +23,8 @@ type Request struct {
 	// Force recomputes what could be reused.
 	Force  bool
 	Reason string
+	// Expected, if set, is what the results must equal to be published.
+	Expected *workflow.Proof
 }
 
 // Plan is what a run keeps of how it was asked for.
@@ -36,9 +38,9 @@ type Plan struct {
 // Outcome is a run that has succeeded.
 type Outcome struct {
 	Run       int64
-	Plan      Plan
 	Records   []*Record
 	Delivered []string
+	Verdict   *Verdict
 }
 
 // run is a workflow on its way.
@@ -117,10 +119,8 @@ func (r *Runner) Run(w *workflow.Workflow, request Request) (*Outcome, error) {
 		return nil, err
 	}
 	defer end()
-	out := &Outcome{Run: one.id, Plan: one.plan}
-	if err = one.steps(); err == nil {
-		out.Delivered, err = one.deliver()
-	}
+	out := &Outcome{Run: one.id}
+	err = one.steps()
 	var moves []project.Move
 	for _, n := range one.graph.Nodes {
 		if record := one.records[n]; record != nil {
@@ -128,6 +128,19 @@ func (r *Runner) Run(w *workflow.Workflow, request Request) (*Outcome, error) {
 				moves = append(moves, record.Moves...)
 			}
 		}
+	}
+	if err == nil && request.Expected != nil {
+		var proof *workflow.Proof
+		if proof, err = r.Prove(one.graph, one.plan.Values, one.plan.Inputs, out.Records); err == nil {
+			out.Verdict = Compare(request.Expected, proof)
+		}
+		if err == nil && !out.Verdict.Match {
+			r.DropFiles()
+			return out, r.Release(nil, r.Caller, request.Reason, project.EndRun(one.id, project.RunFailed))
+		}
+	}
+	if err == nil {
+		out.Delivered, err = one.deliver()
 	}
 	return out, one.finish(moves, err)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/document"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/fetch"
 	cartography "github.com/alidade-gis/alidade/internal/maps"
@@ -23,6 +24,8 @@ import (
 type Tools interface {
 	// Callable gives the tools that a script may call, each with its arguments in order.
 	Callable() map[string][]string
+	// Permit refuses a tool that the caller is not allowed.
+	Permit(tool string) error
 	Call(tool string, args json.RawMessage) (json.RawMessage, error)
 	// Rows gives all of a query's result as JSON values, or fails if it has more than most rows.
 	Rows(sql string, most int) (columns []string, rows [][]any, notes note.List, err error)
@@ -92,7 +95,7 @@ func (r *Runner) named(s *workflow.Step, values map[string]any) (names []string,
 		}
 		return names, err
 	}
-	return nil, nil
+	return document.Mentions(s.Document, func(sql string) ([]string, error) { return r.Engine.Vet(sql, values) })
 }
 
 func mapOf(s *workflow.Step) (*cartography.Map, error) {

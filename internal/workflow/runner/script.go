@@ -14,6 +14,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/knowledge"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/script"
@@ -24,7 +25,7 @@ import (
 const MostScriptRows = 100_000
 
 // scriptNames are what a script has beside the tools.
-var scriptNames = []string{"params", "inputs", "sql", "save", "quote", "warn"}
+var scriptNames = []string{"params", "inputs", "sql", "save", "quote", "warn", "handled", "fields", "materials"}
 
 // RunScript runs a script that is in no workflow. Its changes are made together at its end, or not at all.
 func (r *Runner) RunScript(source string, request Request) (*Outcome, error) {
@@ -60,7 +61,7 @@ func (r *Runner) RunScript(source string, request Request) (*Outcome, error) {
 	}
 	t.record.Files, t.record.Seconds = r.HeldFiles(), time.Since(started).Round(time.Millisecond).Seconds()
 	err = cmp.Or(err, r.RecordStep(one.id, "script", "", t.record))
-	return &Outcome{one.id, one.plan, []*Record{t.record}, t.record.Files}, one.finish(moves, err)
+	return &Outcome{Run: one.id, Records: []*Record{t.record}, Delivered: t.record.Files}, one.finish(moves, err)
 }
 
 func (t *task) script(source string) error {
@@ -73,9 +74,15 @@ func (t *task) script(source string) error {
 		}
 	}
 	world := script.World{Values: map[string]json.RawMessage{"params": job.Encode(t.values), "inputs": job.Encode(given)}, Functions: map[string]script.Function{
-		"sql":   {Positional: []string{"query"}, Call: members(t.rows)},
-		"save":  {Positional: []string{"name", "data"}, Call: members(t.save)},
-		"quote": {Positional: []string{"name"}, Call: members(func(a arguments) (json.RawMessage, error) { return job.Encode(duck.Name(a.take("name"))), nil })},
+		"sql":    {Positional: []string{"query"}, Call: members(t.rows)},
+		"save":   {Positional: []string{"name", "data"}, Call: members(t.save)},
+		"fields": {Positional: []string{"dataset"}, Call: members(t.fields)},
+		"handled": {Positional: []string{"code"}, Call: members(func(a arguments) (json.RawMessage, error) {
+			t.record.Notes = slices.DeleteFunc(t.record.Notes, func(n note.Note) bool { return string(n.Code) == a.text("code") })
+			return json.RawMessage("null"), nil
+		})},
+		"materials": {Positional: []string{"folder"}, Call: members(t.materials)},
+		"quote":     {Positional: []string{"name"}, Call: members(func(a arguments) (json.RawMessage, error) { return job.Encode(duck.Name(a.take("name"))), nil })},
 		"warn": {Positional: []string{"message"}, Call: members(func(a arguments) (json.RawMessage, error) {
 			t.record.Notes.Add(note.Advisory, "%.900s", a.take("message"))
 			return json.RawMessage("null"), nil
@@ -184,7 +191,7 @@ func (t *task) save(a arguments) (json.RawMessage, error) {
 		return nil, fault.New(fault.InvalidArgument, "save needs a name.").WithHint(`Write save("name", "SELECT ...") or save("name", [{"a": 1}]).`)
 	}
 	if sql == "" {
-		return t.saving(args, func() (json.RawMessage, error) { return t.saveRows(name, args, data) })
+		return t.saving(args, func() (json.RawMessage, error) { return t.saveRows(name, args, data, a["columns"]) })
 	}
 	restore, err := t.binding(a)
 	defer restore()
@@ -194,13 +201,43 @@ func (t *task) save(a arguments) (json.RawMessage, error) {
 	return t.tool("run_sql", []string{"save_as", "reason"}, args)
 }
 
+// fields gives the type of each of a dataset's fields, in order.
+func (t *task) fields(a arguments) (json.RawMessage, error) {
+	ref, err := t.Find(a.text("dataset"))
+	if err = cmp.Or(t.Tools.Permit("describe_data"), err); err != nil {
+		return nil, err
+	}
+	d, err := t.Catalog.Open(ref)
+	if err != nil {
+		return nil, err
+	}
+	var members []string
+	for _, column := range d.Columns {
+		members = append(members, fmt.Sprintf("%s:%s", job.Encode(column.Name), job.Encode(column.Type)))
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// materials gives the documents in a folder, each with its tables, or with why it could not be read.
+func (t *task) materials(a arguments) (json.RawMessage, error) {
+	t.record.Unsteady = "It looks through the project's files."
+	paths, err := knowledge.List(t.Catalog, a.text("folder"))
+	all := []*knowledge.Document{}
+	for i := 0; err == nil && i < len(paths); i++ {
+		var d *knowledge.Document
+		d, _, err = knowledge.Read(t.Catalog, paths[i])
+		all = append(all, d)
+	}
+	return job.Encode(all), cmp.Or(t.Tools.Permit("search_knowledge"), err)
+}
+
 // tool calls a tool for a script. In a step, what it saves and writes gets the step's names and the project's places.
 func (t *task) tool(tool string, takes []string, a arguments) (json.RawMessage, error) {
 	if a["reason"] == nil && slices.Contains(takes, "reason") {
 		a["reason"] = job.Encode(t.reason())
 	}
-	if tool == "list_data" {
-		t.record.Unsteady = "It lists the project's datasets."
+	if tool == "list_data" || tool == "search_knowledge" {
+		t.record.Unsteady = "It looks through the project's files."
 	}
 	if t.node != nil {
 		if err := t.confine(tool, a); err != nil {

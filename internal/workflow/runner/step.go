@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/document"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/fetch"
 	"github.com/alidade-gis/alidade/internal/job"
@@ -121,7 +123,7 @@ func (t *task) watch() (stop func()) {
 		return nil
 	}
 	t.Engine.Ambient.Unsteady = func(name string) error { return unsteady("calls " + name) }
-	t.Scope.Read = t.read
+	t.Scope.Read, t.Scope.Map = t.read, t.mapOf
 	return fetch.Watch(func() error { return unsteady("asks a server") })
 }
 
@@ -236,6 +238,8 @@ func (t *task) compute() error {
 	return err
 }
 
+var mention = regexp.MustCompile(`\$\w+`)
+
 func (t *task) draw(name string) error {
 	m, err := mapOf(t.node.Step)
 	if err != nil {
@@ -246,6 +250,14 @@ func (t *task) draw(name string) error {
 		return err
 	}
 	defer s.Close()
+	for _, text := range []*string{&m.Title, &m.Subtitle} {
+		*text = mention.ReplaceAllStringFunc(*text, func(found string) string {
+			if value, known := t.values[found[1:]]; known {
+				return strings.Trim(string(job.Encode(value)), `"`)
+			}
+			return found
+		})
+	}
 	if err := s.Fill(m); err != nil {
 		return err
 	}
@@ -257,8 +269,24 @@ func (t *task) draw(name string) error {
 	return err
 }
 
+// document makes sure that a draft can be written, and keeps no file of it.
 func (t *task) document() error {
-	return fault.New(fault.InvalidArgument, "A step cannot be a document.").WithHint("Use sql, operation, script or map.")
+	path := t.filePath(t.graph.Dataset(t.node.Step, workflow.DefaultOutput) + "." + cmp.Or(t.node.Format, "docx"))
+	_, err := t.call(document.Tool, map[string]any{"markdown": t.node.Document, "path": path, "overwrite": true, "reason": t.reason()})
+	if t.node.Draft || t.answering {
+		t.DropFile(path)
+	}
+	return err
+}
+
+// mapOf gives the map that a document means.
+func (t *task) mapOf(name string) string {
+	if own, known := t.maps[strings.ToLower(name)]; known {
+		return own
+	} else if !slices.Contains(slices.Collect(maps.Values(t.maps)), name) {
+		t.record.Unsteady = "It shows the map " + name + ", which is not the workflow's."
+	}
+	return name
 }
 
 // collect takes over what the step has saved. Of a script that declares its outputs, only those will be published.
@@ -331,6 +359,9 @@ func (t *task) check() error {
 				return fault.New(fault.InvalidArgument, "The check %s gives %.60s, and not true or false.", check.Name, job.Encode(row[0])).WithHint("Select a condition first, as in SELECT count(*) = 0, count(*) AS bad FROM result WHERE ....")
 			}
 			result.Passed, result.Found = at < 0, found(columns, row, len(rows) == 1 || at >= 0)
+			if good := len(slices.DeleteFunc(slices.Clone(rows), func(row []any) bool { return row[0] != true })); at >= 0 && len(rows) > 1 {
+				result.Found = strings.TrimSuffix(fmt.Sprintf("%d of %d rows false, the first having %s", len(rows)-good, len(rows), result.Found), ", the first having ")
+			}
 		}
 		if t.record.Checks = append(t.record.Checks, result); !result.Passed {
 			return t.failedCheck(result)

@@ -122,7 +122,7 @@ func (r *run) assess(s *Standing, runs []project.Run) error {
 	case result != nil:
 		s.State, s.Record, r.records[n] = Current, result, result
 		if !n.Draft && slices.ContainsFunc(result.Moves, func(m project.Move) bool { return !r.Stands(m) }) {
-			s.State, s.Why = Unpublished, "It is computed, and the next run that succeeds will publish it."
+			s.State, s.Why = Unpublished, "It is computed, but its run failed or was undone, so what is published is from another."
 		}
 	case last == nil:
 	case last.Key != key:

@@ -24,8 +24,8 @@ type scriptCall struct {
 }
 
 // saveRows keeps a script's list of dicts as a table. It counts as made from all that the script has read.
-func (t *task) saveRows(output string, a arguments, data json.RawMessage) (json.RawMessage, error) {
-	fields, rows, err := readRows(data)
+func (t *task) saveRows(output string, a arguments, data, columns json.RawMessage) (json.RawMessage, error) {
+	fields, rows, err := readRows(data, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +63,20 @@ func (t *task) source() string {
 	return t.node.Script
 }
 
-func readRows(data json.RawMessage) (fields []layer.Field, rows []layer.Row, err error) {
+// readRows gives a column the type that columns declares, or else the one that its values have.
+func readRows(data, columns json.RawMessage) (fields []layer.Field, rows []layer.Row, err error) {
 	wrong := func(format string, args ...any) error {
 		return fault.New(fault.InvalidArgument, format, args...).WithHint("save takes a SELECT, or a list of dicts whose columns each hold numbers, texts or booleans, and None.")
 	}
 	var objects []json.RawMessage
-	if json.Unmarshal(data, &objects) != nil || len(objects) == 0 || len(objects) > MostScriptRows {
-		return nil, nil, wrong("What is to be saved is not a list of 1 to %d rows.", MostScriptRows)
+	var declared map[string]layer.Type
+	if columns != nil && json.Unmarshal(columns, &declared) != nil || slices.ContainsFunc(slices.Collect(maps.Values(declared)), func(t layer.Type) bool {
+		return !slices.Contains([]layer.Type{layer.Bool, layer.Int, layer.Float, layer.Text}, t)
+	}) {
+		return nil, nil, wrong("columns is a dict from names to VARCHAR, BIGINT, DOUBLE or BOOLEAN.")
+	}
+	if json.Unmarshal(data, &objects) != nil || len(objects) > MostScriptRows || len(objects)+len(declared) == 0 {
+		return nil, nil, wrong("What is to be saved is not a list of at most %d rows, or it is empty and has no columns.", MostScriptRows)
 	}
 	for i, object := range objects {
 		if object[0] != '{' || len(object) == 2 {
@@ -84,7 +91,7 @@ func readRows(data json.RawMessage) (fields []layer.Field, rows []layer.Row, err
 			}
 			at := slices.IndexFunc(fields, func(f layer.Field) bool { return f.Name == name })
 			if at < 0 {
-				at, fields, row = len(fields), append(fields, layer.Field{Name: name.(string)}), append(row, nil)
+				at, fields, row = len(fields), append(fields, layer.Field{Name: name.(string), Type: declared[name.(string)]}), append(row, nil)
 			}
 			value, ok := scalar(text)
 			if row[at] = value; !ok || !widen(&fields[at].Type, value) {
@@ -92,6 +99,11 @@ func readRows(data json.RawMessage) (fields []layer.Field, rows []layer.Row, err
 			}
 		}
 		rows = append(rows, layer.Row{Values: row})
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		if !slices.ContainsFunc(fields, func(f layer.Field) bool { return f.Name == name }) {
+			fields = append(fields, layer.Field{Name: name, Type: declared[name]})
+		}
 	}
 	for i := range rows {
 		rows[i].Values = append(rows[i].Values, make([]any, len(fields)-len(rows[i].Values))...)

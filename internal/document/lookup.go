@@ -1,0 +1,297 @@
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/document/docx"
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats/layer"
+	"github.com/alidade-gis/alidade/internal/formats/table"
+	"github.com/alidade-gis/alidade/internal/knowledge"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query"
+)
+
+// The most that a table or a chart shows.
+const (
+	MostRows       = 2000
+	MostColumns    = 16
+	MostCategories = 60
+)
+
+// highlightColumn shades the rows in which it is true, and is not shown.
+const highlightColumn = "highlight"
+
+// result is a query's rows, without geometry.
+type result struct {
+	columns []string
+	rows    [][]any
+}
+
+func (r *result) column(at int) (values []any) {
+	for _, row := range r.rows {
+		values = append(values, row[at])
+	}
+	return values
+}
+
+// run answers a reference's query, once.
+func (c *composer) run(r *reference) (*result, *trace, error) {
+	if known := c.traces[r]; known != nil {
+		return known.result, known, nil
+	}
+	q, err := c.Prepare(r.query())
+	if err != nil {
+		return nil, nil, err
+	}
+	defer q.Close()
+	out, inputs := &result{}, q.Inputs()
+	shown := func(at int) bool {
+		return !q.Columns[at].Type.Holds(duck.Geometry) && !q.Columns[at].Type.Is(duck.Geometry)
+	}
+	for at, name := range q.Names() {
+		if shown(at) {
+			out.columns = append(out.columns, name)
+		}
+	}
+	if len(out.columns) == 0 {
+		return nil, nil, invalid("Select what is to be shown, such as ST_Area(geom).", "The query gives only geometry.")
+	}
+	err = q.Each(func(chunk duck.Chunk) error {
+		for i := range chunk.Rows {
+			var row []any
+			for at, value := range chunk.Values(q.Columns, i) {
+				if shown(at) {
+					row = append(row, value)
+				}
+			}
+			if out.rows = append(out.rows, row); len(out.rows) > MostRows {
+				return fault.New(fault.Limit, "The query gives more than %d rows.", MostRows).WithHint("Sum them up, or write them to an .xlsx file.")
+			}
+		}
+		return nil
+	})
+	t := c.newTrace(r, inputs, q.Close())
+	t.result = out
+	return out, t, err
+}
+
+// value gives the text of {{…}}: a query's one value, a column of a values block, or a caption's name.
+func (c *composer) value(r *reference) (docx.Run, error) {
+	if id, isCaption := strings.CutPrefix(r.body, "#"); isCaption {
+		at := slices.IndexFunc(c.references, func(other *reference) bool { return other.id == id && c.captions[other].Label != "" })
+		if at < 0 {
+			return docx.Run{}, fault.New(fault.NotFound, "No caption ends in {#%.60s}.", id).WithHint("Put that at the end of the first line of a table, a chart or a map.")
+		}
+		caption := c.captions[c.references[at]]
+		return docx.Run{Text: caption.Name(), Cites: caption.Bookmark}, nil
+	}
+	from, column := r, ""
+	if r.query() == "" {
+		name, wanted, _ := strings.Cut(r.body, ".")
+		at := slices.IndexFunc(c.references, func(other *reference) bool { return other.kind == valueKind && other.heading == name })
+		if at < 0 {
+			return docx.Run{}, fault.New(fault.NotFound, "{{%.80s}} is no SELECT, and names no values block.", r.body).WithHint("Write {{SELECT sum(x) FROM dataset}}, or {{name.column}} of a ```values name block.")
+		}
+		from, column = c.references[at], wanted
+	}
+	found, t, err := c.run(from)
+	if err != nil {
+		return docx.Run{}, err
+	}
+	at := slices.IndexFunc(found.columns, func(name string) bool {
+		return strings.EqualFold(name, column) || column == "" && len(found.columns) == 1
+	})
+	if len(found.rows) != 1 || at < 0 && column == "" {
+		return docx.Run{}, invalid("A figure is one value. Add it up, or use a table block.", "The query gives %s of %s.", note.Count(len(found.rows), "row"), note.Count(len(found.columns), "column"))
+	} else if at < 0 {
+		return docx.Run{}, fault.New(fault.NotFound, "The values block %s has no column %.60s.", from.heading, column).WithHint("%s", fault.Suggest(column, found.columns))
+	}
+	f := formatFor(found.columns[at], found.column(at))
+	if r.format != "" {
+		f = readFormat(r.format)
+	}
+	text, ok := c.text(found.rows[0][at], f)
+	if !ok {
+		text = c.say("(missing)", "（缺失）")
+		c.Notes.Add(note.NoData, "The figure on line %d is NULL or not finite, and is shown as missing.", r.line)
+	}
+	c.figures++
+	t.show(c.section, column, text)
+	return docx.Run{Text: text, Anchor: t.bookmark()}, nil
+}
+
+// writtenNumber is one that the query has formatted. Digits alone may be a code.
+var writtenNumber = regexp.MustCompile(`^-?[\d,]+(\.\d+%?|%)$`)
+
+func (c *composer) table(r *reference, caption docx.Caption) error {
+	found, _, err := c.run(r)
+	if err != nil {
+		return err
+	} else if len(found.columns) > MostColumns {
+		return fault.New(fault.Limit, "The table has %d columns, and a page holds %d.", len(found.columns), MostColumns).WithHint("Select fewer.")
+	} else if len(found.rows) == 0 {
+		c.Notes.Add(note.Empty, "The table on line %d has no rows.", r.line)
+	}
+	t := docx.Table{Caption: caption, Rows: make([]docx.Row, len(found.rows)), Small: len(found.columns) > 9}
+	for at, name := range found.columns {
+		values, align := found.column(at), "left"
+		f := formatFor(name, values)
+		for i, value := range values {
+			if name == highlightColumn && len(found.columns) > 1 {
+				t.Rows[i].Highlighted = value == true
+				continue
+			}
+			text, ok := c.text(value, f)
+			if !ok {
+				text = "–"
+			} else if _, isNumber := asNumber(value); isNumber || writtenNumber.MatchString(text) {
+				align = "right"
+			}
+			t.Rows[i].Cells = append(t.Rows[i].Cells, docx.Plain(text))
+		}
+		if name != highlightColumn || len(found.columns) == 1 {
+			t.Header, t.Align = append(t.Header, docx.Plain(name)), append(t.Align, align)
+		}
+	}
+	c.word.Table(t)
+	return nil
+}
+
+func (c *composer) chart(r *reference, caption docx.Caption) error {
+	found, _, err := c.run(r)
+	if err != nil {
+		return err
+	}
+	const shape = "Select the labels first, then one column of numbers for each series."
+	chart := docx.Chart{Kind: docx.ChartKind(r.kind), Caption: caption}
+	most := map[docx.ChartKind]int{docx.Pie: docx.MostSeries, docx.Line: MostRows}[chart.Kind]
+	switch most = cmp.Or(most, MostCategories); {
+	case len(found.columns) < 2 || len(found.columns) > docx.MostSeries+1 || chart.Kind == docx.Pie && len(found.columns) > 2:
+		return invalid(shape, "A %s chart cannot show %s.", r.kind, note.Count(len(found.columns), "column"))
+	case len(found.rows) == 0 || len(found.rows) > most:
+		return invalid("Group or filter them.", "A %s chart shows from 1 to %d rows, and the query gives %d.", r.kind, most, len(found.rows))
+	}
+	fields, rows := []layer.Field{{Name: found.columns[0], Type: layer.Text}}, make([]layer.Row, len(found.rows))
+	labels := formatFor("id", found.column(0))
+	for i, value := range found.column(0) {
+		text, _ := c.text(value, labels)
+		chart.Categories, rows[i].Values = append(chart.Categories, cmp.Or(text, "–")), []any{text}
+	}
+	var all []any
+	for at := 1; at < len(found.columns); at++ {
+		series := docx.Series{Name: found.columns[at]}
+		for i, value := range found.column(at) {
+			number, ok := asNumber(value)
+			if _, isFloat := value.(float64); !ok && !isFloat && value != nil || number < 0 && chart.Kind == docx.Pie {
+				return invalid(shape+" A pie takes none below 0.", "The column %.60s has %.40q, which cannot be drawn.", series.Name, fmt.Sprint(value))
+			}
+			if rows[i].Values = append(rows[i].Values, nil); !ok {
+				number = math.NaN()
+			} else {
+				rows[i].Values[at] = number
+			}
+			series.Values, all = append(series.Values, number), append(all, value)
+		}
+		chart.Series, fields = append(chart.Series, series), append(fields, layer.Field{Name: series.Name, Type: layer.Float})
+	}
+	var book bytes.Buffer
+	if _, err := table.WriteWorkbook(&book, "the chart", []layer.Output{sheet(docx.ChartSheet, fields, rows)}); err != nil {
+		return err
+	}
+	chart.Format, chart.Workbook = formatFor("", all).pattern(), book.Bytes()
+	c.word.Chart(chart)
+	return nil
+}
+
+func (c *composer) picture(r *reference, caption docx.Caption) error {
+	name := strings.Trim(r.body, `"`)
+	if c.Scope.Map != nil {
+		name = c.Scope.Map(name)
+	}
+	earlier := len(c.Notes)
+	d, png, inputs, err := c.Print(name, c.request.Refresh)
+	if err != nil {
+		return err
+	}
+	t := c.newTrace(r, inputs, slices.Clone(c.Notes[earlier:]))
+	t.source = fmt.Sprintf(c.say("Map %s, revision %d", "地图 %s 第 %d 版"), d.Name, d.Number)
+	if c.maps = append(c.maps, fmt.Sprintf("%s@%d", d.Name, d.Number)); d.ApprovedBy != "" {
+		t.source += fmt.Sprintf(c.say(", approved by %s", "，由 %s 审定"), d.ApprovedBy)
+	}
+	if len(caption.Runs) == 0 && d.Title != "" {
+		caption.Runs = docx.Plain(d.Title)
+	}
+	return c.word.Picture(caption, png)
+}
+
+// letters is a text without what layout and typography change.
+func letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("*_`\"'“”‘’\u00ad", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(text))
+}
+
+// quote shows words only if the document has them, and says where.
+func (c *composer) quote(r *reference) error {
+	document, ref, err := knowledge.Read(c.Catalog, strings.Trim(r.heading, `"`))
+	if err != nil {
+		return err
+	} else if document.Problem != "" {
+		return fault.New(fault.Unreadable, "%s cannot be quoted: %s", document.Path, document.Problem).WithHint("Leave the quotation out.")
+	}
+	wanted, at := letters(r.body), -1
+	for span := 1; span <= 2 && at < 0; span++ {
+		for i := 0; i+span <= len(document.Passages) && at < 0; i++ {
+			if text := document.Passages[i].Text + strings.Repeat(document.Passages[i+span-1].Text, span-1); strings.Contains(letters(text), wanted) {
+				at = i
+			}
+		}
+	}
+	if at < 0 || wanted == "" {
+		return fault.New(fault.NotFound, "%s does not have the words %.100q.", document.Path, r.body).WithHint("Copy them from a hit of search_knowledge, without leaving any out.")
+	}
+	place := c.shown(document.Path)
+	if passage := document.Passages[at]; passage.Page > 0 {
+		place += fmt.Sprintf(c.say(", page %d", "，第 %d 页"), passage.Page)
+	} else if passage.Heading != "" {
+		place += c.say(", ", "，") + passage.Heading
+	}
+	c.newTrace(r, []*catalog.Ref{ref}, nil).source = place
+	c.word.Paragraph(docx.Quote, docx.Plain(strings.Join(strings.Fields(r.body), " ")))
+	c.word.Paragraph(docx.Remark, docx.Plain(c.say("Source: ", "出处：")+place))
+	return nil
+}
+
+// dataset stores a reference's rows without their geometry, until the end of the call.
+func (c *composer) dataset(r *reference) (*query.Dataset, error) {
+	q, err := c.Prepare(r.query())
+	if err != nil {
+		return nil, err
+	}
+	defer q.Close()
+	d := &query.Dataset{Name: r.heading}
+	if d.File, err = c.NewFile(); err != nil {
+		return nil, err
+	}
+	d.Meta, _, err = q.Store(d.File)
+	c.newTrace(r, q.Inputs(), q.Close())
+	if d.Columns = slices.DeleteFunc(d.Columns, func(column query.Column) bool { return column.Geometry != nil || column.Name == highlightColumn }); len(d.Columns) == 0 && err == nil {
+		err = invalid("Select what is to be shown, or write the geometry with export_data.", "The query gives only geometry.")
+	}
+	return d, err
+}

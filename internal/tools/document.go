@@ -1,0 +1,45 @@
+package tools
+
+import (
+	"github.com/alidade-gis/alidade/internal/document"
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/studio"
+)
+
+type writeDocumentIn struct {
+	Path      string   `json:"path" jsonschema:".docx or .xlsx"`
+	Markdown  string   `json:"markdown,omitempty"`
+	Datasets  []string `json:"datasets,omitempty" jsonschema:"For .xlsx: a sheet for each name or SELECT."`
+	From      string   `json:"from,omitempty" jsonschema:"An earlier document, to rebuild on current data, or a .md file."`
+	Overwrite bool     `json:"overwrite,omitempty"`
+	Reason    string   `json:"reason,omitempty"`
+}
+
+type writeDocumentOut struct {
+	document.Written
+	Notes note.List `json:"notes,omitempty"`
+}
+
+var writeDocument = inStudio(Tool{Name: document.Tool, Title: "Write a report", Effect: Removes, Fetches: true,
+	Description: "Write a Word report from Markdown, or datasets to Excel, with an appendix that traces each figure. Never type a result: write {{SELECT sum(x) FROM d}}, " +
+		"optionally with a format, {{SELECT … | 0.0%}}. Captioned items are fenced blocks:\n```table Caption {#id}\nSELECT … or a dataset\n```\n" +
+		"Likewise bar, column, stacked, line and pie (labels first, then series), map (a map's name), and `quote FILE` (words from search_knowledge, which are checked). {{#id}} gives \"Table 1\". " +
+		"YAML front matter may set title, subtitle, author and template (a Word file)."},
+	func(w *work, s *studio.Studio, in writeDocumentIn) (*writeDocumentOut, error) {
+		request := document.Request{Markdown: in.Markdown, Datasets: in.Datasets}
+		if in.From != "" && (in.Markdown != "" || in.Datasets != nil) {
+			return nil, fault.New(fault.InvalidArgument, "from takes the place of markdown and datasets.").WithHint("Give one or the other. A Word template goes in the front matter.")
+		} else if in.From != "" {
+			var err error
+			if request, err = document.Recall(w.Catalog, in.From); err != nil {
+				return nil, err
+			}
+		}
+		request.Path, request.Overwrite = in.Path, in.Overwrite
+		written, err := document.Write(s, request, w.step(in.Reason))
+		if err != nil {
+			return nil, err
+		}
+		return &writeDocumentOut{*written, fitNotes(s.Notes)}, nil
+	})
