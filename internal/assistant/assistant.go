@@ -78,6 +78,8 @@ type Request struct {
 	Profile      string     `json:"profile,omitempty" jsonschema:"One of the server's profiles, in place of the conversation's or the default. Guests cannot choose."`
 	Map          string     `json:"map,omitempty" jsonschema:"The map that the user has open. By default, the one that was changed last."`
 	View         *maps.View `json:"view,omitempty" jsonschema:"Where on it they are looking."`
+	Cite         []string   `json:"cite,omitempty" jsonschema:"The ids of library items that the question is about, from list_library."`
+	Attachments  []string   `json:"attachments,omitempty" jsonschema:"The folders of uploads that come with the question, such as uploads/wells."`
 	// Audience is empty for the project's own user. A guest has no part in the memory.
 	Audience string `json:"-"`
 	// Grant is the asker's token, which bounds every call of the turn.

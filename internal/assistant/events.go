@@ -6,6 +6,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/model"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/tools"
 )
 
 // Kind is the type of an event.
@@ -47,9 +48,10 @@ type Event struct {
 	Text   string `json:"text,omitempty" jsonschema:"start: the question. text: the next piece of a message. message: the whole of it, which replaces the pieces. end: the answer, if the turn is done."`
 	Agent  string `json:"agent,omitempty" jsonschema:"The named agent that is acting, if it is not the assistant itself."`
 
-	Conversation string    `json:"conversation,omitempty" jsonschema:"start, end."`
-	Model        string    `json:"model,omitempty" jsonschema:"start: absent when the command was recognised without one."`
-	Earlier      []Earlier `json:"earlier,omitempty" jsonschema:"start: history that the client brought."`
+	Conversation string         `json:"conversation,omitempty" jsonschema:"start, end."`
+	Model        string         `json:"model,omitempty" jsonschema:"start: absent when the command was recognised without one."`
+	Earlier      []Earlier      `json:"earlier,omitempty" jsonschema:"start: history that the client brought."`
+	Cited        []tools.Opened `json:"cited,omitempty" jsonschema:"start: the cited items and attached files, as the model is told of them."`
 
 	Call      string          `json:"call,omitempty" jsonschema:"Ties a tool_call to its progress and its tool_result."`
 	Tool      string          `json:"tool,omitempty"`

@@ -35,8 +35,9 @@ func (t *turn) history(events []Event) (messages []model.Message) {
 				say(m.Role == "assistant", cmp.Or(m.Content, "(blank)"))
 				t.sources.add(m.Content)
 			}
-			say(false, e.Text)
-			t.sources.add(e.Text)
+			asked := citedBlock(e.Cited) + e.Text
+			say(false, asked)
+			t.sources.add(asked)
 			question, direct = len(messages)-1, e.Model == ""
 		case e.Kind == Message:
 			say(true, e.Text)

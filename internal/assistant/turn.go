@@ -34,6 +34,7 @@ type turn struct {
 	client  *model.Client
 	// choice names the client's profile.
 	choice string
+	cited  []tools.Opened
 
 	usage   model.Usage
 	noticed note.List
@@ -75,11 +76,11 @@ func (a *Assistant) prepare(request Request) (t *turn, err error) {
 			return nil, err
 		}
 	}
-	secrets := slices.Concat(a.Secrets, profiles.Secrets(), []string{t.settings.Keys.Tianditu, t.settings.Embedding.Key, websearch.Key(t.settings.Web)})
+	secrets := slices.Concat(a.Secrets, profiles.Secrets(), []string{t.settings.Keys.Tianditu, t.settings.Embedding.Key, t.settings.RAGFlow.Key, websearch.Key(t.settings.Web)})
 	// A conversation that was begun with a local model must not go to a hosted one unasked.
 	profile, err := profiles.Choose(cmp.Or(request.Profile, a.Profile, earlier.Profile))
 	// An outside platform has tools and rules of its own, so it hears every word.
-	if c := recognise(request.Prompt, t.current); c != nil && t.allowlist.allows(c.tool) && !a.service.OnlyPacks(request.Grant) && !profile.IsUpstream() && (err == nil || errors.Is(err, model.ErrNotSetUp)) {
+	if c := recognise(request.Prompt, t.current); c != nil && !t.cites() && t.allowlist.allows(c.tool) && !a.service.OnlyPacks(request.Grant) && !profile.IsUpstream() && (err == nil || errors.Is(err, model.ErrNotSetUp)) {
 		t.command, t.scrub = c, newScrubber(t.project.Roots, secrets)
 		return t, nil
 	}
@@ -94,7 +95,7 @@ func (a *Assistant) prepare(request Request) (t *turn, err error) {
 		return nil, err
 	}
 	t.choice, t.scrub = profiles.Choice(profile), newScrubber(t.project.Roots, append(secrets, t.client.Secret()))
-	return t, nil
+	return t, t.lookUpCited()
 }
 
 // findMap never takes a guest to mean the map that someone else edited last.
@@ -118,7 +119,7 @@ func (t *turn) opening(c *project.Conversation) (entries []project.Entry) {
 		end := brokenEnd(c, c.Turns-1)
 		c.LastEvent, entries = end.Number, []project.Entry{{Number: end.Number, Event: job.Encode(end)}}
 	}
-	start := Event{Kind: Start, Conversation: c.ID, Text: t.scrub.clean(t.Prompt)}
+	start := Event{Kind: Start, Conversation: c.ID, Text: t.scrub.clean(t.Prompt), Cited: t.cited}
 	for _, m := range t.Earlier {
 		start.Earlier = append(start.Earlier, Earlier{m.Role, t.scrub.clean(m.Content)})
 	}

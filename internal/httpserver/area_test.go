@@ -143,6 +143,10 @@ func TestATokenForOneTownshipGetsNothingFromAnother(t *testing.T) {
 		discreet(tool, planner.want(200, "POST /ui/view/"+tool, arguments, "!error", "!117.001"))
 	}
 	planner.want(404, "GET /ui/download?path=all.geojson", "")
+	o.App.Write("knowledge/east.md", "The east is deep.")
+	owner.want(200, "GET /ui/download?path=knowledge/east.md", "", "is deep")
+	planner.want(404, "GET /ui/download?path=knowledge/east.md", "")
+	discreet("the library", planner.want(200, "POST /ui/view/library", "{}", "map:own1", "!map:county", "!export:all.geojson"))
 	planner.want(200, "GET /ui/download?path=own1.csv", "", "west spring")
 	planner.want(403, "POST /ui/approve", `{"map":"county","revision":10,"person":"p"}`)
 	planner.want(200, "POST /ui/approve", `{"map":"own1","revision":1,"person":"p"}`)
@@ -157,6 +161,7 @@ func TestATokenForOneTownshipGetsNothingFromAnother(t *testing.T) {
 			t.Errorf("the model got %.2000s", o.model.Last().Body)
 		}
 	}
+	asker.want(404, "POST /api/chat", `{"prompt":"And this?","cite":["document:knowledge/east.md"]}`)
 	o.model.Use("dashscope-app", "", "")
 	asked := len(o.model.Requests())
 	if asker.want(403, "POST /api/chat", `{"prompt":"Which wells?"}`, "outside platform"); len(o.model.Requests()) != asked {

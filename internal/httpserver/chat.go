@@ -31,9 +31,6 @@ type chatRoutes struct {
 
 const conversationsListed = 200
 
-// holderPrefix starts the audience of a stored token, whose conversations are its own.
-const holderPrefix = "token:"
-
 type conversationList struct {
 	Conversations []project.Conversation `json:"conversations"`
 }

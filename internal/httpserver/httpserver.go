@@ -12,6 +12,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/access"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/job"
+	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/tools"
 	"github.com/alidade-gis/alidade/internal/workbench"
 )
@@ -21,7 +22,7 @@ func Handler(service *tools.Service, chat Chat, bench *workbench.Workbench, rule
 	mux, watcher := http.NewServeMux(), newMonitor(service, rules.Log)
 	chatRoutes{chat, service, func(r *http.Request) string {
 		if grant := access.From(r.Context()); grant != nil {
-			return holderPrefix + grant.ID
+			return project.HolderAudience(grant.ID)
 		}
 		if _, signedIn := bench.Session(r); rules.ChatToken == "" || signedIn {
 			return ""

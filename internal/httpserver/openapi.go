@@ -52,7 +52,7 @@ func OpenAPI() []byte {
 	}
 	operation := func(id, summary string, success object, more object) object {
 		o := object{"operationId": id, "summary": summary, "responses": object{"200": success,
-			"default": body("400 bad input, 401 a wrong token, 404 no such conversation, 409 a turn is already running in it, 503 no model or too busy.", "Failure", plain)}}
+			"default": body("400 bad input, 401 a wrong token, 404 no such conversation or cited item, 409 a turn is already running in it, 503 no model or too busy.", "Failure", plain)}}
 		for name, value := range more {
 			o[name] = value
 		}

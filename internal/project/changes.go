@@ -192,6 +192,9 @@ func (p *Project) restore(tx *sql.Tx, c *change, from, to int64) (string, error)
 	if c.kind == exportKind {
 		return p.restoreExport(tx, c.target, from, to)
 	}
+	if c.kind == templateKind {
+		return describeTemplate(tx, to)
+	}
 	if c.kind == workflowKind {
 		found, err := readDefinitions(tx, "id = ?", to)
 		if len(found) == 0 {

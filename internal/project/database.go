@@ -74,6 +74,8 @@ var migrations = []string{`
 	CREATE INDEX runs_by_workflow ON runs (key);
 	CREATE TABLE run_steps (run INTEGER NOT NULL REFERENCES runs, step TEXT NOT NULL, key TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (run, step));
 	CREATE INDEX run_steps_by_key ON run_steps (key);
+`, `
+	CREATE TABLE templates (id INTEGER PRIMARY KEY, name TEXT NOT NULL, document TEXT NOT NULL, map TEXT NOT NULL, caller TEXT NOT NULL, time TEXT NOT NULL);
 `}
 
 func openDatabase(path string) (*sql.DB, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/maps"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/studio"
 )
 
@@ -26,7 +27,9 @@ type edited struct {
 	Layers []string      `json:"layers,omitempty"`
 	Layer  *layerSummary `json:"layer,omitempty"`
 	Legend []legendEntry `json:"legend,omitempty"`
-	Notes  note.List     `json:"notes,omitempty"`
+	// Template is the source under which create_map finds the one that was saved.
+	Template string    `json:"template,omitempty"`
+	Notes    note.List `json:"notes,omitempty"`
 }
 
 // edit runs a change, which gives its summary and the layer that the reply should describe, if any.
@@ -67,18 +70,26 @@ func shrink[T any](reply any, list *[]T, notes *note.List, what string) {
 }
 
 type createMapIn struct {
-	Map       string `json:"map" jsonschema:"Its name."`
-	Title     string `json:"title,omitempty" jsonschema:"A Chinese title makes the legend Chinese."`
-	Purpose   string `json:"purpose,omitempty" jsonschema:"What it should show, for the reviewer."`
-	Basemap   string `json:"basemap,omitempty" jsonschema:"land (offline, the default), none, or one from list_catalog."`
-	Source    string `json:"source,omitempty" jsonschema:"A GeoLibre project file, or another map to copy as a template."`
-	Overwrite bool   `json:"overwrite,omitempty"`
-	Reason    string `json:"reason,omitempty"`
+	Map       string            `json:"map" jsonschema:"Its name."`
+	Title     string            `json:"title,omitempty" jsonschema:"A Chinese title makes the legend Chinese."`
+	Purpose   string            `json:"purpose,omitempty" jsonschema:"What it should show, for the reviewer."`
+	Basemap   string            `json:"basemap,omitempty" jsonschema:"land (offline, the default), none, or one from list_catalog."`
+	Source    string            `json:"source,omitempty" jsonschema:"A GeoLibre project file, a map to copy, or template:NAME."`
+	Datasets  map[string]string `json:"datasets,omitempty" jsonschema:"Other data for the source's layers: {layer: dataset}."`
+	Overwrite bool              `json:"overwrite,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
 }
 
 var createMap = inStudio(Tool{Name: "create_map", Title: "Create a map", Effect: Adds, Fetches: true, Description: "Start a map. Each edit makes a revision, which undo takes back."},
 	func(_ *work, s *studio.Studio, in createMapIn) (*edited, error) {
+		filled, err := s.Apply(in.Source, in.Datasets)
+		if err != nil {
+			return nil, err
+		} else if filled != nil {
+			in.Source = ""
+		}
 		d, err := s.Create(studio.Target{Map: in.Map, Reason: in.Reason}, in.Source, in.Overwrite, func(m *maps.Map) {
+			studio.Set(m, filled)
 			m.Title, m.Purpose, m.Basemap = cmp.Or(in.Title, m.Title), cmp.Or(in.Purpose, m.Purpose), cmp.Or(in.Basemap, m.Basemap)
 		})
 		if err != nil {
@@ -211,12 +222,14 @@ type updateMapIn struct {
 	Bookmarks   *[]maps.Stop `json:"bookmarks,omitempty"`
 	ReviewItems *[]string    `json:"review_items,omitempty" jsonschema:"What a person should check."`
 	Renderer    *string      `json:"renderer,omitempty" jsonschema:"For GeoLibre: maplibre or cesium."`
+	Template    string       `json:"save_template,omitempty" jsonschema:"Keep its design under this name, for create_map."`
 	mapEdit
 }
 
 var updateMap = inStudio(Tool{Name: "update_map", Title: "Change a map", Effect: Adds, Description: "Change a map's text, view, page or extras. Each argument replaces that whole part; {} or [] clears it."},
 	func(_ *work, s *studio.Studio, in updateMapIn) (*edited, error) {
-		return edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (string, *maps.Layer, error) {
+		var design *maps.Map
+		out, err := edit(s, in.mapName, in.mapEdit, func(m *maps.Map) (_ string, _ *maps.Layer, err error) {
 			for to, given := range map[*string]*string{&m.Title: in.Title, &m.Subtitle: in.Subtitle, &m.Purpose: in.Purpose, &m.Credit: in.Credit,
 				&m.Basemap: in.Basemap, &m.Projection: in.Projection, &m.Renderer: in.Renderer} {
 				studio.Set(to, given)
@@ -231,6 +244,15 @@ var updateMap = inStudio(Tool{Name: "update_map", Title: "Change a map", Effect:
 			studio.Set(&m.Bookmarks, in.Bookmarks)
 			studio.Set(&m.ReviewItems, in.ReviewItems)
 			m.ScaleBar, m.NorthArrow = cmp.Or(in.ScaleBar, m.ScaleBar), cmp.Or(in.NorthArrow, m.NorthArrow)
-			return "changing the map's settings", nil, nil
+			if in.Template != "" {
+				design, err = studio.Design(m)
+				err = cmp.Or(s.CheckTemplateName(in.Template), err)
+			}
+			return "changing the map's settings", nil, err
 		})
+		if err != nil || design == nil {
+			return out, err
+		}
+		out.Template = project.TemplatePrefix + in.Template
+		return out, s.KeepTemplate(in.Template, out.Map, design, in.Reason)
 	})

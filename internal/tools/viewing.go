@@ -17,7 +17,7 @@ import (
 
 // ForViewing lists the tools that the workbench draws itself from. They change nothing, and their replies are as large as they need be.
 func ForViewing() []*Tool {
-	return []*Tool{readRows, readShapes, frameView, histogram, mapIdentify, viewWorkflow}
+	return []*Tool{readRows, readShapes, frameView, histogram, mapIdentify, viewWorkflow, viewLibrary, viewLibraryItem}
 }
 
 // View runs a tool that only looks, on workers of its own, so that the screen never waits behind a long job.

@@ -18,6 +18,7 @@ import (
 	"unicode"
 
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/library"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/studio"
 )
@@ -50,6 +51,9 @@ func (b *Workbench) upload(w http.ResponseWriter, r *http.Request) error {
 		return fault.New(fault.Unreadable, "The upload was empty or broke off, and nothing was kept.").WithHint("Send the files again.")
 	} else if !whole {
 		return err
+	}
+	if into := r.URL.Query().Get("folder"); into != "" {
+		return b.shelve(w, r, staged, names, into)
 	}
 	first, _, _ := strings.Cut(names[0], "/")
 	stem, _, _ := strings.Cut(first, ".")
@@ -102,17 +106,20 @@ func (b *Workbench) picture(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// download gives an export, and never an original. One of several files, or a folder, comes as a zip.
+// download gives an export, a document or a Word template, and never original data. One of several files, or a folder, comes as a zip.
 func (b *Workbench) download(w http.ResponseWriter, r *http.Request) error {
 	wanted := r.URL.Query().Get("path")
 	files := b.projectOf(r).ExportedFiles(wanted)
+	if original := library.Original(b.project.Roots, wanted); files == nil && original != "" && callOf(r).Grant.Limit() == nil {
+		files = []string{original}
+	}
 	if files == nil {
 		// It may name a layer in a container.
 		wanted = path.Dir(wanted)
 		files = b.projectOf(r).ExportedFiles(wanted)
 	}
 	if files == nil {
-		return fault.New(fault.NotFound, "That is not a file as Alidade exported it.").WithHint("Export it again.")
+		return fault.New(fault.NotFound, "That is not a document, a template, or a file as Alidade exported it.").WithHint("Export it again. Original data is not handed out.")
 	}
 	attach := func(name string) {
 		w.Header().Set("Content-Type", "application/octet-stream")

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"mime/multipart"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,10 @@ import (
 
 // upload sends files that each hold their own name, less the last bytes of the body.
 func (b *browser) upload(missing int, names ...string) string {
+	return b.uploadTo("", missing, names...)
+}
+
+func (b *browser) uploadTo(folder string, missing int, names ...string) string {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for _, name := range names {
@@ -20,7 +25,7 @@ func (b *browser) upload(missing int, names ...string) string {
 	}
 	_ = form.Close()
 	body.Truncate(body.Len() - missing)
-	return b.send("POST /ui/uploads", &body, "Content-Type", form.FormDataContentType()).Body.String()
+	return b.send("POST /ui/uploads?folder="+folder, &body, "Content-Type", form.FormDataContentType()).Body.String()
 }
 
 func TestAnUploadIsWholeOrNothingAndReplacesNothing(t *testing.T) {
@@ -58,4 +63,30 @@ func TestOnlyExportsAreDownloaded(t *testing.T) {
 		b.want(404, "GET /ui/download?path="+path, "")
 	}
 	b.want(404, "GET /ui/pictures/..%2F..%2Fproject.db", "")
+}
+
+func TestDocumentsAreShelvedAndDownloaded(t *testing.T) {
+	b := signedIn(t)
+	for want, reply := range map[string]string{"does not belong": b.uploadTo("knowledge", 0, "a.md", "b.shp"), "not a Word file": b.uploadTo("templates", 0, "a.docx"),
+		"Nothing is uploaded": b.uploadTo("packs", 0, "a.md")} {
+		if left, _ := filepath.Glob(b.Path("*/a.*")); !strings.Contains(reply, want) || left != nil {
+			t.Errorf("want %s, got %s, and %v is left", want, reply, left)
+		}
+	}
+	b.Write("knowledge/rules.md", "The first rules")
+	if got := b.uploadTo("knowledge", 0, "rules.md", "deep/规定.txt"); got != `{"files":["knowledge/rules-2.md","knowledge/规定.txt"]}` {
+		t.Fatal(got)
+	}
+	b.says("GET /ui/download?path=knowledge/rules.md", "", "The first rules")
+	b.says("POST /ui/view/library", "{}", "document:knowledge/rules-2.md", "map:m")
+	b.says("POST /ui/view/library_item", `{"item":"document:knowledge/rules.md"}`, "The first rules")
+
+	b.upload(0, "wells.csv")
+	b.Write("points.txt", "name,lon,lat\nA,10,60\n")
+	if err := os.Symlink(b.Path("towns.csv"), b.Path("knowledge/towns.csv")); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"uploads/wells/wells.csv", "knowledge/towns.csv", "knowledge/../towns.csv", "knowledge", "points.txt"} {
+		b.want(404, "GET /ui/download?path="+path, "")
+	}
 }

@@ -1,0 +1,72 @@
+package library
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/knowledge"
+)
+
+// Excerpt is how a document, a report or a conversation begins. Unlike a summary, it is in their own words.
+type Excerpt struct {
+	Passages []knowledge.Passage `json:"passages,omitempty"`
+	Pages    int                 `json:"pages,omitempty"`
+	// More says that the text goes on.
+	More    bool   `json:"more,omitempty"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Excerpt reads about so many bytes of an item's text. It gives nil for an item that has none.
+func (l *Library) Excerpt(item *Item, room int) *Excerpt {
+	var whole *knowledge.Document
+	var err error
+	switch item.Kind {
+	case Document, WordTemplate, Report:
+		if formats.Extension(item.Name) == ".dotx" {
+			return nil
+		}
+		whole, _, err = knowledge.Read(l.runner.Catalog, item.Name)
+	case Conversation:
+		whole, err = l.exchanges(item)
+	default:
+		return nil
+	}
+	if err != nil {
+		return &Excerpt{Problem: l.scrub(fault.From(err).Message, longestAbout)}
+	}
+	if whole.DerivedFrom != "" {
+		return &Excerpt{Problem: "It is a copy of " + l.alias(whole.DerivedFrom) + ", which is read in its place."}
+	}
+	out := &Excerpt{Pages: whole.Pages, Problem: l.scrub(strings.TrimSpace(whole.Problem+" "+whole.Partial), longestAbout)}
+	for _, passage := range whole.Passages {
+		if out.More = room <= 0; out.More {
+			break
+		}
+		if len(passage.Text) > room {
+			passage.Text, out.More = strings.ToValidUTF8(passage.Text[:room], "")+"…", true
+		}
+		out.Passages, room = append(out.Passages, passage), room-len(passage.Text)-len(passage.Heading)
+	}
+	return out
+}
+
+// exchanges has each answer of a conversation under its question.
+func (l *Library) exchanges(item *Item) (*knowledge.Document, error) {
+	entries, err := l.runner.Entries(l.conversations[item], 0)
+	out, question := &knowledge.Document{}, ""
+	for _, entry := range entries {
+		var event struct{ Type, Text string }
+		if err := json.Unmarshal(entry.Event, &event); err != nil {
+			return nil, err
+		}
+		switch event.Type {
+		case "start":
+			question = clip(event.Text, longestAbout)
+		case "end":
+			out.Passages = append(out.Passages, knowledge.Passage{Heading: question, Text: event.Text})
+		}
+	}
+	return out, err
+}

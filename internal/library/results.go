@@ -1,0 +1,160 @@
+package library
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/maps"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// tell gives an item what the step that made it has to say.
+func (l *Library) tell(item *Item, step *project.Step) {
+	item.About, item.Tool, item.By, item.Time = step.Reason, step.Tool, step.Caller, step.Time
+	if origin := step.Origin; origin.Workflow != "" {
+		item.MadeIn = append(item.MadeIn, runID(origin.Run), idOf(Workflow, origin.Workflow))
+	}
+	for _, in := range step.Inputs {
+		l.labels[item] = append(l.labels[item], in.Dataset)
+	}
+}
+
+func (l *Library) addSaved(listed catalog.Item) error {
+	v, err := l.runner.Version(listed.Name, 0)
+	if v == nil {
+		return err
+	}
+	step, err := l.runner.Step(v.Step)
+	if err != nil {
+		return err
+	}
+	item := &Item{Shelf: Results, Kind: Dataset, Name: v.Name, Holds: v.Kind, Version: v.Number, Stale: listed.Stale}
+	// Another's reason and count may be of the whole project.
+	if area := l.runner.Area; area == nil || step.Scope == area.ID {
+		if l.tell(item, step); step.Rows != project.NoRows {
+			item.Rows = &step.Rows
+		}
+		if l.isIntermediate(step.Origin) {
+			item.Shelf = Process
+		}
+	}
+	l.add(item)
+	return nil
+}
+
+func (l *Library) addMaps() error {
+	all, err := l.runner.OwnMaps()
+	for _, r := range all {
+		var m maps.Map
+		editors, err := l.runner.MapEditors(r.Name)
+		if err = cmp.Or(err, json.Unmarshal(r.Document, &m)); err != nil {
+			return err
+		}
+		item := &Item{Shelf: Results, Kind: Map, Name: r.Name, Title: m.Title, About: m.Purpose, Version: r.Number, Parts: len(m.Layers), Approved: r.ApprovedBy != "", By: r.Caller, Time: r.Time}
+		item.MadeIn = l.drawnIn[idOf(Map, r.Name)]
+		for _, caller := range editors {
+			item.MadeIn = append(item.MadeIn, conversationID(caller))
+		}
+		for _, layer := range m.Layers {
+			if layer.Data != nil {
+				l.labels[item] = append(l.labels[item], cmp.Or(layer.Data.Source, layer.Data.Version))
+				item.Stale = item.Stale || l.hasMovedOn(layer.Data)
+			}
+		}
+		l.add(item)
+	}
+	return err
+}
+
+// hasMovedOn reports whether a layer shows data that a refresh would change, or that is stale itself.
+func (l *Library) hasMovedOn(data *maps.Data) bool {
+	if data.Live || data.Source == "" {
+		return false
+	}
+	ref, err := l.runner.Find(data.Version)
+	switch {
+	case err != nil:
+		return false
+	case ref.Snapshot != nil:
+		return l.runner.Changed(ref.Snapshot.Of)
+	case ref.Version == nil:
+		return false
+	}
+	current, _ := l.runner.Version(ref.Version.Name, 0)
+	return current != nil && (current.Fingerprint != ref.Version.Fingerprint || l.runner.Stale(current.Step) != "")
+}
+
+func (l *Library) addExports() error {
+	all, err := l.runner.OwnExports()
+	for _, written := range all {
+		// A file that someone has changed is an original.
+		if l.runner.Changed(project.Input{File: written.Path, Fingerprint: written.Fingerprint}) {
+			continue
+		}
+		item := &Item{Shelf: Results, Kind: Export, Name: written.Path, Download: true}
+		var ids []int64
+		for _, id := range written.Steps {
+			ids = append(ids, id)
+		}
+		slices.Sort(ids)
+		for _, id := range ids {
+			step, err := l.runner.Step(id)
+			if err != nil {
+				return err
+			}
+			l.tell(item, step)
+			l.tellOfMaps(item, step)
+			if item.Stale = item.Stale || l.runner.Stale(id) != ""; step.Tool == "export_data" && len(ids) == 1 && step.Rows != project.NoRows {
+				item.Rows = &step.Rows
+			}
+		}
+		if len(ids) > 1 {
+			item.Parts = len(ids)
+		}
+		if item.Tool == "write_document" || formats.Extension(item.Name) == ".docx" {
+			item.Kind = Report
+		}
+		l.measure(item, written.Path)
+		l.byLabel[written.Path] = l.add(item)
+	}
+	return err
+}
+
+// tellOfMaps links a file to the maps that are in it, and to the workflow that it describes.
+func (l *Library) tellOfMaps(item *Item, step *project.Step) {
+	var params struct {
+		Map, Workflow string
+		Revision      int64
+		Maps          []string
+	}
+	// Each tool has parameters of its own, and those of another shape name no map.
+	_ = json.Unmarshal(step.Params, &params)
+	if params.Map != "" {
+		item.Shows = fmt.Sprintf("%s@%d", params.Map, params.Revision)
+		params.Maps = append(params.Maps, item.Shows)
+	}
+	item.MadeFrom = append(item.MadeFrom, idOf(Workflow, params.Workflow))
+	for _, label := range params.Maps {
+		name, revision, _ := strings.Cut(label, "@")
+		if m := l.byID[idOf(Map, name)]; m != nil {
+			item.MadeFrom, item.Stale = append(item.MadeFrom, m.ID), item.Stale || fmt.Sprint(m.Version) != revision
+		}
+	}
+}
+
+func (l *Library) addMapTemplates() error {
+	all, err := l.runner.Templates()
+	for _, t := range all {
+		var m maps.Map
+		if err := json.Unmarshal(t.Document, &m); err != nil {
+			return err
+		}
+		l.add(&Item{Shelf: Templates, Kind: MapTemplate, Name: t.Name, Title: m.Title, About: m.Purpose, Parts: len(m.Layers), By: t.Caller, Time: t.Time, MadeFrom: []string{idOf(Map, t.Map)}})
+	}
+	return err
+}

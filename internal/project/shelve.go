@@ -1,0 +1,41 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Shelve moves staged files into a folder of the project, each under a name that nothing has yet, and gives their paths.
+// They are originals from then on.
+func (p *Project) Shelve(staged []string, folder string) (paths []string, err error) {
+	parent, err := p.Writable(folder)
+	for _, file := range staged {
+		err = cmp.Or(err, Flush(file))
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The write lock keeps two uploads from choosing the same name.
+	err = p.Write(func(*sql.Tx) error {
+		if err := os.MkdirAll(parent, 0o755); err != nil {
+			return err
+		}
+		for _, file := range staged {
+			name, extension := filepath.Base(file), filepath.Ext(file)
+			path := filepath.Join(parent, name)
+			for n := 2; exists(path); n++ {
+				path = filepath.Join(parent, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension))
+			}
+			if err := move(file, path); err != nil {
+				return err
+			}
+			paths = append(paths, p.Show(path))
+		}
+		return nil
+	})
+	return paths, err
+}

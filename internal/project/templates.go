@@ -1,0 +1,59 @@
+package project
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+)
+
+const templateKind = "template"
+
+// TemplatePrefix tells a map template from a map of the same name, as a source and as the target of undo.
+const TemplatePrefix = templateKind + ":"
+
+// Template is one immutable state of a map's design, without its data.
+type Template struct {
+	Name     string
+	Document json.RawMessage
+	// Map is the one that it was saved from.
+	Map          string
+	Caller, Time string
+}
+
+// Templates lists the current state of every map template, newest first. Within an area it lists only those saved there.
+func (p *Project) Templates() ([]Template, error) {
+	return Collect(p.DB, func(t *Template) []any { return []any{&t.Name, (*[]byte)(&t.Document), &t.Map, &t.Caller, &t.Time} },
+		"SELECT name, document, map, caller, time FROM heads JOIN templates ON kind = ?1 AND id = current WHERE "+inScope+" ORDER BY id DESC", templateKind, p.scope)
+}
+
+// CheckTemplateName refuses a name under which no template could be saved now.
+func (p *Project) CheckTemplateName(name string) error {
+	if p.held != nil {
+		return fault.New(fault.InvalidArgument, "A script cannot save a template.").WithHint("Save it from the map, once the run has made that.")
+	}
+	if !isName(name) {
+		return fault.New(fault.InvalidArgument, "%.120q cannot be the name of a template.", name).WithHint("Use up to 100 letters, digits and underscores, such as density_by_town.")
+	}
+	return p.checkScope(p.DB, templateKind, TemplatePrefix+datasetKey(name))
+}
+
+// SaveTemplate makes t the current state of its template.
+func (p *Project) SaveTemplate(t Template, reason string) error {
+	if err := p.CheckTemplateName(t.Name); err != nil {
+		return err
+	}
+	return p.Write(func(tx *sql.Tx) error {
+		id, err := insert(tx, "INSERT INTO templates (name, document, map, caller, time) VALUES (?, ?, ?, ?, ?)", t.Name, string(t.Document), t.Map, t.Caller, Now())
+		if err != nil {
+			return err
+		}
+		return p.advance(tx, change{kind: templateKind, target: TemplatePrefix + datasetKey(t.Name), after: id, summary: "saving the template " + t.Name}, t.Caller, reason)
+	})
+}
+
+func describeTemplate(db Reader, id int64) (string, error) {
+	state, err := First(db, func(s *string) []any { return []any{s} }, "SELECT 'as it was saved from ' || map FROM templates WHERE id = ?", id)
+	return *cmp.Or(state, new("archived")), err
+}

@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/library"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+)
+
+// audience is whose conversations the caller may list, or nil. The owner's MCP token opens no chat, and a platform may hold it for guests.
+func (w *work) audience() (*string, error) {
+	switch caller := w.request.Caller; {
+	case strings.HasPrefix(caller, "assistant:"):
+		c, err := w.ConversationOf(caller)
+		if c == nil {
+			return nil, err
+		}
+		return &c.Audience, err
+	case w.request.Holder != "":
+		return new(project.HolderAudience(w.request.Holder)), nil
+	case caller == "workbench" || caller == "cli":
+		return new(""), nil
+	}
+	return nil, nil
+}
+
+type listLibraryIn struct {
+	Shelf  library.Shelf `json:"shelf,omitempty" jsonschema:"results, sources, templates or process."`
+	Search string        `json:"search,omitempty"`
+	Item   string        `json:"item,omitempty" jsonschema:"An id: gives its links, layers or steps."`
+	Offset int           `json:"offset,omitempty"`
+}
+
+type listLibraryOut struct {
+	Shelves    map[library.Shelf]int `json:"shelves,omitempty" jsonschema:"How many items on each match the search."`
+	Items      []library.Item        `json:"items,omitzero"`
+	NextOffset int                   `json:"next_offset,omitempty"`
+	Item       *library.Detail       `json:"item,omitempty"`
+	Notes      note.List             `json:"notes,omitempty"`
+}
+
+var listLibrary = inRunner(Tool{Name: "list_library", Title: "List the library",
+	Description: "Find the project's results, maps, reports, data, documents, templates, workflows, runs and conversations, and what made each."},
+	func(w *work, r *runner.Runner, in listLibraryIn) (*listLibraryOut, error) {
+		audience, err := w.audience()
+		if err = cmp.Or(err, notNegative("offset", in.Offset)); err != nil {
+			return nil, err
+		}
+		l, err := library.Open(r, audience)
+		if err != nil {
+			return nil, err
+		}
+		if in.Item != "" {
+			return describeItem(l, in.Item)
+		}
+		found, err := l.Search(in.Shelf, in.Search)
+		if err != nil {
+			return nil, err
+		}
+		out := &listLibraryOut{Shelves: map[library.Shelf]int{}, Items: []library.Item{}, Notes: libraryNotes(w, l)}
+		everywhere, _ := l.Search("", in.Search)
+		for _, item := range everywhere {
+			out.Shelves[item.Shelf]++
+		}
+		room := resultBytes - size(out) - 100
+		for i, item := range found[min(in.Offset, len(found)):] {
+			brief := *item
+			brief.MadeFrom = nil
+			if room -= size(brief) + 1; room < 0 && i > 0 {
+				out.NextOffset = in.Offset + i
+				break
+			}
+			out.Items = append(out.Items, brief)
+		}
+		return out, nil
+	})
+
+func libraryNotes(w *work, l *library.Library) (notes note.List) {
+	if l.Partial {
+		notes.Add(note.Shortened, "The roots hold too many files, or a folder that cannot be read, so some originals are not listed. list_data with a filter finds datasets.")
+	}
+	if w.Area != nil {
+		notes.Add(note.AreaLimited, "Beside the names of datasets, only what was made within %s is listed.", w.Area.Name)
+	}
+	return notes
+}
+
+func detailOf(l *library.Library, id string) (*library.Detail, error) {
+	item, err := l.Item(id)
+	if err != nil {
+		return nil, err
+	}
+	return l.Detail(item)
+}
+
+func describeItem(l *library.Library, id string) (*listLibraryOut, error) {
+	d, err := detailOf(l, id)
+	if err != nil {
+		return nil, err
+	}
+	out := &listLibraryOut{Item: d}
+	fitDetail(out, d, &out.Notes)
+	return out, nil
+}
+
+func fitDetail(reply any, d *library.Detail, notes *note.List) {
+	for _, ids := range []*[]string{&d.UsedIn, &d.Made, &d.MadeFrom, &d.MadeIn} {
+		shrink(reply, ids, notes, "links")
+	}
+	shrink(reply, &d.Steps, notes, "steps")
+	shrink(reply, &d.Layers, notes, "layers")
+}
