@@ -1,4 +1,5 @@
 // Visits every view of the workbench. The tests check each with axe, and `make screenshots` keeps a picture of each.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { clickAt, settled } from "./workbench.js";
 
@@ -158,10 +159,36 @@ export async function tour({ page, project, model, zh }, look) {
   await see("step");
   await press("Cancel", "取消");
 
+  const entry = (name) => page.getByRole("region", { name: say("Items", "条目") }).getByTitle(name, { exact: true });
+  mkdirSync(join(project.root, "knowledge"), { recursive: true });
+  writeFileSync(
+    join(project.root, "knowledge", say("School health.md", "学校卫生规定.md")),
+    say("# Nurses\n\nA school that is far from a clinic must have a nurse.", "# 校医\n\n远离医疗机构的学校应当配备校医。"),
+  );
+  await press("Library", "资料库");
+  await entry("far_schools").click();
+  await press("Cite in the chat", "引用到对话");
+  await page.locator(".item .thumbnail").waitFor();
+  await see("library");
+
+  await field("Search the library", "搜索资料库").fill(say("clinic", "医疗机构"));
+  await entry("access").click();
+  await press("Save as a template", "存为模板");
+  await press("Save", "保存");
+  await press("Make a map from it", "用它制图");
+  await see("template");
+  await page.keyboard.press("Escape");
+  await field("Search the library", "搜索资料库").fill(say("nurse", "校医"));
+  await page.locator(".hit button").first().click();
+  await page.locator(".excerpt").waitFor();
+  await see("search");
+
   await press("Map", "地图");
   await press("Settings", "设置");
   await press("Add a model", "添加模型");
   await see("settings");
+  await press("Knowledge", "知识库");
+  await see("knowledge");
   await page.keyboard.press("Escape");
 
   await page.locator("input[type=file]").first().setInputFiles(join(project.root, "schools.csv"));

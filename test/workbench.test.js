@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -279,6 +281,84 @@ test("a two-step model is built and run, and run again with another parameter", 
   assert.deepEqual(made(), fewer);
   assert.notDeepEqual(fewer, expected(300));
   await button("Map").click();
+});
+
+test("a library item is cited into a chat, and the report is downloaded", async () => {
+  const pick = async (control, name, text) => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(control).click()]);
+    await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  };
+  const saved = async (link) => {
+    const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
+    assert.equal(download.suggestedFilename(), "report.docx");
+    return execFileSync("python3", ["-c", wordText, await download.path()], { encoding: "utf8" }).replace(/<[^>]+>/g, "");
+  };
+  const wordText = "import sys, zipfile; sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read('word/document.xml'))";
+  const keep = (limit) =>
+    county.call("run_sql", { sql: `FROM schools LIMIT ${limit}`, save_as: "visited", overwrite: true, reason: "Visited this spring" });
+  keep(7);
+  await button("New conversation").click();
+  await button("Library").click();
+  await button("Data sources").click();
+  await pick("Upload documents", "visits.md", "# Visits\n\nAn inspector calls on every school each spring.");
+  await page.locator(".excerpt").getByText("An inspector calls").waitFor();
+  await field("Search the library").fill("spring");
+  await page.locator(".hit", { hasText: "visits.md" }).locator("mark").waitFor();
+  await page.getByRole("region", { name: "Items" }).getByTitle("visited", { exact: true }).click();
+  await button("Cite in the chat").click();
+  await pick("Attach files", "memo.md", "Keep it to one page.");
+  await button("Take away memo.md").waitFor();
+
+  const markdown = "# Visits\n\nThere are {{SELECT count(*) FROM visited}} schools.";
+  await ask("Write a report on this.", ["write_document", { path: "out/report.docx", markdown }], "It is written.");
+  await page.getByText("It is written.").waitFor();
+  const asked = model.requests.at(-1).messages.findLast(({ role }) => role === "user").content;
+  const [item, memo] = JSON.parse(/<cited>(.*)<\/cited>/s.exec(asked)[1]);
+  assert.deepEqual(
+    [item.name, item.rows, item.about, memo.excerpt.passages[0].text],
+    ["visited", 7, "Visited this spring", "Keep it to one page."],
+  );
+  assert.deepEqual(await page.locator(".chips li").allTextContents(), ["visited", "memo.md"]);
+  assert.match(await saved(page.getByRole("link", { name: "Download out/report.docx" })), /There are 7 schools/);
+
+  keep(9);
+  await page
+    .locator(".item")
+    .getByRole("button", { name: /^report\.docx.*Stale/ })
+    .click();
+  await page
+    .locator(".item")
+    .getByRole("button", { name: /^Write a report on this/ })
+    .waitFor();
+  await button("Rebuild").click();
+  await page.locator(".excerpt").getByText("There are 9 schools.").waitFor();
+  assert.match(await saved(page.getByRole("link", { name: "Download", exact: true })), /There are 9 schools/);
+  await button("Map").click();
+});
+
+test("RAGFlow is set up in the settings, which show its state", async (t) => {
+  const ragflow = createServer((request, response) => {
+    const data = [{ id: "1", name: "Plans", document_count: 3, chunk_count: 40 }];
+    response.setHeader("content-type", "application/json");
+    response.end(
+      JSON.stringify(request.headers.authorization === "Bearer right-key" ? { code: 0, data } : { code: 109, message: "Bad key" }),
+    );
+  });
+  await once(ragflow.listen(0, "127.0.0.1"), "listening");
+  t.after(() => ragflow.close().closeAllConnections());
+  await button("Settings").click();
+  await button("Knowledge").click();
+  await field("RAGFlow's address").fill(`http://127.0.0.1:${ragflow.address().port}`);
+  await field("API key").fill("wrong-key");
+  await button("Save").click();
+  await page.getByRole("dialog").getByRole("alert").waitFor();
+  await field("API key").fill("right-key");
+  await button("Save").click();
+  await page.getByText("Plans: documents 3, passages 40").waitFor();
+  assert.equal(await field("API key").inputValue(), "");
+  await button("Disconnect").click();
+  await button("Disconnect").waitFor({ state: "detached" });
+  await page.keyboard.press("Escape");
 });
 
 test("a lost connection recovers by itself", async () => {

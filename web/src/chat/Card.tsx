@@ -12,6 +12,7 @@ import type { Call, Result } from "./events";
 export interface Links {
   openMap(name: string): void;
   openDataset(name: string): void;
+  openItem(id: string): void;
 }
 
 function subject({ event, result }: Call): string {

@@ -7,7 +7,8 @@ import { useAction, useLoad } from "../ui/hooks";
 import { moment, t } from "../ui/preferences";
 import type { Note } from "../ui/request";
 import { Card, type Links } from "./Card";
-import { Composer } from "./Composer";
+import { Chips } from "./Chips";
+import { Composer, type Uploader } from "./Composer";
 import type { Conversation } from "./conversation";
 import { type Turn, turnsOf } from "./events";
 import { Markdown } from "./Markdown";
@@ -15,6 +16,7 @@ import { Markdown } from "./Markdown";
 interface Props {
   conversation: Conversation;
   links?: Links;
+  uploader?: Uploader;
   /** What goes with each question, such as the open map. */
   context?: () => object;
   openSettings?: () => void;
@@ -24,7 +26,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Chat({ conversation, links, context, openSettings, settingsVersion, children }: Props): VNode {
+export function Chat({ conversation, links, uploader, context, openSettings, settingsVersion, children }: Props): VNode {
   const [browsing, setBrowsing] = useState(false);
   const models = useLoad(() => conversation.get<{ profiles: string[]; default?: string; ready: boolean }>("models"), [settingsVersion]);
   const turns = turnsOf(conversation.events.value);
@@ -33,10 +35,10 @@ export function Chat({ conversation, links, context, openSettings, settingsVersi
   useLayoutEffect(() => {
     if (following.current) log.current?.scrollTo({ top: log.current.scrollHeight });
   });
-  const ask = (prompt: string): Promise<boolean> => {
+  const ask = (prompt: string, more: object = {}): Promise<boolean> => {
     following.current = true;
     setBrowsing(false);
-    return conversation.ask(prompt, context?.());
+    return conversation.ask(prompt, { ...context?.(), ...more });
   };
   const open = (id: string): void => {
     following.current = true;
@@ -76,7 +78,7 @@ export function Chat({ conversation, links, context, openSettings, settingsVersi
           )}
         </div>
       )}
-      <Composer conversation={conversation} ask={ask}>
+      <Composer conversation={conversation} ask={ask} uploader={uploader}>
         {Boolean(models.data?.profiles.length) && (
           <Select
             quiet
@@ -137,6 +139,7 @@ function Exchange({ turn, links, undo }: { turn: Turn; links?: Links; undo?: () 
   return (
     <article class="turn">
       <p class="question">{turn.question}</p>
+      <Chips references={turn.cited} open={links && (({ id }) => links.openItem(id))} />
       {turn.items.map((item, i) => (
         <Fragment key={i}>
           {item.kind === "words" && <Markdown text={item.text} />}

@@ -1,31 +1,57 @@
-import { ArrowUp, AudioLines, Mic, Square, Volume2 } from "lucide-preact";
+import { ArrowUp, AudioLines, Mic, Paperclip, Square, Volume2 } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Button, Form } from "../ui/controls";
+import { FilePicker } from "../ui/FilePicker";
 import { Failure } from "../ui/feedback";
+import { useAction } from "../ui/hooks";
 import { t } from "../ui/preferences";
+import { Chips } from "./Chips";
 import type { Conversation } from "./conversation";
-import type { ChatEvent } from "./events";
+import type { ChatEvent, Reference } from "./events";
 import { canListen, canSpeak, hush, listen, readsAloud, speak, speaking } from "./voice";
+
+export interface Uploader {
+  /** Gives the folder that the files are in. */
+  send(files: File[], progress: (share: number) => void): Promise<string>;
+  withdraw(folder: string): unknown;
+}
 
 interface Props {
   conversation: Conversation;
-  ask: (prompt: string) => Promise<boolean>;
+  ask: (prompt: string, more: object) => Promise<boolean>;
+  uploader?: Uploader;
   /** Stands before the buttons. */
   children: ComponentChildren;
 }
 
-export function Composer({ conversation, ask, children }: Props): VNode {
-  const { draft, running } = conversation;
+export function Composer({ conversation, ask, uploader, children }: Props): VNode {
+  const { draft, running, references } = conversation;
+  const upload = useAction();
+  const [share, setShare] = useState(0);
   const send = async (): Promise<void> => {
-    const prompt = draft.value;
-    if (prompt.trim() && (await ask(prompt)) && draft.value === prompt) draft.value = "";
+    const [prompt, sent] = [draft.value, references.value];
+    const ids = (attached: boolean): string[] => sent.filter((one) => Boolean(one.attached) === attached).map(({ id }) => id);
+    if (!prompt.trim() || upload.busy || !(await ask(prompt, { cite: ids(false), attachments: ids(true) }))) return;
+    conversation.drop(sent);
+    if (draft.value === prompt) draft.value = "";
+  };
+  const attach = async (files: File[], to: Uploader): Promise<void> => {
+    setShare(0);
+    conversation.refer({ id: await to.send(files, setShare), name: files.map(({ name }) => name).join(", "), attached: true });
+  };
+  const remove = (reference: Reference): void => {
+    conversation.drop([reference]);
+    if (reference.attached) uploader?.withdraw(reference.id);
   };
   const [failure, setFailure] = useState<string>();
   return (
     <Form kind="composer" onSubmit={send}>
       <Failure problem={conversation.problem.value ?? (failure ? { code: "unavailable", message: failure, hint: "" } : undefined)} />
+      <Failure problem={upload.problem} />
       <div class="box">
+        <Chips references={references.value} remove={remove} />
+        {upload.busy && <progress value={share} aria-label={t("Uploading", "正在上传")} />}
         <textarea
           rows={2}
           aria-label={t("Your question", "你的问题")}
@@ -43,11 +69,26 @@ export function Composer({ conversation, ask, children }: Props): VNode {
         />
         <div class="row">
           <div class="grow">{children}</div>
+          {uploader && (
+            <FilePicker
+              icon={Paperclip}
+              label={t("Attach files", "添加附件")}
+              disabled={upload.busy}
+              onPick={(files) => upload.run(() => attach(files, uploader))}
+            />
+          )}
           <Voice conversation={conversation} send={send} fail={setFailure} />
           {running.value ? (
             <Button key="stop" primary icon={Square} label={t("Stop", "停止")} onClick={() => conversation.stop()} />
           ) : (
-            <Button key="send" primary type="submit" icon={ArrowUp} label={t("Send", "发送")} disabled={!draft.value.trim()} />
+            <Button
+              key="send"
+              primary
+              type="submit"
+              icon={ArrowUp}
+              label={t("Send", "发送")}
+              disabled={!draft.value.trim() || upload.busy}
+            />
           )}
         </div>
       </div>

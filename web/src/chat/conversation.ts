@@ -1,7 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
 import { remembered } from "../ui/preferences";
 import { type Problem, pause, problemOf, request, respond, unreachable } from "../ui/request";
-import { type ChatEvent, readEvents } from "./events";
+import { type ChatEvent, type Reference, readEvents } from "./events";
 
 export interface Listed {
   id: string;
@@ -13,6 +13,8 @@ export interface Listed {
 export class Conversation {
   readonly id: Signal<string>;
   readonly draft: Signal<string>;
+  /** What will go with the next question. */
+  readonly references: Signal<Reference[]>;
   readonly events = signal<ChatEvent[]>([]);
   readonly running = signal(false);
   readonly reconnecting = signal(false);
@@ -30,6 +32,7 @@ export class Conversation {
   ) {
     this.id = remembered(`${scope}.conversation`, "");
     this.draft = remembered(`${scope}.draft`, "");
+    this.references = remembered(`${scope}.references`, []);
     this.own = remembered(`${scope}.conversations`, []);
   }
 
@@ -39,6 +42,14 @@ export class Conversation {
 
   get<T>(path: string, method = "GET"): Promise<T> {
     return request(`/api/${path}`, undefined, this.options({ method }));
+  }
+
+  refer(reference: Reference): void {
+    this.references.value = [...this.references.value.filter(({ id }) => id !== reference.id), reference];
+  }
+
+  drop(gone: Reference[]): void {
+    this.references.value = this.references.value.filter((reference) => !gone.includes(reference));
   }
 
   async history(): Promise<Listed[]> {

@@ -8,6 +8,7 @@ export interface ChatEvent {
   text?: string;
   agent?: string;
   conversation?: string;
+  cited?: Reference[];
   call?: string;
   tool?: string;
   arguments?: Record<string, unknown>;
@@ -16,6 +17,14 @@ export interface ChatEvent {
   code?: string;
   error?: Fault;
   changes?: string[];
+}
+
+/** An item of the library that comes with a question. Until an attachment is sent, its id is the folder of its upload. */
+export interface Reference {
+  id: string;
+  name: string;
+  title?: string;
+  attached?: boolean;
 }
 
 /** The members of tools' results that a card makes something of. */
@@ -45,6 +54,7 @@ export type Item = Call | { kind: "words"; text: string; whole: boolean } | { ki
 export interface Turn {
   number: number;
   question: string;
+  cited: Reference[];
   items: Item[];
   end?: ChatEvent;
 }
@@ -52,7 +62,7 @@ export interface Turn {
 export function turnsOf(events: ChatEvent[]): Turn[] {
   const turns: Turn[] = [];
   for (const event of events) {
-    if (event.type === "start") turns.push({ number: event.turn, question: event.text ?? "", items: [] });
+    if (event.type === "start") turns.push({ number: event.turn, question: event.text ?? "", cited: event.cited ?? [], items: [] });
     const turn = turns.at(-1);
     if (turn) add(turn, event);
   }

@@ -26,6 +26,9 @@ const names: Record<string, [string, string]> = {
   run_workflow: ["Run a workflow", "运行工作流"],
   describe_workflow: ["Describe workflow", "查看工作流"],
   export_workflow: ["Export workflow", "导出工作流"],
+  search_knowledge: ["Search documents", "检索文档"],
+  write_document: ["Write a document", "撰写文档"],
+  list_library: ["Look in the library", "查阅资料库"],
   remember: ["Remember", "记住"],
   forget: ["Forget", "删除记忆"],
   load_skill: ["Load skill", "读取技能"],
@@ -41,7 +44,7 @@ export function toolName(tool: string): string {
 export function callerName(caller: string): string {
   if (caller === "workbench") return t("the workbench", "工作台");
   if (caller === "cli") return t("the command line", "命令行");
-  return caller.startsWith("assistant:") ? t("the assistant", "助手") : caller.replace(/#\w+$/, "");
+  return /^assistant(:|$)/.test(caller) ? t("the assistant", "助手") : caller.replace(/#\w+$/, "");
 }
 
 const deeds: [string, string][] = [
@@ -56,6 +59,7 @@ const deeds: [string, string][] = [
   ["removing the step", "移除步骤"],
   ["changing the workflow", "修改工作流"],
   ["removing the workflow", "移除工作流"],
+  ["saving the template", "保存模板"],
   ["saving", "保存"],
   ["deleting", "删除"],
   ["exporting", "导出"],

@@ -7,8 +7,8 @@ import { t } from "../ui/preferences";
 import { Assistant } from "./Assistant";
 import { undo } from "./actions";
 import { droppedFiles } from "./dialogs/sending";
-import { Upload } from "./dialogs/Upload";
 import { Drawer } from "./drawer/Drawer";
+import { uploadOf } from "./library/Shelving";
 import { MapView } from "./map/MapView";
 import { openChapter } from "./map/Story";
 import { pages } from "./pages";
@@ -42,7 +42,7 @@ function useDrop(): boolean {
     on("drop", (event, dropped) => {
       event.preventDefault();
       setOver(false);
-      return state.attempt(async () => state.openDialog(<Upload key={Date.now()} files={await droppedFiles(dropped)} />));
+      return state.attempt(async () => state.openDialog(uploadOf(await droppedFiles(dropped))));
     });
     addEventListener("keydown", onKey, control);
     return () => control.abort();

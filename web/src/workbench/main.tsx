@@ -6,6 +6,7 @@ import "./map/map.css";
 import "./panels/panels.css";
 import "./drawer/drawer.css";
 import "./graph/graph.css";
+import "./library/library.css";
 import "./review/review.css";
 import "./workflows/workflows.css";
 import { render, type VNode } from "preact";

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Library } from "./library/Library";
 import { Review } from "./review/Review";
 import type { Page } from "./state";
 import { Workflows } from "./workflows/Workflows";
@@ -13,5 +14,6 @@ interface Entry {
 export const pages: Record<Page, Entry> = {
   map: { name: ["Map", "地图"] },
   workflows: { name: ["Workflows", "工作流"], View: Workflows },
+  library: { name: ["Library", "资料库"], View: Library },
   review: { name: ["Review", "审图"], View: Review },
 };

@@ -35,7 +35,7 @@ export const chapter = signal<number | undefined>(undefined);
 export const visited = signal<Stop | undefined>(undefined);
 export const terrainLayer = signal("");
 
-export type Page = "map" | "workflows" | "review";
+export type Page = "map" | "workflows" | "library" | "review";
 export const page = signal<Page>("map");
 export const panel = signal<"layers" | "data" | "operations">("layers");
 export const styled = signal<string | undefined>(undefined);

@@ -8,18 +8,20 @@ import { language, t, theme } from "../../ui/preferences";
 import { request } from "../../ui/request";
 import { closeDialog, may, settingsVersion } from "../state";
 import { changeSetting, type Profile, ProfileForm } from "./ProfileForm";
+import { Ragflow, type RagflowSettings } from "./Ragflow";
 import { Sources } from "./Sources";
 
 interface Stored {
   profiles: Profile[];
   default: string;
   sources: string[];
+  ragflow: RagflowSettings;
   hasTianditu: boolean;
   withholdSamples: boolean;
 }
 
 export function Settings(): VNode {
-  const [tab, setTab] = useState<"models" | "sources" | "basemaps" | "general">("models");
+  const [tab, setTab] = useState<"models" | "sources" | "knowledge" | "basemaps" | "general">("models");
   const stored = useLoad(() => (may("admin") ? request<Stored>("/ui/settings") : undefined), [settingsVersion.value]);
   if (!may("admin")) {
     return (
@@ -37,6 +39,7 @@ export function Settings(): VNode {
         tabs={[
           ["models", t("Models", "模型")],
           ["sources", t("Databases", "数据库")],
+          ["knowledge", t("Knowledge", "知识库")],
           ["basemaps", t("Basemaps", "底图")],
           ["general", t("General", "常规")],
         ]}
@@ -46,6 +49,7 @@ export function Settings(): VNode {
       {stored.data && tab === "models" && <Models stored={stored.data} />}
       {stored.data && tab === "basemaps" && <Basemaps stored={stored.data} />}
       {stored.data && tab === "sources" && <Sources names={stored.data.sources} />}
+      {stored.data && tab === "knowledge" && <Ragflow stored={stored.data.ragflow} />}
       {tab === "general" && <General />}
     </Dialog>
   );

@@ -1,7 +1,8 @@
 import { Upload as UploadIcon } from "lucide-preact";
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Button, type Choice, Dialog, Form, Section, Select, Text } from "../../ui/controls";
+import { FilePicker } from "../../ui/FilePicker";
 import { Failure, Pending } from "../../ui/feedback";
 import { Grid } from "../../ui/Grid";
 import { useAction, useLoad } from "../../ui/hooks";
@@ -15,19 +16,10 @@ import type { Dataset, Description, Listing } from "../types";
 import { type Picked, sendFiles } from "./sending";
 
 export function UploadButton(): VNode {
-  const input = useRef<HTMLInputElement>(null);
-  const chosen = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
-    const files = [...(currentTarget.files ?? [])].map((file): Picked => [file.name, file]);
-    currentTarget.value = "";
-    if (files.length > 0) state.openDialog(<Upload files={files} />);
-  };
   return (
-    <>
-      <Button icon={UploadIcon} onClick={() => input.current?.click()}>
-        {t("Upload", "上传")}
-      </Button>
-      <input ref={input} type="file" multiple hidden onChange={chosen} />
-    </>
+    <FilePicker icon={UploadIcon} onPick={(files) => state.openDialog(<Upload files={files.map((file) => [file.name, file])} />)}>
+      {t("Upload", "上传")}
+    </FilePicker>
   );
 }
 

@@ -24,19 +24,31 @@ export async function droppedFiles(dropped: DataTransfer): Promise<Picked[]> {
   return (await Promise.all(items)).flat();
 }
 
-/** Gives the folder of the project that the files are in. fetch tells nothing of an upload's progress, so this is XHR. */
-export function sendFiles(files: Picked[], progress: (share: number) => void, signal: AbortSignal): Promise<string> {
+type Progress = (share: number) => void;
+
+/** Gives the folder of the project that the files are in. */
+export async function sendFiles(files: Picked[], progress: Progress, signal?: AbortSignal): Promise<string> {
+  return (await send<{ folder: string }>("/ui/uploads", files, progress, signal)).folder;
+}
+
+/** Gives the paths that the files have been given in the folder. */
+export async function sendDocuments(files: Picked[], folder: string, progress: Progress, signal: AbortSignal): Promise<string[]> {
+  return (await send<{ files: string[] }>(`/ui/uploads?folder=${folder}`, files, progress, signal)).files;
+}
+
+/** fetch tells nothing of an upload's progress, so this is XHR. */
+function send<T>(address: string, files: Picked[], progress: Progress, signal?: AbortSignal): Promise<T> {
   const form = new FormData();
   for (const [path, file] of files) form.append(encodeURIComponent(path), file, "file");
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", "/ui/uploads");
+    request.open("POST", address);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
     request.onload = () =>
-      request.response?.folder ? resolve(request.response.folder) : reject(new Problem(request.response?.error ?? unreachable()));
+      request.status === 200 ? resolve(request.response) : reject(new Problem(request.response?.error ?? unreachable()));
     request.onerror = () => reject(unreachable());
-    signal.addEventListener("abort", () => request.abort());
+    signal?.addEventListener("abort", () => request.abort());
     request.send(form);
   });
 }

@@ -18,6 +18,7 @@ import { Facts } from "./Fields";
 
 function madeWith({ step }: Version): string {
   if (step?.archived) return t("Replaced or undone", "已被替换或撤销");
+  if (step?.tool === "write_document") return toolName(step.tool);
   return step
     ? `${step.params?.operation ?? toolName(step.tool)} · ${step.rows === undefined ? t("raster", "栅格") : rowCount(step.rows)}`
     : t("Original", "原始数据");
@@ -59,7 +60,8 @@ export function Lineage({ dataset }: { dataset: string }): VNode {
 function Detail({ node }: { node: Version }): VNode {
   const { step, name } = node;
   const { workflow, values, checks } = step?.run ?? {};
-  const isRetraceable = step && !workflow && step.tool !== "export_map" && step.tool !== "export_workflow";
+  const hasRows = !["export_map", "export_workflow", "write_document"].includes(step?.tool ?? "");
+  const isRetraceable = step && !workflow && hasRows;
   const changed = t(
     "The file is different now, or gone. What was made from it may be out of date.",
     "该文件已改变或不存在，由它生成的成果可能已过时。",
@@ -69,7 +71,7 @@ function Detail({ node }: { node: Version }): VNode {
       <div class="heading">
         <h3>{name}</h3>
         {step?.archived && <span class="badge">{t("Not current", "非当前版本")}</span>}
-        {step?.tool !== "export_map" && (
+        {hasRows && (
           <Button icon={Table2} label={t("Open the table", "打开属性表")} onClick={() => openDrawer({ dataset: name }, "table")} />
         )}
         {workflow && (
@@ -84,7 +86,7 @@ function Detail({ node }: { node: Version }): VNode {
         )}
       </div>
       {step?.sql && <pre>{step.sql}</pre>}
-      {step?.params && <pre>{JSON.stringify(step.params.params ?? step.params, null, 1).slice(2, -2)}</pre>}
+      {step?.params && <pre>{step.params.markdown ?? JSON.stringify(step.params.params ?? step.params, null, 1).slice(2, -2)}</pre>}
       <Facts
         of={[
           [t("Workflow", "工作流"), workflow],

@@ -9,7 +9,7 @@ export interface Step {
   archived?: boolean;
   tool: string;
   sql?: string;
-  params?: { operation?: string; params?: object };
+  params?: { operation?: string; params?: object; markdown?: string };
   inputs?: { dataset: string; fingerprint: string; changed_since?: boolean }[];
   run?: { workflow?: string; step?: string; run: number; values?: Record<string, unknown>; checks?: Checked[] };
   reason?: string;
