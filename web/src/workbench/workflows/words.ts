@@ -40,7 +40,10 @@ const reasons: [RegExp, string][] = [
   [/^The step (.+) has to run first\.$/, "须先运行步骤 $1。"],
   [/^Its code or its parameters have changed\.$/, "代码或参数已修改。"],
   [/^(.+) has changed\.$/, "$1 已变化。"],
-  [/^It is computed, and the next run that succeeds will publish it\.$/, "已算出结果，下次运行成功后发布。"],
+  [
+    /^It is computed, but its run failed or was undone, so what is published is from another\.$/,
+    "已算出结果，但该次运行失败或已撤销，当前发布的是另一次运行的成果。",
+  ],
   [/^What it made is no longer there, or was never published\.$/, "其成果已不存在，或从未发布。"],
 ];
 
