@@ -66,10 +66,11 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/catalog, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/postgis, desc: the data layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/sedona, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/raster, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/stac, desc: the data layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/place, desc: the data layer is above this package }
@@ -92,7 +93,7 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/project, desc: the project layer is above this package }
@@ -105,7 +106,7 @@ linters:
             - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
-            - "!**/internal/{catalog,postgis,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
+            - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
             - "!**/internal/{project,job,access}/**"
             - "!**/internal/{geom,crs,index,coverage,network,globe,geos,proj,gdal}/**"
           deny:

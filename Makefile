@@ -12,7 +12,7 @@ export ROOT SQL LISTEN
 override ROOT := $(value ROOT)
 override SQL := $(value SQL)
 
-.PHONY: run build deps test-deps test lint bench docs web gallery screenshots
+.PHONY: run build deps test-deps test lint bench docs web gallery screenshots sedona test-sedona
 
 run: build
 	@scripts/run.sh
@@ -44,6 +44,12 @@ lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE) web
 bench: build $(PYTHON)/ruff
 	@scripts/deps.sh test && scripts/deps.sh bench
 	$(PYTHON)/python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(OSM),--osm "$(OSM)")
+
+sedona:
+	@scripts/sedona.sh
+
+test-sedona: deps
+	scripts/sedona.sh go test -tags sedona -count 1 -timeout 30m -v ./internal/sedona
 
 docs: deps
 	go test ./internal/reference -update

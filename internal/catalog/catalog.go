@@ -14,6 +14,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/query"
 	"github.com/alidade-gis/alidade/internal/raster"
+	"github.com/alidade-gis/alidade/internal/sedona"
 	"github.com/alidade-gis/alidade/internal/version"
 )
 
@@ -29,7 +30,10 @@ type Catalog struct {
 	// Work has the call's open rasters.
 	Work  *raster.Work
 	Scope Scope
+	// Errand, if set, is told of each session on a cluster, which must be closed even if this process is killed.
+	Errand func(string)
 
+	sessions map[string]*sedona.Session
 	sources  postgis.Sources
 	listings listings
 	progress Progress
@@ -61,6 +65,7 @@ func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
 
 // Close frees the engine and the project.
 func (c *Catalog) Close() {
+	c.closeSessions()
 	c.sources.Close()
 	c.Engine.Close()
 	c.Project.Close()
@@ -69,6 +74,7 @@ func (c *Catalog) Close() {
 // Serve runs one call, and clears away its temporary files.
 func (c *Catalog) Serve(area *access.Area, progress Progress, call func()) {
 	c.Area, c.Project, c.progress, c.files = area, c.Within(area.Scope()), progress, nil
+	defer c.closeSessions()
 	c.Apart("", call)
 }
 

@@ -18,6 +18,17 @@ import (
 	"github.com/alidade-gis/alidade/internal/query/rewrite"
 )
 
+// LiveTable is a table of a database or of a cluster.
+type LiveTable interface {
+	Columns() []layer.Field
+	HasOnlyPoints() bool
+	Survey(context.Context) (*postgis.Survey, error)
+	Census(context.Context) (postgis.Census, error)
+	Count(context.Context, *postgis.Survey, layer.Demand) (int64, error)
+	Read(context.Context, *postgis.Survey, layer.Demand) (layer.Reader, error)
+	Near(context.Context, *postgis.Survey, layer.Demand, []geom.Geometry, int64) ([][]geom.Geometry, error)
+}
+
 // findLive gives nil unless the name starts with that of a source.
 func (c *Catalog) findLive(name string) (*Ref, error) {
 	sourceName, tableName, ok := strings.Cut(name, "/")
@@ -26,6 +37,9 @@ func (c *Catalog) findLive(name string) (*Ref, error) {
 	}
 	if match := copyName.FindStringSubmatch(name); match != nil {
 		return c.findCopy(match[1], match[2])
+	}
+	if configured, _ := postgis.ReadSettings(); configured[sourceName].Kind() == postgis.Sedona {
+		return c.findOnCluster(sourceName, configured[sourceName], tableName)
 	}
 	source, err := c.sources.Find(sourceName)
 	if source == nil {
@@ -44,17 +58,22 @@ func (c *Catalog) liveItems(filter string) (items []Item) {
 	if err != nil {
 		return []Item{{Path: "sources.toml", Problem: fault.From(err).Message}}
 	}
+	wanted := func(label string) bool { return strings.Contains(strings.ToLower(label), strings.ToLower(filter)) }
 	for _, name := range configured.Names() {
 		var entries []postgis.Entry
 		source, err := c.sources.Find(name)
 		if source != nil {
 			entries, err = source.List(context.Background())
+		} else if configured[name].Kind() == postgis.Sedona {
+			var found []Item
+			found, err = c.clusterItems(name, configured[name], wanted)
+			items = append(items, found...)
 		}
 		if err != nil {
 			items = append(items, Item{Path: name + "/", Problem: fault.From(err).Message + " " + fault.From(err).Hint})
 		}
 		for _, e := range entries {
-			if label := name + "/" + e.Name; strings.Contains(strings.ToLower(label), strings.ToLower(filter)) {
+			if label := name + "/" + e.Name; wanted(label) {
 				items = append(items, Item{Name: label, Path: label, Kind: e.Kind, Live: true})
 			}
 		}
@@ -73,15 +92,15 @@ func (c *Catalog) Open(ref *Ref) (*query.Dataset, error) {
 		return nil, err
 	}
 	d := &query.Dataset{Name: ref.Label, Meta: query.Meta{Rows: survey.Rows, Notes: slices.Clone(survey.Notes)}}
-	query.FieldNames(t.Fields, &d.Notes)
-	for _, field := range t.Fields {
+	query.FieldNames(t.Columns(), &d.Notes)
+	for _, field := range t.Columns() {
 		d.Columns = append(d.Columns, query.Column{Field: field})
 	}
-	if t.Kind == layer.Vector {
+	if ref.Kind == layer.Vector {
 		d.Columns = append(d.Columns, query.Column{Field: layer.Field{Name: query.GeomColumn, Type: query.GeometryType}, Geometry: &query.Geometry{}})
 		describeWhole(d.Geometry(), survey)
 	}
-	d.Live = &query.Live{Live: rewrite.Live{Fields: t.Fields, Large: survey.Large, Points: t.HasOnlyPoints()},
+	d.Live = &query.Live{Live: rewrite.Live{Fields: t.Columns(), Large: survey.Large, Points: t.HasOnlyPoints()},
 		Read: func(demand layer.Demand) (*query.Dataset, error) { return c.ReadPart(ref, demand) }}
 	if survey.Searchable {
 		d.Live.CRS = survey.CRS

@@ -13,7 +13,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
-	"github.com/alidade-gis/alidade/internal/postgis"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/query"
 )
@@ -24,7 +23,7 @@ type Ref struct {
 	Label string
 	Kind  layer.Kind
 	// Version is set for a saved dataset, Snapshot for a map's copy, Table for a source's, and File, the absolute path, for any other.
-	Table    *postgis.Table
+	Table    LiveTable
 	Version  *project.Version
 	Snapshot *project.Snapshot
 	File     string

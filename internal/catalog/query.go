@@ -11,6 +11,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/query"
+	"github.com/alidade-gis/alidade/internal/sedona"
 )
 
 // Query is a statement with the datasets that it reads.
@@ -18,11 +19,18 @@ type Query struct {
 	*query.Statement
 	inputs []*Ref
 	notes  note.List
+	// servers go by their source's name. kept is a result that was too large to come back, and that a cluster has as keepAs.
+	servers map[string]query.Server
+	keepAs  string
+	kept    *sedona.Table
 }
 
 // Prepare readies a user's SQL.
-func (c *Catalog) Prepare(sql string) (*Query, error) {
-	q := &Query{}
+func (c *Catalog) Prepare(sql string) (*Query, error) { return c.PrepareToSave(sql, "") }
+
+// PrepareToSave is Prepare that lets a result which is too large to come back from a cluster stay there under a name.
+func (c *Catalog) PrepareToSave(sql, name string) (*Query, error) {
+	q := &Query{servers: map[string]query.Server{}, keepAs: name}
 	loaded := map[string]*query.Dataset{}
 	var err error
 	q.Statement, err = c.Engine.Prepare(sql, func(name string) (*query.Dataset, error) {
@@ -32,6 +40,9 @@ func (c *Catalog) Prepare(sql string) (*Query, error) {
 		}
 		if loaded[ref.Label] == nil {
 			if loaded[ref.Label], err = c.Open(ref); err != nil {
+				return nil, err
+			}
+			if err := c.offer(q, ref, loaded[ref.Label]); err != nil {
 				return nil, err
 			}
 			q.inputs = append(q.inputs, ref)
@@ -163,6 +174,9 @@ func (c *Catalog) Input(ref *Ref) (project.Input, error) {
 	}
 	if ref.download != nil {
 		return *ref.download, nil
+	}
+	if t, ok := ref.Table.(*sedona.Table); ok {
+		return c.clusterInput(t)
 	}
 	if ref.Table != nil {
 		return project.Input{Dataset: ref.Label, Fingerprint: liveFingerprint(ref.readings)}, nil

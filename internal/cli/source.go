@@ -13,20 +13,21 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/postgis"
+	"github.com/alidade-gis/alidade/internal/sedona"
 	"github.com/alidade-gis/alidade/internal/tools"
 )
 
 const writeVariable = "ALIDADE_WRITE_DSN"
 
 func (a *app) sourceCommand() *cobra.Command {
-	command := &cobra.Command{Use: "source", Short: "Add, list and remove PostGIS databases"}
+	command := &cobra.Command{Use: "source", Short: "Add, list and remove PostGIS databases and Sedona clusters"}
 	list := &cobra.Command{Use: "list", Short: "List the sources, and try each", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		configured, err := postgis.ReadSettings()
 		for _, name := range configured.Names() {
-			if trial, err := postgis.Try(command.Context(), name, configured[name]); err != nil {
+			if trial, err := trySource(command.Context(), name, configured[name]); err != nil {
 				a.say("%-16s %v", name, err)
 			} else {
-				a.say("%-16s %s", name, note.Count(trial.Tables, "table"))
+				a.say("%-16s %s (%s)", name, note.Count(trial.Tables, "table"), configured[name].Kind())
 			}
 		}
 		if err == nil && len(configured) == 0 {
@@ -40,13 +41,24 @@ func (a *app) sourceCommand() *cobra.Command {
 	return command
 }
 
+func trySource(ctx context.Context, name string, settings postgis.Settings) (postgis.Trial, error) {
+	if settings.Kind() == postgis.Sedona {
+		return sedona.Try(ctx, name, settings, true)
+	}
+	if len(settings.Folders) > 0 || settings.Results != "" || settings.MostRows != 0 {
+		return postgis.Trial{}, fault.New(fault.InvalidArgument, "Folders, results and most rows are settings of a cluster, and %s is a database.", name).WithHint("A cluster's address starts with sc://.")
+	}
+	return postgis.Try(ctx, name, settings)
+}
+
 func (a *app) addSourceCommand() *cobra.Command {
 	var settings postgis.Settings
 	command := &cobra.Command{Use: "add NAME", Short: "Store a source, once it has answered", Args: cobra.ExactArgs(1),
 		Long: "Store a source in your own settings, once it has answered. Its tables are then the datasets NAME/schema.table.\n\n" +
-			"The connection string is read from standard input, which keeps it out of the shell's history.\n" +
+			"The connection string is read from standard input, which keeps it out of the shell's history. One that starts with sc:// is a Sedona cluster.\n" +
 			"The variable " + postgis.Variable + "NAME gives a source without storing anything.",
-		Example: "  alidade source add fire    # then type postgres://reader:PASSWORD@db.example.org/gis",
+		Example: "  alidade source add fire    # then type postgres://reader:PASSWORD@db.example.org/gis\n" +
+			"  alidade source add lake --folder trips=s3a://city/trips --results s3a://city/alidade    # then type sc://spark.example.org:15002",
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if err := postgis.CheckName(args[0]); err != nil {
 				return err
@@ -54,7 +66,7 @@ func (a *app) addSourceCommand() *cobra.Command {
 			if settings.DSN, err = a.readSecret(command.Context(), "Connection string"); err != nil {
 				return err
 			}
-			trial, err := postgis.Try(command.Context(), args[0], settings)
+			trial, err := trySource(command.Context(), args[0], settings)
 			if err == nil {
 				err = postgis.Store(args[0], &settings)
 			}
@@ -68,8 +80,11 @@ func (a *app) addSourceCommand() *cobra.Command {
 			return nil
 		}}
 	command.Flags().StringSliceVar(&settings.Schemas, "schemas", nil, "the only schemas to show, with commas between")
-	command.Flags().Float64Var(&settings.TimeoutSeconds, "timeout", 0, "the seconds that one statement may take (default 60)")
+	command.Flags().Float64Var(&settings.TimeoutSeconds, "timeout", 0, "the seconds that one statement may take (default 60, and on a cluster no limit)")
 	command.Flags().Int32Var(&settings.Connections, "connections", 0, "the most connections of one process (default 8)")
+	command.Flags().StringToStringVar(&settings.Folders, "folder", nil, "a cluster's GeoParquet folder, as NAME=PATH")
+	command.Flags().StringVar(&settings.Results, "results", "", "the folder in which a cluster keeps large results")
+	command.Flags().Int64Var(&settings.MostRows, "most-rows", 0, fmt.Sprintf("the most rows that come back from a cluster (default %d)", sedona.DefaultMostRows))
 	return command
 }
 
@@ -112,7 +127,7 @@ func planSRID(ctx context.Context, sources *postgis.Sources, dataset, number str
 	name, tableName, _ := strings.Cut(dataset, "/")
 	source, err := sources.Find(name)
 	if source == nil && err == nil {
-		err = fault.New(fault.NotFound, "There is no source %.60s.", name).WithHint("Name the table as source/schema.table. `alidade source list` shows the sources.")
+		err = fault.New(fault.NotFound, "There is no PostGIS source %.60s.", name).WithHint("Name the table as source/schema.table. `alidade source list` shows the sources.")
 	}
 	if err != nil {
 		return nil, err

@@ -66,12 +66,16 @@ func startProcess(setup Setup) (*process, error) {
 func (p *process) relay(events *os.File) {
 	defer close(p.events)
 	defer events.Close()
+	var open errands
+	defer open.callOff()
 	for decoder := json.NewDecoder(events); ; {
 		var event Event
 		if decoder.Decode(&event) != nil {
 			break
 		}
-		p.events <- event
+		if open.follow(event); event.Errand == "" {
+			p.events <- event
+		}
 	}
 	p.kill()
 	_ = p.command.Wait()

@@ -33,6 +33,8 @@ type Event struct {
 	// Output is a piece of a result that is streamed.
 	Output []byte          `json:"output,omitempty"`
 	Result json.RawMessage `json:"result,omitempty"`
+	// Errand names work on a server, which is called off if the call does not reach its end.
+	Errand string `json:"errand,omitempty"`
 	// Retire asks that the worker be given no further call.
 	Retire bool `json:"retire,omitempty"`
 }
@@ -58,7 +60,9 @@ const (
 )
 
 // ServeIfWorker never returns in a process that a pool started. A program that makes pools calls it first.
-func ServeIfWorker(start func(Setup) Handler) {
+// stop calls off an Errand, in whichever process is left to do so.
+func ServeIfWorker(start func(Setup) Handler, stop func(errand string)) {
+	callOff = stop
 	var setup Setup
 	if json.Unmarshal([]byte(os.Getenv(setupVariable)), &setup) != nil {
 		return
@@ -67,11 +71,13 @@ func ServeIfWorker(start func(Setup) Handler) {
 	syscall.CloseOnExec(requestsDescriptor)
 	syscall.CloseOnExec(eventsDescriptor)
 	requests := make(chan Request)
+	var open errands
 	go func() {
 		for decoder := json.NewDecoder(os.NewFile(requestsDescriptor, "requests")); ; {
 			var request Request
 			// The pipe closes when the parent is done or dead. Even in mid-call, nobody wants the result then.
 			if decoder.Decode(&request) != nil {
+				open.callOff()
 				_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 				syscall.Exit(0)
 			}
@@ -84,7 +90,8 @@ func ServeIfWorker(start func(Setup) Handler) {
 	emit := func(event Event) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if encoder.Encode(event) != nil {
+		if open.follow(event); encoder.Encode(event) != nil {
+			open.callOff()
 			syscall.Exit(1)
 		}
 	}

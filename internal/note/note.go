@@ -37,6 +37,7 @@ const (
 	Lossy              Code = "lossy"
 	NotFinite          Code = "not_finite"
 	Unindexed          Code = "unindexed"
+	RanOnSource        Code = "ran_on_source"
 	Shortened          Code = "shortened"
 	SourceChanged      Code = "source_changed"
 	Empty              Code = "empty"

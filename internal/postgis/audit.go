@@ -45,9 +45,7 @@ func (t *Table) Audit(ctx context.Context, mostRows int64) (found []Finding) {
 	add := func(code, format string, args ...any) {
 		found = append(found, Finding{code, t.Label, fmt.Sprintf(format, args...), false})
 	}
-	var indexed bool
-	err := t.source.scan(ctx, `SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
-		WHERE indrelid = $1 AND $2 = ANY(indkey) AND indisvalid AND indpred IS NULL AND amname IN ('gist', 'spgist', 'brin'))`, []any{t.oid, t.shape.number}, &indexed)
+	indexed, err := t.hasIndex(ctx)
 	if err == nil && !indexed && t.isStored() {
 		add("no_spatial_index", "It has no spatial index, so every search reads the whole table. CREATE INDEX ON %s USING gist (%s) adds one.", t.sql(), t.shape.name)
 	}

@@ -53,7 +53,8 @@ func TestAQueryReadsOnlyWhatItNeedsAndGivesTheSame(t *testing.T) {
 	s.Call("lineage", args{"dataset": "p"}).Says(`"dataset":"db/public.places","fingerprint":"sha256:`)
 	for _, sql := range pushed {
 		sql, whole := strings.CutPrefix(sql, "!")
-		sql = "SELECT *, 'the model wrote this' FROM (" + sql + ") ORDER BY ALL"
+		// No server is given trim, so the query runs here.
+		sql = "SELECT *, trim('the model wrote this') FROM (" + sql + ") ORDER BY ALL"
 		s.tap.Take()
 		live := s.SQL(strings.NewReplacer("$P", `"db/public.places"`, "$S", `"db/public.squares"`).Replace(sql))
 		sent, received := s.tap.Take()

@@ -1,4 +1,4 @@
-// Package postgis reads the tables of PostGIS databases. All SQL that it sends is its own, with values bound.
+// Package postgis reads the tables of PostGIS databases. All SQL that it sends is its own or a translation, with text bound.
 package postgis
 
 import (
@@ -25,6 +25,25 @@ type Settings struct {
 	Schemas        []string `toml:"schemas,omitempty"`
 	TimeoutSeconds float64  `toml:"timeout_seconds,omitempty"`
 	Connections    int32    `toml:"connections,omitempty"`
+
+	// The rest is for a cluster. Folders are GeoParquet datasets by name, and Results is the only folder that is written to.
+	Folders  map[string]string `toml:"folders,omitempty"`
+	Results  string            `toml:"results,omitempty"`
+	MostRows int64             `toml:"most_rows,omitempty"`
+}
+
+// The kinds of source.
+const (
+	PostGIS = "postgis"
+	Sedona  = "sedona"
+)
+
+// Kind follows from the connection string.
+func (s Settings) Kind() string {
+	if strings.HasPrefix(s.DSN, "sc://") {
+		return Sedona
+	}
+	return PostGIS
 }
 
 // Configured are the sources by name.
@@ -39,7 +58,7 @@ func readStored() (Configured, error) {
 	all := Configured{}
 	if err := project.ReadTOML(SettingsPath(), &all); err != nil {
 		return nil, fault.New(fault.InvalidArgument, "The user's sources.toml cannot be used: %v.", err).
-			WithHint("Each [name] in it may have dsn, schemas, timeout_seconds and connections.")
+			WithHint("Each [name] in it may have dsn, schemas, timeout_seconds and connections, and a cluster also folders, results and most_rows.")
 	}
 	return all, nil
 }

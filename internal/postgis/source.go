@@ -56,7 +56,7 @@ func Open(name string, settings Settings) (*Source, error) {
 
 // configure skips what the server is too old for, and puts PostGIS alone on the path, so that nobody's function can stand in for one of its own.
 func configure(ctx context.Context, conn *pgx.Conn, settings map[string]string) error {
-	settings["TimeZone"], settings["extra_float_digits"] = "UTC", "1"
+	settings["TimeZone"], settings["DateStyle"], settings["extra_float_digits"] = "UTC", "ISO, YMD", "1"
 	if _, err := conn.Exec(ctx, "SELECT set_config(name, value, false) FROM json_each_text($1) JOIN pg_settings ON name = key", settings); err != nil {
 		return err
 	}
@@ -177,11 +177,11 @@ type Sources struct {
 	open  map[string]*Source
 }
 
-// Find gives nil if no source has the name.
+// Find gives nil if no PostGIS source has the name.
 func (all *Sources) Find(name string) (*Source, error) {
 	configured, err := ReadSettings()
 	settings, known := configured[name]
-	if !known {
+	if !known || settings.Kind() != PostGIS {
 		return nil, err
 	}
 	all.mutex.Lock()

@@ -32,6 +32,7 @@ type Survey struct {
 	Notes      note.List
 
 	srid    int
+	indexed bool
 	expires time.Time
 }
 
@@ -100,7 +101,17 @@ func (t *Table) survey(ctx context.Context) (*Survey, error) {
 	} else if len(srids) == 1 {
 		s.srid = srids[0]
 	}
+	var err error
+	if s.indexed, err = t.hasIndex(ctx); err != nil {
+		return nil, err
+	}
 	return s, t.place(ctx, s)
+}
+
+func (t *Table) hasIndex(ctx context.Context) (indexed bool, err error) {
+	err = t.source.scan(ctx, `SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+		WHERE indrelid = $1 AND $2 = ANY(indkey) AND indisvalid AND indpred IS NULL AND amname IN ('gist', 'spgist', 'brin'))`, []any{t.oid, t.shape.number}, &indexed)
+	return indexed, err
 }
 
 func (t *Table) mixed(srids []int) error {
@@ -160,6 +171,8 @@ type Census struct {
 	Rows, Shapeless int64
 	Extent          geom.Box
 	Types           []string
+	// Invalid is nil unless validity was checked.
+	Invalid *int64
 }
 
 // Census scans the whole table, and reads none of it.

@@ -189,6 +189,9 @@ func (a attribute) field() (layer.Field, string) {
 	return f, column + "::text"
 }
 
+// Columns are the Fields themselves, which the caller may rename.
+func (t *Table) Columns() []layer.Field { return t.Fields }
+
 // HasOnlyPoints reports whether the column's type admits nothing but single points.
 func (t *Table) HasOnlyPoints() bool {
 	return t.shape != nil && strings.HasPrefix(t.shape.kind, "Point")

@@ -16,6 +16,8 @@ type Live struct {
 	rewrite.Live
 	// Read gives the part that is demanded, as a stored dataset.
 	Read func(layer.Demand) (*Dataset, error)
+	// Remote, if set, lets its server run a query that reads nothing else.
+	Remote *Remote
 }
 
 // FieldNames makes the names of fields those that they have in a dataset.
@@ -59,7 +61,7 @@ func (s *Statement) live(d *Dataset) *rewrite.Live {
 // Demand gives what a live table must supply for a condition on it, without reading it.
 func (e *Engine) Demand(d *Dataset, condition string) (demand layer.Demand, err error) {
 	trial := *d
-	trial.Live = &Live{d.Live.Live, func(wanted layer.Demand) (*Dataset, error) {
+	trial.Live = &Live{Live: d.Live.Live, Read: func(wanted layer.Demand) (*Dataset, error) {
 		demand = wanted
 		return d, nil
 	}}

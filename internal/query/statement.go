@@ -39,6 +39,8 @@ type Statement struct {
 	planner        *rewrite.Planner
 	// narrower holds what was worked out to fetch live tables.
 	narrower *rewrite.Planner
+	// answer is the table that holds the result, if a server ran the query.
+	answer string
 }
 
 // Prepare checks a user's SQL, resolves its datasets, and builds the indexes for its spatial joins.
@@ -55,7 +57,7 @@ func (e *Engine) prepare(sql string, resolve Resolver, values map[string]any, in
 	e.forgetViews()
 	s := &Statement{engine: e, planner: &rewrite.Planner{DB: e.db, Session: e.session}, narrower: &rewrite.Planner{DB: e.db, Session: e.session, Stage: "early"}}
 	tree, err := s.compile(sql, resolve, values)
-	if err == nil && indexed {
+	if err == nil && indexed && s.answer == "" {
 		err = s.index(tree)
 	}
 	if err != nil {
@@ -76,6 +78,7 @@ func (s *Statement) compile(sql string, resolve Resolver, values map[string]any)
 	if err := cmp.Or(e.Ambient.apply(tree, values), guard(tree)); err != nil {
 		return nil, err
 	}
+	written := tree.Clone()
 	live, err := rewrite.Datasets(tree, func(name string) (rewrite.View, error) {
 		d, err := resolve(name)
 		if err != nil {
@@ -106,6 +109,9 @@ func (s *Statement) compile(sql string, resolve Resolver, values map[string]any)
 	}
 	// A query that does not bind is refused before any database is asked.
 	if s.Columns, err = e.db.Describe(s.sql); err != nil || live == nil {
+		return tree, err
+	}
+	if ran, err := s.runRemotely(written); ran || err != nil {
 		return tree, err
 	}
 	if err := s.narrower.Narrow(tree, live); err != nil {
@@ -214,6 +220,7 @@ func (s *Statement) Close() note.List {
 	notes.Merge(s.planner.Notes()...)
 	s.planner.Close()
 	s.narrower.Close()
+	s.dropAnswer()
 	for _, n := range s.engine.session.Finish() {
 		if n.Code != note.DegreesSuspect || !notes.Has(n.Code) {
 			notes.Merge(n)

@@ -72,8 +72,9 @@ var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a datas
 			return w.describeRaster(ref)
 		}
 		d, err := w.Open(ref)
+		checked := false
 		if err == nil && d.Live != nil && d.Live.Large && w.Area == nil {
-			err = w.count(ref, d)
+			checked, err = w.count(ref, d)
 		} else if err == nil && d.Live != nil {
 			d, err = w.Load(ref)
 		}
@@ -84,7 +85,7 @@ var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a datas
 		if err != nil {
 			return nil, err
 		}
-		if out.Live = ref.Table != nil; d.Live != nil && d.Geometry() != nil {
+		if out.Live = ref.Table != nil; d.Live != nil && d.Geometry() != nil && !checked {
 			out.Invalid = nil
 			out.Notes.Add(note.Shortened, "It is a large table, so its geometry was not checked for validity. `alidade doctor` does that. Filter it by a place or an indexed column.")
 		}
@@ -105,14 +106,17 @@ var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a datas
 		return out, err
 	})
 
-// count has the database describe a table that is too large to read for that.
-func (w *work) count(ref *catalog.Ref, d *query.Dataset) error {
+// count has the database describe a table that is too large to read for that. checked says that it also counted what is invalid.
+func (w *work) count(ref *catalog.Ref, d *query.Dataset) (checked bool, err error) {
 	w.Report("Counting " + ref.Label)
 	census, err := ref.Table.Census(context.Background())
 	if d.Rows = census.Rows; d.Geometry() != nil {
 		d.Geometry().Extent, d.Geometry().Types, d.Geometry().Missing = census.Extent.Slice(), census.Types, census.Shapeless
+		if checked = census.Invalid != nil; checked {
+			d.Geometry().Invalid = *census.Invalid
+		}
 	}
-	return err
+	return checked, err
 }
 
 func summarise(d *query.Dataset) (*describeDataOut, error) {

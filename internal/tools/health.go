@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/pack"
 	"github.com/alidade-gis/alidade/internal/postgis"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/sedona"
 )
 
 // A probe of readiness comes every few seconds. It always tries the connections and the packs' datasets, but the tables' rows are
@@ -40,10 +41,16 @@ func (s *Service) Audit(ctx context.Context, thorough bool) []postgis.Finding {
 		fail("unavailable", "", err)
 	}
 	var sources []*postgis.Source
+	var clusters []postgis.Finding
+	configured, _ := postgis.ReadSettings()
 	for _, name := range names {
 		source, err := s.sources.Find(name)
 		if source != nil {
 			err = source.Ping(ctx)
+		} else if configured[name].Kind() == postgis.Sedona {
+			var trial postgis.Trial
+			trial, err = sedona.Try(ctx, name, configured[name], thorough)
+			clusters = append(clusters, trial.Findings...)
 		}
 		if err != nil {
 			fail("unavailable", name, err)
@@ -54,13 +61,14 @@ func (s *Service) Audit(ctx context.Context, thorough bool) []postgis.Finding {
 	if found != nil {
 		return found
 	}
+	found = clusters
 	for _, p := range s.packs {
 		for _, name := range slices.Sorted(maps.Keys(p.Bindings)) {
 			if err := p.Check(ctx, name); err != nil {
 				fail(pack.FindingCode(err), p.Bindings[name].Dataset, err)
 			}
 		}
-		if configured, _ := postgis.ReadSettings(); len(configured) > 0 && !s.uses(func(dataset string) bool { return configured[strings.Split(dataset, "/")[0]].DSN != "" }) {
+		if len(configured) > 0 && !s.uses(func(dataset string) bool { return configured[strings.Split(dataset, "/")[0]].DSN != "" }) {
 			found = append(found, postgis.Finding{Code: "reads_files", Dataset: p.Name, Message: fmt.Sprintf("It reads files, and no database. source under [packs.%s] in %s changes that.", p.Name, project.SettingsFile)})
 		}
 	}

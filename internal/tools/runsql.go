@@ -63,12 +63,14 @@ The rest is DuckDB's dialect: 7/2 is 3.5 (7//2 is 3), 1/0 is Infinity, NULLs sor
 				return nil, err
 			}
 		}
-		q, err := w.Prepare(in.SQL)
+		q, err := w.PrepareToSave(in.SQL, in.SaveAs)
 		if err != nil {
 			return nil, err
 		}
 		defer q.Close()
-		if in.SaveAs != "" {
+		if q.Stayed() {
+			return w.recordStayed(q, in)
+		} else if in.SaveAs != "" {
 			return w.saveQuery(q, in, limit)
 		}
 		p, err := readPage(q.Statement, in.Offset, limit)
@@ -97,6 +99,14 @@ func (w *work) saveQuery(q *catalog.Query, in runSQLIn, limit int) (*runSQLOut, 
 		}
 	}
 	return out, nil
+}
+
+// recordStayed shows no rows, since those that came back need not be the first that the cluster stored.
+func (w *work) recordStayed(q *catalog.Query, in runSQLIn) (*runSQLOut, error) {
+	step, names := w.step(in.Reason), q.StoredNames(new(note.List))
+	step.SQL = in.SQL
+	step, err := w.RecordStayed(q, step)
+	return &runSQLOut{Columns: names[:min(len(names), 100)], Rows: [][]any{}, RowCount: step.Rows, Truncated: true, Dataset: step.Output, Notes: fitNotes(step.Notes)}, err
 }
 
 // page is a run of a result's rows.

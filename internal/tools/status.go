@@ -36,6 +36,7 @@ type statusOut struct {
 	Project   string            `json:"project"`
 	Roots     []root            `json:"roots"`
 	Sources   []string          `json:"sources" jsonschema:"Databases that are configured beside the files."`
+	Clusters  []string          `json:"clusters,omitempty" jsonschema:"The sources that are Sedona clusters. SQL on one alone runs there."`
 	Role      access.Role       `json:"role,omitempty" jsonschema:"That of the caller's token."`
 	Area      string            `json:"area,omitempty" jsonschema:"All that the caller's token may see."`
 	Saved     int               `json:"saved_datasets"`
@@ -79,6 +80,11 @@ var status = inServer(Tool{Name: "status", Title: "Status", Description: "The pr
 		configured, sourcesErr := postgis.ReadSettings()
 		if out.Sources, err = append(out.Sources, configured.Names()...), cmp.Or(err, sourcesErr); c.Grant != nil {
 			out.Role, out.Area = c.Grant.Role, cmp.Or(c.Grant.Area, &access.Area{}).Name
+		}
+		for _, name := range configured.Names() {
+			if configured[name].Kind() == postgis.Sedona {
+				out.Clusters = append(out.Clusters, name)
+			}
 		}
 		for _, path := range c.Further {
 			out.Roots = append(out.Roots, root{path, false})

@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/sedona"
 	"github.com/alidade-gis/alidade/internal/studio"
 )
 
@@ -17,7 +18,7 @@ func ServeIfWorker() {
 	job.ServeIfWorker(func(setup job.Setup) job.Handler {
 		c, err := catalog.Open(setup.Roots, setup.Limits)
 		return &handler{catalog: c, limits: setup.Limits, failure: err}
-	})
+	}, sedona.CallOff)
 }
 
 type handler struct {
@@ -62,6 +63,7 @@ func (h *handler) Handle(request job.Request, emit func(job.Event)) job.Event {
 	stop := meter.start(h.catalog.Engine.Progress, emit)
 	defer stop()
 	var result json.RawMessage
+	h.catalog.Errand = func(errand string) { emit(job.Event{Errand: errand}) }
 	h.catalog.Serve(request.Area, meter.set, func() {
 		value, err := find(request.Tool).inWorker(&work{h.catalog, request, h.limits, emit, &h.memory}, request.Args)
 		if result = job.Encode(value); err != nil {

@@ -1,0 +1,114 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/postgis"
+	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/sedona"
+)
+
+func sourceOf(label string) string {
+	source, _, _ := strings.Cut(label, "/")
+	return source
+}
+
+// session lasts until the end of the call.
+func (c *Catalog) session(name string, settings postgis.Settings) (*sedona.Session, error) {
+	if s := c.sessions[name]; s != nil {
+		return s, nil
+	}
+	s, err := sedona.Open(name, settings)
+	if err != nil {
+		return nil, err
+	}
+	if c.sessions == nil {
+		c.sessions = map[string]*sedona.Session{}
+	}
+	if c.sessions[name] = s; c.Errand != nil {
+		c.Errand(s.Errand())
+	}
+	return s, nil
+}
+
+func (c *Catalog) closeSessions() {
+	for _, s := range c.sessions {
+		s.Close()
+	}
+	clear(c.sessions)
+}
+
+func (c *Catalog) findOnCluster(source string, settings postgis.Settings, name string) (*Ref, error) {
+	s, err := c.session(source, settings)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.Table(context.Background(), name)
+	if err != nil {
+		return nil, err
+	}
+	t.Memory = surveys{c}
+	return &Ref{Label: t.Label, Kind: t.Kind, Table: t}, nil
+}
+
+func (c *Catalog) clusterItems(source string, settings postgis.Settings, wanted func(string) bool) (items []Item, err error) {
+	s, err := c.session(source, settings)
+	if err != nil {
+		return nil, err
+	}
+	tables, problems, err := s.List(context.Background(), wanted)
+	for _, t := range tables {
+		items = append(items, Item{Name: t.Label, Path: t.Label, Kind: t.Kind, Live: true})
+	}
+	for _, label := range slices.Sorted(maps.Keys(problems)) {
+		items = append(items, Item{Path: label, Problem: fault.From(problems[label]).Message})
+	}
+	return items, err
+}
+
+// surveys keeps what is known of clusters' tables in the cache.
+type surveys struct{ *Catalog }
+
+func (s surveys) Recall(key, stamp string, into any) bool {
+	return s.readCache("survey-"+digest(key), stamp+Build(), into)
+}
+
+func (s surveys) Remember(key, stamp string, value any) {
+	// If it cannot be kept, the next call scans again.
+	_ = s.writeCache("survey-"+digest(key), stamp+Build(), value)
+}
+
+func (c *Catalog) clusterInput(t *sedona.Table) (input project.Input, err error) {
+	input.Dataset = t.Label
+	if input.Fingerprint, err = t.Fingerprint(context.Background()); err == nil && input.Fingerprint != "" {
+		input.Producer, err = c.RemoteProducer(t.Label, input.Fingerprint)
+	}
+	return input, err
+}
+
+// Stayed reports whether the result was too large to come back, and is on the cluster.
+func (q *Query) Stayed() bool { return q.kept != nil }
+
+// RecordStayed puts such a result in the history, closes its query, and gives the step with its Output, Rows and Notes.
+func (c *Catalog) RecordStayed(q *Query, step project.Step) (project.Step, error) {
+	q.kept.Memory = surveys{c}
+	census, err := q.kept.Census(context.Background())
+	if err != nil {
+		return step, err
+	}
+	output, err := c.clusterInput(q.kept)
+	if err != nil {
+		return step, err
+	}
+	step.Output, step.Notes = q.kept.Label, q.Close()
+	step.Notes.Add(note.RanOnSource, "The result is too large to come back, and stays there as %q. It has no versions, and undo does not remove it.", step.Output)
+	if err := c.trace(&step, census.Rows, q.inputs); err != nil {
+		return step, err
+	}
+	return step, c.RecordRemote(step, output.Fingerprint)
+}
