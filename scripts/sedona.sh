@@ -44,6 +44,7 @@ set -m
   --conf spark.sql.extensions=org.apache.sedona.sql.SedonaSqlExtensions \
   --conf spark.serializer=org.apache.spark.serializer.KryoSerializer \
   --conf spark.kryo.registrator=org.apache.sedona.core.serde.SedonaKryoRegistrator \
+  --conf spark.task.reaper.enabled=true --conf spark.task.reaper.pollingInterval=1s --conf spark.task.reaper.killTimeout=5s \
   --conf spark.sql.shuffle.partitions=4 --conf spark.sql.warehouse.dir="$state/warehouse" --conf spark.local.dir="$state" \
   spark-internal >"$home/spark.log" 2>&1 </dev/null &
 server=$!

@@ -114,14 +114,15 @@ func TestTablesAndFoldersAreDatasets(t *testing.T) {
 	}
 	defer session.Close()
 	for _, sql := range []string{"DROP DATABASE IF EXISTS city CASCADE", "CREATE DATABASE city",
-		"CREATE TABLE city.plots USING geoparquet AS SELECT id, ST_SetSRID(geom, 32650) AS shape FROM geoparquet.`" + s.settings.Folders["parcels"] + "`",
-		"CREATE VIEW city.odd AS SELECT 0.1F AS small, 1.25BD AS cash, array(1, 2) AS tags, TIMESTAMP '2020-01-01 08:00:00+08:00' AS at, 'a' COLLATE UTF8_LCASE AS word, ST_SetSRID(ST_Point(600000, 3400000), 4547) AS g"} {
+		"CREATE TABLE city.plots USING geoparquet LOCATION '" + s.settings.Folders["parcels"] + "'",
+		"CREATE TABLE city.stored USING parquet AS SELECT 0.1F AS small, 1.25BD AS cash, array(1, 2) AS tags, TIMESTAMP '2020-01-01 08:00:00+08:00' AS at, 'a' COLLATE UTF8_LCASE AS word, ST_SetSRID(ST_Point(600000, 3400000), 4547) AS g",
+		"CREATE VIEW city.odd AS SELECT * FROM city.stored"} {
 		if err := session.Asker(t.Context())(sql, func([][]byte) error { return nil }); err != nil {
 			t.Fatal(sql, err)
 		}
 	}
 	s.Call("status", nil).Is(`{"sources":["lake"],"clusters":["lake"]}`).Lacks(token)
-	s.Call("list_data", args{"filter": "lake/"}).Says(`"name":"lake/wells","kind":"vector","live":true`, "lake/city.plots", "lake/city.odd")
+	s.Call("list_data", args{"filter": "lake/"}).Says(`"path":"lake/wells","kind":"vector","live":true`, "lake/city.plots", "lake/city.odd")
 	s.Call("describe_data", args{"dataset": "lake/parcels"}).Is(`{"rows":40,"crs":"EPSG:32650","live":true}`)
 	s.SQL(`SELECT sum(ST_Area(geom)) FROM "lake/plots"`).Rows(`[[74800000]]`).Says("grid of EPSG:32650")
 	s.SQL(`SELECT small, cash, tags, "at", word = 'A', ST_X(geom) FROM "lake/city.odd" WHERE "at" < '2020-01-01 00:00:01'`).Rows(`[[0.1,1.25,"[1,2]","2020-01-01T00:00:00Z",false,600000]]`)

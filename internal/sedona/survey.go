@@ -123,7 +123,7 @@ func (t *Table) scan(ctx context.Context, f *facts) error {
 		return err
 	}
 	if len(rows) != 1 || json.Unmarshal([]byte(rows[0][0]), f) != nil {
-		return fault.New(fault.Unreadable, "%s has coordinates that are not finite.", t.Label).WithHint("Read a view that leaves those rows out.")
+		return fault.New(fault.Unreadable, "%s has coordinates that are not finite.", t.Label).WithHint("Remove those rows on the cluster.")
 	}
 	slices.Sort(f.Types)
 	return nil
@@ -162,7 +162,7 @@ func restoreKeys(projJSON string) string {
 }
 
 func (t *Table) mixed() error {
-	return fault.New(fault.CRSMissing, "The geometry of %s is in several CRSs, and a dataset has one.", t.Label).WithHint("Keep each CRS in a folder or a view of its own.")
+	return fault.New(fault.CRSMissing, "The geometry of %s is in several CRSs, and a dataset has one.", t.Label).WithHint("Keep each CRS in a folder or a table of its own.")
 }
 
 // Survey settles the CRS as it is settled for a file. All its figures are exact.
@@ -185,7 +185,7 @@ func (t *Table) Survey(ctx context.Context) (*postgis.Survey, error) {
 		s.CRS, s.Searchable = crs.WGS84(), true
 		s.Notes.Add(note.CRSAssumed, "It records no CRS, and the coordinates fit longitude and latitude, so WGS 84 was assumed.")
 	case s.CRS == nil:
-		s.Notes.Add(note.CRSMissing, "It records no CRS. It cannot be measured or joined until its files or a view with ST_SetSRID have one, or import_data is given its crs.")
+		s.Notes.Add(note.CRSMissing, "It records no CRS. It cannot be measured or joined until its files record one, or import_data is given its crs.")
 	case s.CRS.Doubt(s.Extent) != "":
 		s.Notes.Add(note.CRSSuspect, "In its geometry, %s. Measures and joins may be wrong until it is corrected, or import_data is given the right crs.", s.CRS.Doubt(s.Extent))
 		// Kept as degrees, a grid's coordinates would silently match nothing.

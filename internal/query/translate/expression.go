@@ -101,7 +101,11 @@ func (t *translator) compare(operator string, a, b value) value {
 	if strings.ContainsAny(operator, "<>") && operator != "<>" {
 		both[0] = t.ordered(both[0], "a comparison")
 	}
-	return derive(Bool, "(%s "+operator+" %s)", both...)
+	out := derive(Bool, "(%s "+operator+" %s)", both...)
+	if !strings.HasPrefix(operator, "IS") {
+		out.implies = a.implies + b.implies
+	}
+	return out
 }
 
 func (t *translator) operator(n node, operands []value) value {
@@ -144,7 +148,7 @@ func (t *translator) subquery(n node, s *scope) value {
 		refuse("a subquery that runs for each row")
 	}
 	inner := r.columns[0].value
-	inner.sql, inner.leaves, inner.constant, inner.aggregated = "("+r.sql+")", nil, nil, false
+	inner = value{sql: "(" + r.sql + ")", kind: inner.kind, shape: inner.shape, tables: inner.tables}
 	switch {
 	case kind == "EXISTS":
 		return derive(Bool, "(EXISTS %s)", inner)

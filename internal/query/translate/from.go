@@ -73,7 +73,7 @@ func (t *translator) enter(r relation, n node, name string, s *scope) string {
 	for i, c := range r.columns {
 		l.inner = appendNew(l.inner, c.leaves)
 		c.table, c.sql, c.aggregated, c.constant = name, fmt.Sprintf("%s.c%d", l.alias, i), false, nil
-		c.leaves = append(slices.Clip(c.leaves), l)
+		c.leaves, c.implies = append(slices.Clip(c.leaves), l), ""
 		if c.kind == Null || c.kind == Decimal {
 			c.kind = Other
 		}
@@ -123,5 +123,9 @@ func (t *translator) join(n node, s *scope) string {
 func (t *translator) joinCondition(n node, s *scope) string {
 	s.block.joining = true
 	defer func() { s.block.joining = false }()
-	return t.as(Bool, t.expression(n, s), "a condition").sql
+	var parts []string
+	for _, v := range t.each(n.Conjuncts(), s) {
+		parts = append(parts, t.as(Bool, v, "a condition").sql+v.implies)
+	}
+	return strings.Join(parts, " AND ")
 }

@@ -136,10 +136,12 @@ func (t *translator) distance(name string, args []value, s *scope) value {
 		refuseFor("Store both in one grid, such as their UTM zone.", "%s on the ellipsoid for lines or polygons, which it measures between centroids", name)
 	default:
 		a, b = t.onEllipsoid(a, false, name), t.onEllipsoid(b, false, name)
-		if measured = unlessEmpty(derive(Float, t.Dialect.distance, a, b), a, b); !within {
+		measured = unlessEmpty(derive(Float, t.Dialect.distance, a, b), a, b)
+		// Sedona's join on this distance fails on a NULL that it is not kept from.
+		if measured.implies = fmt.Sprintf(" AND %s IS NOT NULL AND %s IS NOT NULL", a.sql, b.sql); !within {
 			return measured
 		}
-		measured = derive(Bool, "(%s <= %s)", measured, t.as(Float, args[2], name))
+		return t.compare("<=", measured, t.as(Float, args[2], name))
 	}
 	for _, v := range []value{a, b} {
 		if v.shape.Empties {

@@ -52,6 +52,8 @@ type value struct {
 	aggregated bool
 	// stored says that it is a table's geometry, unchanged.
 	stored bool
+	// implies is a further condition, with its AND, that holds unless the value is NULL.
+	implies string
 }
 
 // derive makes a value from others. The format takes their SQL.
