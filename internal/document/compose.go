@@ -70,6 +70,8 @@ type composer struct {
 	maps    []string
 	figures int
 	typed   []string
+	// stale names the datasets and maps whose sources have changed since they were made.
+	stale []string
 }
 
 func (c *composer) say(english, chinese string) string {
@@ -169,7 +171,9 @@ func (c *composer) writeWord(file io.Writer) (err error) {
 	if len(c.typed) > 0 {
 		c.Notes.Add(note.UncheckedFigures, "These figures are typed, and the appendix does not trace them: %s. Write a result as {{SELECT …}}.", fault.List(c.typed, 12))
 	}
-	return cmp.Or(c.appendix(), c.word.Write(file))
+	err = c.appendix()
+	c.word.Warning = c.staleWarning()
+	return cmp.Or(err, c.word.Write(file))
 }
 
 func plain(value any) string {
@@ -222,7 +226,7 @@ func (c *composer) cover(title []docx.Run, hasContents bool) {
 		}
 		c.word.Paragraph(docx.Byline, docx.Plain(plain(cmp.Or[any](c.Date, time.Now().Format(c.say("2 January 2006", "2006年1月2日"))))))
 	}
-	if hasContents {
+	if c.word.PlaceWarning(); hasContents {
 		c.word.Contents()
 		c.word.PageBreak()
 	}

@@ -129,11 +129,14 @@ func (c *composer) value(r *reference) (docx.Run, error) {
 	}
 	c.figures++
 	t.show(c.section, column, text)
+	if !c.showsSQL() {
+		return docx.Run{Text: text}, nil
+	}
 	return docx.Run{Text: text, Anchor: t.bookmark()}, nil
 }
 
-// writtenNumber is one that the query has formatted. Digits alone may be a code.
-var writtenNumber = regexp.MustCompile(`^-?[\d,]+(\.\d+%?|%)$`)
+// writtenNumber is one that the query has formatted, perhaps as a limit. A long run of digits alone may be a code.
+var writtenNumber = regexp.MustCompile(`^([≤≥<>][ \x{a0}]?)?[-−]?((0|[1-9]\d{0,2})(,\d{3})*|[\d,]+(\.\d+%?|%))$`)
 
 func (c *composer) table(r *reference, caption docx.Caption) error {
 	found, _, err := c.run(r)
@@ -146,7 +149,7 @@ func (c *composer) table(r *reference, caption docx.Caption) error {
 	}
 	t := docx.Table{Caption: caption, Rows: make([]docx.Row, len(found.rows)), Small: len(found.columns) > 9}
 	for at, name := range found.columns {
-		values, align := found.column(at), "left"
+		values, align := found.column(at), "right"
 		f := formatFor(name, values)
 		for i, value := range values {
 			if name == highlightColumn && len(found.columns) > 1 {
@@ -156,8 +159,8 @@ func (c *composer) table(r *reference, caption docx.Caption) error {
 			text, ok := c.text(value, f)
 			if !ok {
 				text = "–"
-			} else if _, isNumber := asNumber(value); isNumber || writtenNumber.MatchString(text) {
-				align = "right"
+			} else if _, isNumber := asNumber(value); !isNumber && !writtenNumber.MatchString(text) {
+				align = "left"
 			}
 			t.Rows[i].Cells = append(t.Rows[i].Cells, docx.Plain(text))
 		}
@@ -184,10 +187,9 @@ func (c *composer) chart(r *reference, caption docx.Caption) error {
 		return invalid("Group or filter them.", "A %s chart shows from 1 to %d rows, and the query gives %d.", r.kind, most, len(found.rows))
 	}
 	fields, rows := []layer.Field{{Name: found.columns[0], Type: layer.Text}}, make([]layer.Row, len(found.rows))
-	labels := formatFor("id", found.column(0))
-	for i, value := range found.column(0) {
-		text, _ := c.text(value, labels)
-		chart.Categories, rows[i].Values = append(chart.Categories, cmp.Or(text, "–")), []any{text}
+	chart.Categories, chart.Axis = c.categories(chart.Kind, found)
+	for i, text := range chart.Categories {
+		rows[i].Values = []any{text}
 	}
 	var all []any
 	for at := 1; at < len(found.columns); at++ {
@@ -207,12 +209,33 @@ func (c *composer) chart(r *reference, caption docx.Caption) error {
 		chart.Series, fields = append(chart.Series, series), append(fields, layer.Field{Name: series.Name, Type: layer.Float})
 	}
 	var book bytes.Buffer
-	if _, err := table.WriteWorkbook(&book, "the chart", []layer.Output{sheet(docx.ChartSheet, fields, rows)}); err != nil {
+	if _, err := table.WriteWorkbook(&book, "the chart", []table.Sheet{{Output: sheet(docx.ChartSheet, fields, rows)}}); err != nil {
 		return err
 	}
-	chart.Format, chart.Workbook = formatFor("", all).pattern(), book.Bytes()
+	chart.Format, chart.Workbook = formatFor("", all).inExcel().Pattern(), book.Bytes()
 	c.word.Chart(chart)
 	return nil
+}
+
+// categories gives a chart's labels, and the title of their axis. A pie's legend has the values, since thin slices have no room for them.
+func (c *composer) categories(kind docx.ChartKind, found *result) (labels []string, axis string) {
+	name := found.columns[0]
+	own, amounts := formatFor(name, found.column(0)), formatFor("", found.column(1))
+	for _, row := range found.rows {
+		text, _ := c.text(row[0], own)
+		text = cmp.Or(text, "–")
+		_, isNumber := asNumber(row[0])
+		if amount, ok := c.text(row[1], amounts); kind == docx.Pie {
+			if isNumber {
+				text = name + " = " + text
+			}
+			text = fmt.Sprintf(c.say("%s (%s)", "%s（%s）"), text, map[bool]string{true: amount, false: "–"}[ok])
+		} else if isNumber || kind == docx.Column || kind == docx.Line {
+			axis = name
+		}
+		labels = append(labels, text)
+	}
+	return labels, axis
 }
 
 func (c *composer) picture(r *reference, caption docx.Caption) error {
@@ -221,11 +244,13 @@ func (c *composer) picture(r *reference, caption docx.Caption) error {
 		name = c.Scope.Map(name)
 	}
 	earlier := len(c.Notes)
-	d, png, inputs, err := c.Print(name, c.request.Refresh)
+	d, err := c.Print(name, docx.TextOf(caption.Runs), c.request.Refresh)
 	if err != nil {
 		return err
+	} else if d.Stale {
+		c.stale = append(c.stale, c.say("the map ", "地图 ")+d.Name)
 	}
-	t := c.newTrace(r, inputs, slices.Clone(c.Notes[earlier:]))
+	t := c.newTrace(r, d.Inputs, slices.Clone(c.Notes[earlier:]))
 	t.source = fmt.Sprintf(c.say("Map %s, revision %d", "地图 %s 第 %d 版"), d.Name, d.Number)
 	if c.maps = append(c.maps, fmt.Sprintf("%s@%d", d.Name, d.Number)); d.ApprovedBy != "" {
 		t.source += fmt.Sprintf(c.say(", approved by %s", "，由 %s 审定"), d.ApprovedBy)
@@ -233,7 +258,7 @@ func (c *composer) picture(r *reference, caption docx.Caption) error {
 	if len(caption.Runs) == 0 && d.Title != "" {
 		caption.Runs = docx.Plain(d.Title)
 	}
-	return c.word.Picture(caption, png)
+	return c.word.Picture(caption, d.PNG)
 }
 
 // letters is a text without what layout and typography change.
@@ -248,7 +273,11 @@ func letters(text string) string {
 
 // quote shows words only if the document has them, and says where.
 func (c *composer) quote(r *reference) error {
-	document, ref, err := knowledge.Read(c.Catalog, strings.Trim(r.heading, `"`))
+	path, err := knowledge.Resolve(c.Catalog, strings.Trim(r.heading, `"`))
+	if err != nil {
+		return err
+	}
+	document, ref, err := knowledge.Read(c.Catalog, path)
 	if err != nil {
 		return err
 	} else if document.Problem != "" {

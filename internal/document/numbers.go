@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/formats/table"
 )
 
 // format is how numbers are written.
@@ -24,8 +25,8 @@ func readFormat(pattern string) format {
 	return format{len(decimals), strings.Contains(pattern, ","), strings.HasSuffix(pattern, "%")}
 }
 
-func (f format) pattern() string {
-	return map[bool]string{true: "#,##"}[f.grouped] + strings.TrimSuffix("0."+strings.Repeat("0", f.decimals), ".")
+func (f format) inExcel() table.NumberFormat {
+	return table.NumberFormat{Decimals: f.decimals, Grouped: f.grouped}
 }
 
 func asNumber(value any) (float64, bool) {
@@ -41,25 +42,47 @@ func asNumber(value any) (float64, bool) {
 	return 0, false
 }
 
-var identifier = regexp.MustCompile(`(?i)(^|[\W_])(f?id|objectid|code|no|zip)$|代码|编号|编码`)
+var (
+	identifier = regexp.MustCompile(`(?i)(^|[\W_])(f?id|objectid|(post|zip)?code|no|zip)$|代码|编号|编码|邮编`)
+	coordinate = regexp.MustCompile(`(?i)(^|[\W_])(lon|lng|lat|longitude|latitude)$|^[xy]$|经度|纬度`)
+	calendar   = regexp.MustCompile(`(?i)year|年`)
+)
 
-// formatFor suits a column. What SQL has rounded keeps its decimals, and anything else gets two, or three significant digits.
-func formatFor(name string, values []any) (f format) {
-	largest := 0.0
-	for _, value := range values {
-		number, _ := asNumber(value)
-		if math.IsNaN(number) || math.IsInf(number, 0) {
-			continue
-		}
-		largest = max(largest, math.Abs(number))
+// spread is what the format of a column depends on.
+type spread struct {
+	largest  float64
+	decimals int
+	// hasOthers says that some number is no recent year.
+	hasOthers bool
+}
+
+func (s *spread) add(value any) {
+	if number, ok := asNumber(value); ok {
 		_, decimals, _ := strings.Cut(strconv.FormatFloat(significant(number), 'f', -1, 64), ".")
-		f.decimals = max(f.decimals, len(decimals))
+		s.largest, s.decimals = max(s.largest, math.Abs(number)), max(s.decimals, len(decimals))
+		s.hasOthers = s.hasOthers || number < 1800 || number > 2100
 	}
-	if f.decimals > 6 || f.decimals > 3 && largest >= 1000 {
-		f.decimals = min(12, max(2, 2-int(math.Floor(math.Log10(largest)))))
+}
+
+// format keeps the decimals of what SQL has rounded, and gives anything else two, or three significant digits. Years and codes get no separators.
+func (s spread) format(name string) format {
+	f := format{decimals: s.decimals}
+	if f.decimals > 6 && s.largest <= 360 && coordinate.MatchString(name) {
+		f.decimals = 6
+	} else if f.decimals > 6 || f.decimals > 3 && s.largest >= 1000 {
+		f.decimals = min(12, max(2, 2-int(math.Floor(math.Log10(s.largest)))))
 	}
-	f.grouped = largest >= 10_000 && !identifier.MatchString(name)
+	isYear := s.decimals == 0 && s.largest <= 2100 && (!s.hasOthers || calendar.MatchString(name))
+	f.grouped = s.largest >= 1000 && !isYear && !identifier.MatchString(name)
 	return f
+}
+
+func formatFor(name string, values []any) format {
+	var s spread
+	for _, value := range values {
+		s.add(value)
+	}
+	return s.format(name)
 }
 
 // significant drops the noise of binary fractions, so that 2.675 is rounded as it is written.

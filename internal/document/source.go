@@ -29,7 +29,19 @@ type front struct {
 	Language string `json:"language"`
 	Template string `json:"template"`
 	Contents *bool  `json:"contents"`
+	Appendix string `json:"appendix"`
 }
+
+func (f *front) check() error {
+	if !slices.Contains([]string{"", "en", "zh"}, f.Language) {
+		return fmt.Errorf("the language is %s", f.Language)
+	} else if !slices.Contains([]string{"", "full", "short"}, f.Appendix) {
+		return fmt.Errorf("the appendix is %s", f.Appendix)
+	}
+	return nil
+}
+
+func (f *front) showsSQL() bool { return f.Appendix != "short" }
 
 // kind is what a reference is. The kinds of chart are those of docx.
 type kind string
@@ -95,9 +107,9 @@ func parse(markdown string) (*source, error) {
 	s := &source{}
 	markdown = strings.NewReplacer(openMark, "", closeMark, "", joiner, "", "\r\n", "\n").Replace(strings.TrimPrefix(markdown, "\uFEFF"))
 	if match := frontMatter.FindStringSubmatch(markdown); match != nil {
-		if err := workflow.FromYAML([]byte("\n"+match[1]), &s.front); err != nil || !slices.Contains([]string{"", "en", "zh"}, s.Language) {
-			return nil, invalid("It may have title, subtitle, author, date, language (en or zh), template and contents. Put a value with a colon in quotes.",
-				"The front matter cannot be read: %.200v.", cmp.Or(err, fmt.Errorf("the language is %s", s.Language)))
+		if err := workflow.FromYAML([]byte("\n"+match[1]), &s.front); cmp.Or(err, s.check()) != nil {
+			return nil, invalid("It may have title, subtitle, author, date, language (en or zh), template, contents and appendix (full or short). Put a value with a colon in quotes.",
+				"The front matter cannot be read: %.200v.", cmp.Or(err, s.check()))
 		}
 		markdown = strings.Repeat("\n", strings.Count(match[0], "\n")) + markdown[len(match[0]):]
 	}

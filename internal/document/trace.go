@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
-	"github.com/alidade-gis/alidade/internal/document/docx"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/note"
@@ -33,13 +32,19 @@ type trace struct {
 
 var parameter = regexp.MustCompile(`\$\w+`)
 
-func (c *composer) newTrace(r *reference, inputs []*catalog.Ref, notes note.List) *trace {
-	t := &trace{reference: r, number: len(c.order) + 1, source: strings.Join(strings.Fields(r.query()), " "), inputs: inputs, notes: notes}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(parameter.FindAllString(t.source, -1)))) {
-		if value, bound := c.Engine.Ambient.Values[name[1:]]; bound {
-			t.source += fmt.Sprintf("\n%s = %s", name, job.Encode(value))
+// withValues is a query on one line, and under it what its parameters stood for.
+func withValues(sql string, values map[string]any) string {
+	sql = strings.Join(strings.Fields(sql), " ")
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(parameter.FindAllString(sql, -1)))) {
+		if value, bound := values[name[1:]]; bound {
+			sql += fmt.Sprintf("\n%s = %s", name, job.Encode(value))
 		}
 	}
+	return sql
+}
+
+func (c *composer) newTrace(r *reference, inputs []*catalog.Ref, notes note.List) *trace {
+	t := &trace{reference: r, number: len(c.order) + 1, source: withValues(r.query(), c.Engine.Ambient.Values), inputs: inputs, notes: notes}
 	c.traces[r], c.order = t, append(c.order, t)
 	for _, ref := range inputs {
 		if !slices.ContainsFunc(c.inputs, func(known *catalog.Ref) bool { return known.Label == ref.Label }) {
@@ -150,7 +155,7 @@ func (c *composer) tell(steps []*project.Step) origin {
 		notes = append(notes, slices.DeleteFunc(step.Notes, func(n note.Note) bool { return n.Code == note.JoinFanout && step.Tool == "run_operation" })...)
 		if made = append(made, step.Output); c.Stale(step.ID) != "" {
 			c.Notes.Add(note.SourceChanged, "%s is stale: %s. Make it again, and then the document.", step.Output, c.Stale(step.ID))
-			isStale = true
+			isStale, c.stale = true, append(c.stale, step.Output)
 		}
 		for _, in := range step.Inputs {
 			from = append(from, c.shown(in.Dataset))
@@ -175,7 +180,23 @@ func (c *composer) tell(steps []*project.Step) origin {
 	if words != nil {
 		how += c.say(" Note: "+strings.Join(words, "; ")+".", "注："+strings.Join(words, "；")+"。")
 	}
+	// A workflow that is written in English may report in Chinese.
+	if step.Reason != "" && (step.Origin.Workflow == "" || !c.chinese || hasChinese(step.Reason)) {
+		how += c.say("\nReason: ", "\n理由：") + step.Reason
+	}
+	if len(steps) == 1 && step.Tool == "run_sql" && c.showsSQL() {
+		how += c.say("\nQuery: ", "\n查询：") + withValues(step.SQL, step.Origin.Values)
+	}
 	return origin{name: strings.Join(made, "\n"), how: how}
+}
+
+// staleWarning is for the top of the document, once its origins are known.
+func (c *composer) staleWarning() string {
+	if len(c.stale) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(c.say("Warning: some figures here are out of date, and may disagree with the rest. The data has changed since these were made: %s. Make them again, and then rebuild this document.",
+		"注意：本文档的部分数字已过时，可能与其余数字不一致。以下内容生成之后，其来源数据已变化：%s。请先重新生成这些内容，再重建本文档。"), fault.List(slices.Compact(slices.Sorted(slices.Values(c.stale))), 10))
 }
 
 // read lists the datasets of one trace, with what was doubtful in reading them.
@@ -193,46 +214,4 @@ func (c *composer) read(t *trace) (string, error) {
 		names = append(names, "("+strings.Join(words, "; ")+")")
 	}
 	return strings.Join(names, "\n"), nil
-}
-
-func (c *composer) appendix() error {
-	if len(c.order) == 0 {
-		return nil
-	}
-	origins, err := c.origins()
-	if err != nil {
-		return err
-	}
-	header := func(names ...string) (cells [][]docx.Run) {
-		for _, name := range names {
-			cells = append(cells, docx.Plain(name))
-		}
-		return cells
-	}
-	align := []string{"left", "left", "left"}
-	figures := docx.Table{Header: header(c.say("Shown as", "文中位置"), c.say("Query or source", "查询或出处"), c.say("Data", "所用数据")), Align: align, Small: true, Shares: []int{20, 51, 29}}
-	for _, t := range c.order {
-		data, err := c.read(t)
-		if err != nil {
-			return err
-		}
-		where := []docx.Run{{Text: c.captions[t.reference].Name(), Cites: c.captions[t.reference].Bookmark, Bold: true}}
-		if t.kind == quoteKind {
-			where, data = []docx.Run{{Text: c.say("Quotation", "引文"), Bold: true}}, c.say("Found word for word", "已逐字核对")
-		} else if t.values != nil {
-			where = []docx.Run{{Text: cmp.Or(strings.Join(t.sections, "; "), c.say("Text", "正文")), Bold: true}, {Text: "\n" + strings.Join(t.values, "\n")}}
-		}
-		figures.Rows = append(figures.Rows, docx.Row{Cells: [][]docx.Run{where, docx.Plain(t.source), docx.Plain(data)}, Bookmark: t.bookmark()})
-	}
-	data := docx.Table{Header: header(c.say("Dataset or file", "数据集或文件"), c.say("Origin", "来源"), "SHA-256"), Align: align, Small: true, Shares: []int{34, 52, 14}}
-	for _, o := range origins {
-		data.Rows = append(data.Rows, docx.Row{Cells: header(o.name, o.how, fmt.Sprintf("%.12s", o.fingerprint))})
-	}
-	c.word.Heading(1, docx.Plain(c.say("Appendix: where the figures come from", "附录　数据溯源")), true)
-	c.word.Paragraph(docx.Body, docx.Plain(c.say("The figures, tables and maps below were taken from the data when this document was written. A number after @ is a dataset's version.",
-		"下列数字、表格和图件均在生成本文档时直接取自数据，@ 后的数字为数据集的版本号。")))
-	if c.word.Table(figures); len(data.Rows) > 0 {
-		c.word.Table(data)
-	}
-	return nil
 }

@@ -1,10 +1,10 @@
 package document
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,34 +31,82 @@ func sheet(name string, fields []layer.Field, rows []layer.Row) layer.Output {
 func (c *composer) writeWorkbook(file io.Writer) error {
 	wanted := slices.DeleteFunc(slices.Clone(c.references), func(r *reference) bool { return r.kind != tableKind && !r.kind.isChart() })
 	for _, dataset := range c.request.Datasets {
-		r := &reference{kind: tableKind, body: dataset}
-		if r.query() != dataset {
-			r.heading = strings.TrimSuffix(path.Base(dataset), path.Ext(dataset))
-		}
-		wanted = append(wanted, r)
+		wanted = append(wanted, &reference{kind: tableKind, body: dataset})
 	}
 	if len(wanted) == 0 || len(wanted) > MostSheets {
 		return invalid("Give datasets, or markdown with ```table blocks.", "A workbook has from 1 to %d sheets.", MostSheets)
 	}
-	var sheets []layer.Output
-	for i, r := range wanted {
+	var sheets []table.Sheet
+	for _, r := range wanted {
 		d, err := c.dataset(r)
 		if err != nil && r.line > 0 {
 			return atLine(r.line, err)
 		} else if err != nil {
 			return err
 		}
-		name := cmp.Or(strings.TrimSpace(marked.ReplaceAllString(r.heading, "")), fmt.Sprint("Sheet", i+1))
-		c.chinese = c.chinese || c.Language == "" && strings.ContainsFunc(name, func(r rune) bool { return unicode.Is(unicode.Han, r) })
-		sheets = append(sheets, c.Output(d, name, &c.Notes))
+		name := c.sheetName(r)
+		c.chinese = c.chinese || c.Language == "" && hasChinese(name)
+		s := table.Sheet{Output: c.Output(d, name, &c.Notes)}
+		if s.Format, err = numberFormats(s.Output); err != nil {
+			return err
+		}
+		sheets = append(sheets, s)
 	}
 	sources, err := c.sources(table.SheetNames(sheets))
 	if err != nil {
 		return err
 	}
-	notes, err := table.WriteWorkbook(file, path.Base(c.request.Path), append(sheets, sources))
+	sheets = append(sheets, table.Sheet{Output: sources, Wrap: true})
+	if warning, name := c.staleWarning(), c.say("Out of date", "数据已过时"); warning != "" {
+		sheets = slices.Insert(sheets, 0, table.Sheet{Output: sheet(name, []layer.Field{{Name: name, Type: layer.Text}}, []layer.Row{{Values: []any{warning}}}), Wrap: true})
+	}
+	notes, err := table.WriteWorkbook(file, path.Base(c.request.Path), sheets)
 	c.Notes.Merge(notes...)
 	return err
+}
+
+func hasChinese(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+}
+
+// sheetName is the caption, or else comes from the dataset, or from the first that the query reads.
+func (c *composer) sheetName(r *reference) string {
+	stem := func(dataset string) string {
+		name, _, _ := strings.Cut(path.Base(strings.Trim(dataset, `"`)), "@")
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	if caption := strings.TrimSpace(marked.ReplaceAllString(r.heading, "")); caption != "" {
+		return caption
+	} else if r.query() != r.body {
+		return stem(strings.TrimLeft(r.body, `"@`))
+	} else if inputs := c.traces[r].inputs; len(inputs) > 0 {
+		name := stem(inputs[0].Label)
+		return fmt.Sprintf(map[bool]string{false: "%.23s (query)", true: "%.23s（查询）"}[c.chinese || hasChinese(name)], name)
+	}
+	return c.say("Query", "查询")
+}
+
+var unitColumn = regexp.MustCompile(`(?i)^(units?|单位)$`)
+
+// numberFormats gives each column one format. Where each row has its own unit, each number has its own.
+func numberFormats(out layer.Output) (func(int, float64) table.NumberFormat, error) {
+	fields := out.Schema.Fields
+	if slices.ContainsFunc(fields, func(f layer.Field) bool { return unitColumn.MatchString(f.Name) }) {
+		return func(column int, value float64) table.NumberFormat {
+			return formatFor(fields[column].Name, []any{value}).inExcel()
+		}, nil
+	}
+	spreads, formats := make([]spread, len(fields)), make([]table.NumberFormat, len(fields))
+	err := out.Each(func(row layer.Row) error {
+		for i, value := range row.Values {
+			spreads[i].add(value)
+		}
+		return nil
+	})
+	for i, s := range spreads {
+		formats[i] = s.format(fields[i].Name).inExcel()
+	}
+	return func(column int, _ float64) table.NumberFormat { return formats[column] }, err
 }
 
 // sources has a row for each sheet, and then for each dataset and file that they rest on.
@@ -73,11 +121,15 @@ func (c *composer) sources(names []string) (layer.Output, error) {
 		if err != nil {
 			return layer.Output{}, err
 		}
-		rows = append(rows, layer.Row{Values: []any{names[i], strings.ReplaceAll(t.source, "\n", "; "), strings.ReplaceAll(data, "\n", ", "), nil}})
+		var query any
+		if c.showsSQL() {
+			query = t.source
+		}
+		rows = append(rows, layer.Row{Values: []any{names[i], query, data, nil}})
 	}
 	origins, err := c.origins()
 	for _, o := range origins {
-		rows = append(rows, layer.Row{Values: []any{strings.ReplaceAll(o.name, "\n", ", "), o.how, nil, o.fingerprint}})
+		rows = append(rows, layer.Row{Values: []any{o.name, o.how, nil, o.fingerprint}})
 	}
 	return sheet(c.say("Sources", "数据来源"), fields, rows), err
 }

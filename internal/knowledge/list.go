@@ -21,6 +21,22 @@ func List(c *catalog.Catalog, folder string) ([]string, error) {
 	return paths, err
 }
 
+// Resolve gives the path of the only document with a name, where no file has that name as its path.
+func Resolve(c *catalog.Catalog, name string) (string, error) {
+	if _, err := c.Locate(name); !fault.Is(err, fault.NotFound) {
+		return name, nil
+	}
+	paths, _, err := list(c, "")
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(path, "/"+name) })
+	switch len(paths) {
+	case 0:
+		return name, err
+	case 1:
+		return paths[0], nil
+	}
+	return "", fault.New(fault.Ambiguous, "%d documents are called %.200s.", len(paths), name).WithHint("Name one of them: %s.", fault.List(paths, 10))
+}
+
 func list(c *catalog.Catalog, folder string) (paths []string, complete bool, err error) {
 	folders := c.Listed()
 	if err := c.AllowDocuments(); err != nil {

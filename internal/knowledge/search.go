@@ -26,6 +26,8 @@ type Hit struct {
 	Dataset string `json:"dataset,omitempty"`
 	// ByMeaning marks a passage that lacks the words of the query.
 	ByMeaning bool `json:"by_meaning,omitempty"`
+	// Partial marks one that has only a few of them, and may be about something else.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Hit cites a passage of the document.
@@ -85,13 +87,16 @@ func Search(ctx context.Context, c *catalog.Catalog, query, within string, limit
 	if settings.RAGFlow.URL != "" && within == "" {
 		chunks, failures = ragflow.Search(ctx, settings, query, limit)
 	}
-	words := byWords(question, entries)
+	words, partial := byWords(question, entries)
 	var meaning []scored
 	if settings.Embedding.URL != "" {
 		meaning = byMeaning(ctx, c, settings, query, likeliestFirst(entries, words), &found.Notes)
 	}
-	local, err := cite(c, fuse(words, meaning), words, limit)
-	found.merge(local, chunks, limit)
+	ranked := fuse(words, meaning)
+	local, err := cite(c, ranked, words, limit)
+	if found.merge(local, chunks, limit); err == nil {
+		err = found.addPartial(c, slices.DeleteFunc(partial, func(s scored) bool { return holds(ranked, s.match) }), limit)
+	}
 	for _, failure := range failures[:min(len(failures), 3)] {
 		found.Notes.Add(note.LeftOut, "RAGFlow's passages are missing, in part or in all. %s %s", fault.From(failure).Message, fault.From(failure).Hint)
 	}
@@ -127,8 +132,29 @@ func (f *Found) gather(c *catalog.Catalog, within string, terms []search.Term) (
 	return entries, nil
 }
 
-// byWords ranks by BM25 the passages that have enough of the question.
-func byWords(question search.Question, entries []*entry) (ranked []scored) {
+const (
+	// Where there are fewer than fewHits, partial ones make up that number.
+	fewHits = 3
+	// leastShare is how much of the question a partial hit has.
+	leastShare = 0.25
+)
+
+// addPartial helps a question that is put in other words than the document's.
+func (f *Found) addPartial(c *catalog.Catalog, partial []scored, limit int) error {
+	hits, err := cite(c, partial, partial, max(0, min(fewHits, limit)-len(f.Hits)))
+	for _, hit := range hits {
+		hit.Partial = true
+		f.Hits = append(f.Hits, hit)
+	}
+	return err
+}
+
+func holds(list []scored, m match) bool {
+	return slices.ContainsFunc(list, func(s scored) bool { return s.match == m })
+}
+
+// byWords ranks by BM25 the passages that have enough of the question, and those that have only a part.
+func byWords(question search.Question, entries []*entry) (ranked, partial []scored) {
 	passages, length, holders := 0, 0, make([]int, len(question.Terms))
 	for _, e := range entries {
 		passages += len(e.Lengths)
@@ -153,10 +179,12 @@ func byWords(question search.Question, entries []*entry) (ranked []scored) {
 		for passage, score := range scores {
 			if share, enough := question.Share(covered[passage]); enough {
 				ranked = append(ranked, scored{match{e, passage}, score * share})
+			} else if share >= leastShare {
+				partial = append(partial, scored{match{e, passage}, score * share})
 			}
 		}
 	}
-	return bestFirst(ranked)
+	return bestFirst(ranked), bestFirst(partial)
 }
 
 // likeliestFirst orders the documents by their best passages, for when there is no time to embed them all.
@@ -192,7 +220,7 @@ func cite(c *catalog.Catalog, ranked, words []scored, limit int) (hits []Hit, er
 			}
 		}
 		hit := loaded[s.entry].Hit(s.passage)
-		hit.ByMeaning = !slices.ContainsFunc(words, func(w scored) bool { return w.match == s.match })
+		hit.ByMeaning = !holds(words, s.match)
 		hits = append(hits, hit)
 	}
 	return hits, nil

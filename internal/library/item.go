@@ -2,6 +2,7 @@
 package library
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -90,11 +91,22 @@ func (l *Library) Search(shelf Shelf, text string) ([]*Item, error) {
 	}), nil
 }
 
-// Item finds one by its id.
+// Item finds one by its id, or by a name that only it has.
 func (l *Library) Item(id string) (*Item, error) {
 	kind, name, _ := strings.Cut(id, ":")
 	if item := l.byID[idOf(Kind(kind), name)]; item != nil {
 		return item, nil
+	}
+	var ids []string
+	for _, item := range l.Items {
+		if own := item.ID[len(item.Kind)+1:]; strings.EqualFold(own, id) || strings.EqualFold(path.Base(own), id) {
+			ids = append(ids, item.ID)
+		}
+	}
+	if len(ids) == 1 {
+		return l.byID[ids[0]], nil
+	} else if len(ids) > 1 {
+		return nil, fault.New(fault.Ambiguous, "%d items are called %.200s.", len(ids), l.scrub(id, 200)).WithHint("Name one of them: %s.", fault.List(ids, 10))
 	}
 	return nil, fault.New(fault.NotFound, "The library has no item %.200s.", l.scrub(id, 200)).WithHint("It may have been undone or deleted. list_library gives the ids.")
 }

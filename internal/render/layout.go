@@ -35,8 +35,9 @@ type planner struct {
 	plane
 	view maps.View
 	// bounds is the subject in the plane.
-	bounds geom.Box
-	keys   []maps.Key
+	bounds   geom.Box
+	keys     []maps.Key
+	untitled bool
 }
 
 func (p *planner) aspect() float64 {
@@ -164,6 +165,9 @@ func (p *planner) trimmedArea() (width, height float64) {
 // setText wraps the title and the footnote, and gives the height that they take.
 func (p *planner) setText(l *layout, width float64) float64 {
 	l.title, l.subtitle = paragraph{paint.Wrap(p.Title, 20, true, width, 3), ink}, paragraph{paint.Wrap(p.Subtitle, 12.5, false, width, 3), faintInk}
+	if p.untitled {
+		l.title = paragraph{}
+	}
 	footnote := p.Say(p.english, p.chinese)
 	if credits := p.Credits(p.Shown()); credits != "" {
 		footnote = credits + " · " + footnote

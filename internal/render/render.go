@@ -156,6 +156,8 @@ type Output struct {
 	Dots float64
 	// Vector says that only rasters become dots.
 	Vector bool
+	// Untitled leaves the title to a caption.
+	Untitled bool
 }
 
 // mostDots is A1 at 400 DPI, and takes about a gigabyte to draw.

@@ -18,6 +18,7 @@ func Sheet(m *maps.Map, view maps.View, output Output, sources Sources) (*Pictur
 	if err != nil {
 		return nil, err
 	}
+	p.untitled = output.Untitled
 	l := p.plan()
 	if p.scale, err = output.scale(m, l.page); err != nil {
 		return nil, err

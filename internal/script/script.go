@@ -212,6 +212,9 @@ func (r *running) builtin(name string, f Function) *starlark.Builtin {
 
 // locate puts the line in front of an error.
 func (r *running) locate(err error) error {
+	if own, ok := errors.AsType[refusal](err); ok {
+		return own.problem
+	}
 	problem, known := errors.AsType[*fault.Error](err)
 	if stopped := r.stopped.Load(); stopped != nil {
 		problem = stopped

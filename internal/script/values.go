@@ -76,8 +76,8 @@ func decode(thread *starlark.Thread, text json.RawMessage) (starlark.Value, erro
 
 // extras are the parts of Python that Starlark lacks, and that whoever writes Python reaches for.
 var (
-	extraNames = []string{"sum", "round", "range"}
-	extras     = starlark.StringDict{"sum": starlark.NewBuiltin("sum", sum), "round": starlark.NewBuiltin("round", round), "range": starlark.NewBuiltin("range", boundedRange)}
+	extraNames = []string{"sum", "round", "range", "fail"}
+	extras     = starlark.StringDict{"sum": starlark.NewBuiltin("sum", sum), "round": starlark.NewBuiltin("round", round), "range": starlark.NewBuiltin("range", boundedRange), "fail": starlark.NewBuiltin("fail", fail)}
 )
 
 func sum(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (total starlark.Value, err error) {
@@ -109,6 +109,23 @@ func round(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named [
 	}
 	rounded, err := strconv.ParseFloat(strconv.FormatFloat(f, 'f', digits, 64), 64)
 	return starlark.Float(rounded), err
+}
+
+// refusal is a script's own word on its inputs. The script is not at fault, so no line of it is named.
+type refusal struct{ problem *fault.Error }
+
+func (r refusal) Error() string { return r.problem.Message }
+
+// fail is Starlark's, and also takes a hint.
+func fail(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+	if len(named) == 0 || named[0][0] != starlark.String("hint") {
+		return starlark.Call(thread, starlark.Universe["fail"], args, named)
+	}
+	var message, hint string
+	if err := starlark.UnpackArgs(b.Name(), args, named, "message", &message, "hint", &hint); err != nil {
+		return nil, err
+	}
+	return nil, refusal{fault.New(fault.InvalidArgument, "%.2000s", message).WithHint("%.2000s", hint)}
 }
 
 // boundedRange is there because a built-in such as max walks a range without counting steps.

@@ -2,6 +2,8 @@ package studio
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/maps"
@@ -11,9 +13,20 @@ import (
 // printDots is 300 dots to the inch across a page's text.
 const printDots = 1900
 
-// Print draws a map for a document, under the rules of an export. With refresh, layers whose data has moved on are first read again.
-func (s *Studio) Print(name string, refresh bool) (d *Draft, png []byte, inputs []*catalog.Ref, err error) {
-	if d, err = s.Open(name); err == nil && refresh && !numbered.MatchString(name) {
+// Printed is a map as a document shows it.
+type Printed struct {
+	*Draft
+	PNG    []byte
+	Inputs []*catalog.Ref
+	// Stale says that a layer shows data that has moved on.
+	Stale bool
+}
+
+// Print draws a map for a document, under the rules of an export, and without its title if the caption is empty or says the same.
+// With refresh, layers whose data has moved on are first read again.
+func (s *Studio) Print(name, caption string, refresh bool) (*Printed, error) {
+	d, err := s.Open(name)
+	if err == nil && refresh && !numbered.MatchString(name) {
 		d, err = s.Edit(Target{Map: name, Reason: "A document that shows it was rebuilt"}, func(m *maps.Map) (_ string, err error) {
 			for _, l := range m.Shown() {
 				if err == nil && l.Data != nil && s.staleness(l) != "" {
@@ -24,21 +37,24 @@ func (s *Studio) Print(name string, refresh bool) (d *Draft, png []byte, inputs 
 		})
 	}
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
+	out := &Printed{Draft: d}
 	review, err := s.permitExport(d)
 	if err == nil {
-		inputs, _, err = s.dataOf(d.Shown())
+		out.Inputs, _, err = s.dataOf(d.Shown())
 	}
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	picture, err := s.Draw(d.Map, d.View, render.Output{Dots: printDots})
+	untitled := caption == "" || strings.Contains(strings.ToLower(caption), strings.ToLower(d.Title))
+	picture, err := s.Draw(d.Map, d.View, render.Output{Dots: printDots, Untitled: untitled})
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
 	var file bytes.Buffer
 	s.NoteReview(review)
 	err = picture.PNG(&file)
-	return d, file.Bytes(), inputs, err
+	out.PNG, out.Stale = file.Bytes(), slices.ContainsFunc(d.Shown(), func(l *maps.Layer) bool { return l.Data != nil && s.staleness(l) != "" })
+	return out, err
 }

@@ -8,10 +8,10 @@ import (
 )
 
 type writeDocumentIn struct {
-	Path      string   `json:"path" jsonschema:".docx or .xlsx"`
+	Path      string   `json:"path,omitempty" jsonschema:".docx or .xlsx"`
 	Markdown  string   `json:"markdown,omitempty"`
 	Datasets  []string `json:"datasets,omitempty" jsonschema:"For .xlsx: a sheet for each name or SELECT."`
-	From      string   `json:"from,omitempty" jsonschema:"An earlier document, to rebuild on current data, or a .md file."`
+	From      string   `json:"from,omitempty" jsonschema:"A .md file, or an earlier document to rebuild, in place if no path."`
 	Overwrite bool     `json:"overwrite,omitempty"`
 	Reason    string   `json:"reason,omitempty"`
 }
@@ -25,7 +25,7 @@ var writeDocument = inStudio(Tool{Name: document.Tool, Title: "Write a report", 
 	Description: "Write a Word report from Markdown, or datasets to Excel, with an appendix that traces each figure. Never type a result: write {{SELECT sum(x) FROM d}}, " +
 		"optionally with a format, {{SELECT … | 0.0%}}. Captioned items are fenced blocks:\n```table Caption {#id}\nSELECT … or a dataset\n```\n" +
 		"Likewise bar, column, stacked, line and pie (labels first, then series), map (a map's name), and `quote FILE` (words from search_knowledge, which are checked). {{#id}} gives \"Table 1\". " +
-		"YAML front matter may set title, subtitle, author and template (a Word file)."},
+		"YAML front matter may set title, subtitle, author, template (a Word file) and appendix: short."},
 	func(w *work, s *studio.Studio, in writeDocumentIn) (*writeDocumentOut, error) {
 		request := document.Request{Markdown: in.Markdown, Datasets: in.Datasets}
 		if in.From != "" && (in.Markdown != "" || in.Datasets != nil) {
@@ -37,6 +37,12 @@ var writeDocument = inStudio(Tool{Name: document.Tool, Title: "Write a report", 
 			}
 		}
 		request.Path, request.Overwrite = in.Path, in.Overwrite
+		if request.Refresh && (in.Path == "" || in.Path == in.From) {
+			// Recall has found the file as it was written, so nobody's edits are lost.
+			request.Path, request.Overwrite = in.From, true
+		} else if in.Path == "" {
+			return nil, fault.New(fault.InvalidArgument, "path is missing.").WithHint(`Add the file to write, such as "path": "out/report.docx".`)
+		}
 		written, err := document.Write(s, request, w.step(in.Reason))
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package tools_test
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"errors"
@@ -73,6 +74,15 @@ func holdsAll(t *testing.T, text string, wanted ...string) {
 	}
 }
 
+func holdsNone(t *testing.T, text string, unwanted ...string) {
+	t.Helper()
+	for _, words := range unwanted {
+		if strings.Contains(text, words) {
+			t.Errorf("%q is in:\n%.3000s", words, text)
+		}
+	}
+}
+
 func fence(heading, body string) string { return "```" + heading + "\n" + body + "\n```\n\n" }
 
 func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
@@ -90,15 +100,17 @@ func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
 		Says("does not trace them: 42.5.", "line 6 is NULL or not finite")
 	word := openWord(t, f.Path("out/r.docx"))
 	holdsAll(t, word.text(), "They sold 35, of which A had 85.7% (Table 1). **<b>{{SELECT 1}}</b>** & co has 1,234,567, 2.68, ab, (missing) and {{code}}.",
-		"Table 1. Totals\nshop|total|\nA|30|\nB|5|", "Figure 2. Towns", "Source: rules.md, Rules > Shops", "SELECT sum(amount) FROM sales|sales.csv|", "totals@1|Made by a query from sales.csv.", "Map m, revision 2")
+		"Table 1. Totals\nshop|total|\nA|30|\nB|5|", "Figure 2. Towns", "Source: rules.md, Rules > Shops", "SELECT sum(amount) FROM sales|sales.csv|", "totals@1|Made by a query from sales.csv.", "Query: SELECT shop, sum(amount) AS total", "Map m, revision 2")
+	holdsNone(t, word.text(), "Warning")
 	holdsAll(t, word["word/document.xml"], `<w:pStyle w:val="Heading1"/>`, `TOC \o`, `SEQ Table`, `SEQ Figure`, "<w:tblHeader/>", "<w:numPr>")
 	holdsAll(t, word["word/footerPages.xml"]+word["word/styles.xml"], " PAGE ", `w:eastAsia="宋体"`, `<w:name w:val="heading 1"/>`)
 	f.Call("lineage", args{"dataset": "out/r.docx"}).Says("written from", "the original sales.csv", "rules.md")
 
 	f.Write("sales.csv", sales+"B,65\n")
 	f.Write("towns.csv", "name,lon,lat\nA,10,60\nB,11,60\nC,12,61\n")
-	f.Call("write_document", args{"path": "out/r.docx", "from": "out/r.docx", "overwrite": true}).Says("totals@1 is stale")
-	holdsAll(t, openWord(t, f.Path("out/r.docx")).text(), "They sold 100,", "its sources have changed since", "Map m, revision 3")
+	f.Call("write_document", args{"from": "out/r.docx"}).Says("totals@1 is stale")
+	f.Refuse(fault.InvalidArgument, "write_document", args{"from": "rules.md"}).Says("path is missing")
+	holdsAll(t, openWord(t, f.Path("out/r.docx")).text(), "\nWarning: some figures here are out of date", "these were made: totals@1. Make them again, and then rebuild this document.\nContents", "They sold 100,", "its sources have changed since", "Map m, revision 3")
 
 	f.step("report", args{"document": `There are {{SELECT count(*) FROM "@all"}} over {{$least}}.`, "parameters": args{"least": 5}, "inputs": args{"@all": "sales"}})
 	f.run("report:ran").Is(`{"delivered":["deliverables/w_report.docx"]}`)
@@ -129,6 +141,28 @@ func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
 	if _, err := os.Stat(f.Path("bad.docx")); err == nil {
 		t.Error("a broken document was left")
 	}
+}
+
+func TestChartsCanBeReadAndTheAppendixCanBeShort(t *testing.T) {
+	f := newFlow(t)
+	f.Write("knowledge/rules.md", "Shops close at 6.")
+	f.Call("run_sql", args{"sql": "FROM (VALUES (0, 1500, 2030), (1, 15, 2030), (2, 1, 2030)) t(floors, homes, built)", "save_as": "d", "reason": "To count floors"})
+	markdown := "---\nappendix: short\n---\n" + fence("table T", "d") + fence("pie P", "SELECT floors, homes FROM d") + fence("column C", "SELECT floors, homes AS Other, homes FROM d") + fence("quote rules.md", "Shops close")
+	f.Call("write_document", args{"path": "r.docx", "markdown": markdown})
+	word, charts := openWord(t, f.Path("r.docx")), ""
+	for name, part := range word {
+		if path.Dir(name) == "word/charts" {
+			charts += part
+		}
+	}
+	holdsAll(t, word.text(), "0|1,500|2030|", "Table 1; Figure 1; Figure 2|d@1|", "Reason: To count floors", "Source: knowledge/rules.md")
+	holdsNone(t, word.text(), "SELECT", "VALUES")
+	holdsAll(t, charts, "floors = 1 (15)", `<c:dLbl><c:idx val="1"/><c:delete val="1"/>`, "<a:t>floors</a:t>", `<c:numFmt formatCode="#,##0" sourceLinked="0"/><c:majorTickMark`,
+		`Other</c:v></c:pt></c:strCache></c:strRef></c:tx><c:spPr><a:solidFill><a:srgbClr val="BBBBBB"/>`)
+	f.Write("old/rules.md", "Shops close at 5.")
+	f.Refuse(fault.Ambiguous, "write_document", args{"from": "r.docx"}).Says("old/rules.md")
+	f.step("again", args{"script": `write_document(**{"from": "r.docx"})`})
+	f.Refuse(fault.Forbidden, "run_workflow", args{"workflow": "w"}).Says("rebuilds no document")
 }
 
 func TestATemplateGivesItsStylesAndItsPages(t *testing.T) {
@@ -169,23 +203,32 @@ func TestATemplateGivesItsStylesAndItsPages(t *testing.T) {
 
 func TestAWorkbookHasTypedCellsAndItsSources(t *testing.T) {
 	f := newFlow(t)
-	f.Call("write_document", args{"path": "b.xlsx", "datasets": []string{"towns", `SELECT '=1+1' AS "@a", DATE '2026-01-02' AS d, 2.5::DOUBLE AS n, '007' AS code`, "towns.csv"}}).Noted(note.CRSAssumed)
+	f.Call("write_document", args{"path": "b.xlsx", "datasets": []string{"towns", `SELECT '=1+1' AS "@a", DATE '2026-01-02' AS d, 10000 / 3 AS n, '007' AS code`, "towns.csv", "SELECT shop FROM sales"}}).Noted(note.CRSAssumed)
 	book, err := excelize.OpenFile(f.Path("b.xlsx"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer book.Close()
-	rows, _ := book.GetRows("Sheet2")
+	rows, _ := book.GetRows("Query")
 	sources, _ := book.GetRows("Sources")
-	formula, _ := book.GetCellFormula("Sheet2", "A2")
-	kind, _ := book.GetCellType("Sheet2", "C2")
+	formula, _ := book.GetCellFormula("Query", "A2")
+	kind, _ := book.GetCellType("Query", "C2")
 	panes, _ := book.GetPanes("towns 2")
-	if got := strings.Join(rows[1], " "); got != "=1+1 2026-01-02 2.5 007" || formula != "" || kind != excelize.CellTypeUnset || !panes.Freeze {
+	if got := strings.Join(rows[1], " "); got != "=1+1 2026-01-02 3,333.33 007" || formula != "" || kind != excelize.CellTypeUnset || !panes.Freeze {
 		t.Errorf("the row is %s, with the formula %q, the type %v and the panes %v", got, formula, kind, panes)
 	}
-	if last := sources[len(sources)-1]; len(sources) != 5 || last[0] != "towns.csv" || len(last[3]) != 64 {
+	if last := sources[len(sources)-1]; len(sources) != 7 || last[0] != "towns.csv" || len(last[3]) != 64 {
 		t.Errorf("the sources are %v", sources)
 	}
+	alignment := func(sheet, cell string) excelize.Alignment {
+		id, _ := book.GetCellStyle(sheet, cell)
+		style, _ := book.GetStyle(id)
+		return *cmp.Or(style.Alignment, &excelize.Alignment{})
+	}
+	if kept, _ := book.GetCellValue("Query", "C2", excelize.Options{RawCellValue: true}); kept != "3333.3333333333335" || alignment("Query", "C1").Horizontal != "right" || !alignment("Sources", "B2").WrapText {
+		t.Errorf("the number is %s under a header with %v, and the sources have %v", kept, alignment("Query", "C1"), alignment("Sources", "B2"))
+	}
+	holdsAll(t, strings.Join(book.GetSheetList(), "|"), "towns|Query|towns 2|sales (query)|Sources")
 }
 
 func TestTheHealthCheckAgreesWithGeoPandas(t *testing.T) {
@@ -215,12 +258,10 @@ func TestTheHealthCheckAgreesWithGeoPandas(t *testing.T) {
 			}
 		}
 	}
-	holdsAll(t, text, "survey.pdf|Could not be read", "survey.md|Ignored: derived from – survey.pdf", "Cloud Stair|–|80|Missing|", "Meridian|61|55|Falls short|more.md|",
-		"Road density|0.5|Set for this run|", "Meridian|The reports disagree", "Heron Ferry|Not usable as written: 1,5", "Atlantis|Not a known district",
+	holdsAll(t, text, "survey.pdf|Could not be read", "survey.md|Ignored: derived from – survey.pdf", "Cloud Stair|–|≥ 80 (direction assumed)|Missing|", "Meridian|61|≤ 55|Falls short|more.md|",
+		"Road density|≥ 0.5|Set for this run|", "Meridian|The reports disagree", "Heron Ferry|Not usable as written: 1,5", "Atlantis|Not a known district",
 		"within 500 m of a primary school.\nSource: knowledge/service-standards.md")
-	if strings.Contains(text, "Made up") {
-		t.Error("the Markdown that is derived from an unreadable file was used")
-	}
+	holdsNone(t, text, "Made up", "Warning", "Cloud Stair|–|≤ 55|", "in this quotation differs from the one")
 	if _, err := exec.LookPath("soffice"); err == nil {
 		folder := t.TempDir()
 		_ = exec.Command("soffice", "-env:UserInstallation=file://"+folder, "--headless", "--convert-to", "pdf", "--outdir", folder, report).Run()
@@ -240,7 +281,7 @@ func TestTheHealthCheckSaysWhatIsMissing(t *testing.T) {
 	app.Refuse(fault.InvalidArgument, "run_workflow", run).Says("None of the materials could be read", "scan.pdf")
 	app.Write("knowledge/表.csv", "指标,区县,数值,目标\n{{SELECT 1}}率,**甲**,85%,90\n")
 	app.Call("run_workflow", run)
-	holdsAll(t, openWord(t, app.Path("deliverables/health_check_report_zh.docx")).text(), "该指标缺失。需要补充住宅和学校数据", "2.7 {{SELECT 1}}率", "**甲**|85|90|未达标|表.csv|")
+	holdsAll(t, openWord(t, app.Path("deliverables/health_check_report_zh.docx")).text(), "该指标缺失。需要补充住宅和学校数据", "2.7 {{SELECT 1}}率", "**甲**|85|≥ 90（方向为推定）|未达标|表.csv|")
 
 	// The second home is 400 m from the school, and 700 m along the road. The first is 50 m off the road, and 400 m along it.
 	point := func(x, y int) string {
@@ -255,4 +296,36 @@ func TestTheHealthCheckSaysWhatIsMissing(t *testing.T) {
 		app.Call("run_workflow", run)
 		app.SQL("SELECT value FROM health_check_indicators WHERE number = 1 AND id = 1").Rows("[[" + want + "]]")
 	}
+}
+
+func TestTheHealthCheckGivesNoVerdictThatItCannotStandBy(t *testing.T) {
+	t.Parallel()
+	at := func(x int) string { return `{"type":"Point","coordinates":[` + strconv.Itoa(500000+x) + ",3400100]}" }
+	app := apptest.New(t, map[string]string{
+		"alidade.toml":        "[limits]\njob_after_seconds = 300",
+		"wards.geojson":       collection(4547, [2]string{`{"name":"A"}`, square(500000, 3400000, 1000)}),
+		"homes.geojson":       collection(4547, [2]string{`{"people":79996}`, at(100)}, [2]string{`{"people":20004}`, at(900)}, [2]string{`{"people":25000}`, at(5000)}),
+		"schools.geojson":     collection(4547, [2]string{`{"level":"primary"}`, at(100)}),
+		"knowledge/rules.txt": "A primary school has a yard.\n\n2.1 Primary school\nAt least 95% of homes lie within 800 m of a primary school, and 80% near a shop.\n",
+		"knowledge/wide.md":   "| district | Noise (dB) | Dust |\n|---|---|---|\n| A | 55 | 0.034 |\n| target | <55 dB | 0.025 |\n| direction | | Lower is better |\n",
+		"knowledge/long.csv": "indicator,district,value,unit,target,direction\nFloods,A,1200,个,10,越低越好\nFruit,A,20,,10,banana\nTorn,A,20,,≤10,at least\nTrees,A,3,,2,\n" +
+			"Park within reach,A,90,%,about 95,\nWater,A,90,%,95%以上,\nFires,,,,,lower\nFires,A,3,,2,\n",
+	})
+	run := args{"workflow": "health-check", "inputs": args{"districts": "wards"}}
+	app.Refuse(fault.InvalidArgument, "run_workflow", run).Says("homes has no field dwellings", "schools has no field kind", "--param dwellings_field= to").Lacks("geom", "script", "line")
+	parameters := args{"dwellings_field": "people", "school_field": "level"}
+	run["parameters"] = parameters
+	app.Call("run_workflow", run).Says("--param school_target=NUMBER", "--param school_target=95", "--param school_m=800", "banana", "for: Trees").Lacks(`"empty"`)
+	text := openWord(t, app.Path("deliverables/health_check_report_en.docx")).text()
+	holdsAll(t, text, "A|1,200|≤ 10|Falls short|", "A|0.034|≤ 0.025|Falls short|", "A|55|< 55|Falls short|", "A|90|≥ 95|Falls short|", "A|3|≤ 2|Falls short|",
+		"A|3|≥ 2 (direction assumed)|Meets it|", "more is assumed to be better", "A|20|–|Not judged|", "A|90|–|Not judged|",
+		"Fruit|–|The direction “banana” is not understood", "Torn|–|The materials give both directions", "The target “about 95” cannot be used",
+		"Primary school within reach|%|79.996|≥ 80 (placeholder)|", "a placeholder of at least 80% is used", "say:\nAt least 95% of homes",
+		"differs from the target that the results here are judged against, which is 80% (placeholder)", "differs from the one that is used here, which is 500 m")
+	if holdsNone(t, text, "20|≥", "Source: knowledge/wide.md"); strings.Count(text, "20.0% of the dwellings") != 2 {
+		t.Errorf("the summary and the method do not both tell of the homes outside:\n%.3000s", text)
+	}
+	parameters["school_target"], run["step"] = 70, "indicators"
+	app.Call("run_workflow", run).Lacks("placeholder")
+	app.SQL("SELECT shown, short FROM health_check_indicators WHERE number = 1 AND id = 1").Rows(`[["80.0",false]]`)
 }

@@ -28,9 +28,9 @@ func stepArgs(name string, more args) args {
 	return all
 }
 
-func (f flow) step(name string, more args) *apptest.Reply {
+func (f flow) step(name string, more args) {
 	f.t.Helper()
-	return f.Call("save_step", stepArgs(name, more))
+	f.Call("save_step", stepArgs(name, more))
 }
 
 // totals saves two steps: the sum for each shop, and the shops above a parameter.

@@ -54,6 +54,12 @@ var searchKnowledge = inWorker(Tool{Name: "search_knowledge", Title: "Search doc
 			return nil, err
 		}
 		out, query := &searchKnowledgeOut{Hits: []knowledge.Hit{}}, fmt.Sprintf("%.500s", strings.TrimSpace(in.Query))
+		if in.File != "" {
+			var err error
+			if in.File, err = knowledge.Resolve(w.Catalog, in.File); err != nil {
+				return nil, err
+			}
+		}
 		if query == "" && in.File != "" {
 			if isFile, err := knowledge.IsFile(w.Catalog, in.File); err != nil {
 				return nil, err
@@ -75,6 +81,8 @@ var searchKnowledge = inWorker(Tool{Name: "search_knowledge", Title: "Search doc
 		}
 		if len(found.Hits) == 0 {
 			out.Notes.Add(note.Empty, "No passage has enough of the query. Try fewer or other words, in the documents' language; without query, the documents are listed.")
+		} else if found.Hits[0].Partial {
+			out.Notes.Add(note.Advisory, "No passage has most of the query. These have only a part, and may be about something else: read them before citing, or try other words.")
 		}
 		out.fill(len(found.Hits), func(i int) knowledge.Hit { return found.Hits[i] }, in.Offset, cmp.Or(in.Limit, usualHits))
 		return out, nil

@@ -42,7 +42,8 @@ func TestKnowledgeInPDFs(t *testing.T) {
 	}
 	app.Write("power.pdf", pdfOf("", "BT /Latin 12 Tf 20 700 Td (In 2020-2035, 10) Tj /Latin 7 Tf 4 Ts (4) Tj /Latin 12 Tf 0 Ts ( ha) Tj ET"))
 	readThrough(app, "power.pdf").Says("In 2020-2035, 10⁴")
-	for _, unrelated := range []string{"量子计算机的发展规划", "chocolate river recipe", "的", `"* OR (`} {
+	lookFor(app, "农田 距离 标准").Is(`{"hits":[{"file":"plan.pdf","page":1,"partial":true}]}`).Says("only a part")
+	for _, unrelated := range []string{"量子计算机的发展规划", "chocolate cake river recipe book", "的", `"* OR (`} {
 		lookFor(app, unrelated).Is(`{"hits":[]}`).Says(`"empty"`)
 	}
 }
@@ -53,7 +54,7 @@ func TestKnowledgeInOfficeFiles(t *testing.T) {
 		"bomb.docx": docxOf(t, strings.Repeat(" ", 65<<20)), "deep.docx": docxOf(t, strings.Repeat("<p>", 999)+strings.Repeat("</p>", 999)),
 		"edited.docx": docxOf(t, `<p><r><t>第一章 用地</t></r></p><p><r><t>面积</t></r><del><r><t>9</t></r></del><r><rPr><vanish/></rPr><t>8</t></r><ins><r><t>10</t></r></ins>`+
 			`<r><rPr><vertAlign val="superscript"/></rPr><t>4</t></r></p><p><chart id="c1"/><chart id="c2"/></p>`)})
-	lookFor(app, "湿地面积").Is(`{"hits":[{"file":"plan.docx","heading":"总则 > 指标"}]}`).Says(`生态 | 湿地面积 | 1234.5`)
+	lookFor(app, "湿地面积").Is(`{"hits":[{"file":"plan.docx","heading":"总则 > 指标"},{"partial":true},{"partial":true}]}`).Says(`生态 | 湿地面积 | 1234.5`)
 	readThrough(app, "book.xlsx").Says(`宜居 | 公园覆盖率 | 85.3% | 2024-01-01\n宜居 | 常住人口 | 1234567.891`, `| 数值\n公园覆盖率 | 85.3%\n常住人口 | 1234567.891`, `"heading":"指标"`)
 	readThrough(app, "edited.docx").Is(`{"hits":[{"heading":"第一章 用地","text":"面积10⁴\n绿地率\n| 全县\n2021 | 35.1%\n2022 |\n2023 | 40%"}]}`).Says("missing from the file")
 	for file, why := range map[string]string{"locked.xlsx": "encrypted", "old.doc": "old format", "empty.docx": "It is empty", "bomb.docx": "too large", "deep.docx": "damaged"} {

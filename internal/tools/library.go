@@ -30,7 +30,7 @@ func (w *work) audience() (*string, error) {
 type listLibraryIn struct {
 	Shelf  library.Shelf `json:"shelf,omitempty" jsonschema:"results, sources, templates or process."`
 	Search string        `json:"search,omitempty"`
-	Item   string        `json:"item,omitempty" jsonschema:"An id: gives its links, layers or steps."`
+	Item   string        `json:"item,omitempty" jsonschema:"An id or name: gives its links, layers or steps."`
 	Offset int           `json:"offset,omitempty"`
 }
 
@@ -64,6 +64,11 @@ var listLibrary = inRunner(Tool{Name: "list_library", Title: "List the library",
 		everywhere, _ := l.Search("", in.Search)
 		for _, item := range everywhere {
 			out.Shelves[item.Shelf]++
+		}
+		if len(found) == 0 && len(everywhere) > 0 {
+			out.Notes.Add(note.Empty, "Nothing on the shelf %s matches. shelves counts what does on the others.", in.Shelf)
+		} else if len(found) == 0 && in.Search != "" {
+			out.Notes.Add(note.Empty, "No item has every word of the search in its name or description. Try fewer words, or none. search_knowledge looks inside documents.")
 		}
 		room := resultBytes - size(out) - 100
 		for i, item := range found[min(in.Offset, len(found)):] {

@@ -61,6 +61,9 @@ func TestTheLibraryShelvesAndLinksEverything(t *testing.T) {
 	app.Call("list_library", args{"shelf": "sources", "offset": 99}).Is(`{"items":[]}`)
 	app.Refuse(fault.InvalidArgument, "list_library", args{"shelf": "attic"})
 	app.Refuse(fault.NotFound, "list_library", args{"item": "dataset:gone"})
+	app.Call("list_library", args{"item": "Big"}).Is(`{"item":{"id":"dataset:big"}}`)
+	app.Call("list_library", args{"item": "report.docx"}).Is(`{"item":{"id":"report:out/report.docx"}}`)
+	app.Call("list_library", args{"search": "nowhere"}).Says("search_knowledge looks inside")
 
 	app.Write("villages.csv", villages+"Dale,40,13,61\n")
 	for _, id := range []string{"dataset:big", "map:overview", "report:out/report.docx"} {

@@ -146,9 +146,10 @@ func tell(s *project.Step) string {
 	if s.Rows == project.NoRows {
 		size = "a raster"
 	}
-	if s.Tool == document.Tool {
+	switch s.Tool {
+	case document.Tool:
 		size, verb = note.Count(s.Rows, "reference"), "written"
-	} else if s.Tool == "export_workflow" {
+	case "export_workflow":
 		size, sources = note.Count(s.Rows, "step"), []string{"a workflow"}
 	}
 	sentence := fmt.Sprintf("%s (%s) was %s from %.600s by %s on %.10s", s.Output, size, verb, cmp.Or(fault.List(sources, 5), "literal values"), s.Caller, s.Time)

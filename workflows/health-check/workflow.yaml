@@ -8,16 +8,17 @@ parameters:
   language: { default: en, one_of: [en, zh], description: The report's language. }
   place: { default: "", description: "The name of the city or county, for the title." }
   template: { default: "", description: A Word file whose styles the report takes. }
+  appendix: { default: full, one_of: [full, short], description: "Whether the appendix gives each query, or only the data." }
   materials: { default: knowledge, description: The folder of policy documents and indicator tables. }
   distance: { default: straight, one_of: [straight, network], description: "Whether distances are straight lines, or walks along the roads." }
   school_m: { default: 500, min: 1, max: 20000, description: "The reach of a primary school, in metres." }
   clinic_m: { default: 1000, min: 1, max: 20000, description: "The reach of a clinic, in metres." }
   park_m: { default: 500, min: 1, max: 20000, description: "The reach of a park, in metres." }
-  school_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is 80." }
-  clinic_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is 80." }
-  park_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is 80." }
-  park_area_target: { type: number, optional: true, min: 0, description: "Square metres a person. Left empty, it comes from an indicator table, or is 8." }
-  road_target: { type: number, optional: true, min: 0, description: "Kilometres of road in a square kilometre. Left empty, it comes from an indicator table, or is 8." }
+  school_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is a placeholder of 80." }
+  clinic_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is a placeholder of 80." }
+  park_target: { type: number, optional: true, min: 0, max: 100, description: "Per cent of homes. Left empty, it comes from an indicator table, or is a placeholder of 80." }
+  park_area_target: { type: number, optional: true, min: 0, description: "Square metres a person. Left empty, it comes from an indicator table, or is a placeholder of 8." }
+  road_target: { type: number, optional: true, min: 0, description: "Kilometres of road in a square kilometre. Left empty, it comes from an indicator table, or is a placeholder of 8." }
   name_field: { default: "", description: "The districts' names. Left empty, it is name, or in a Chinese report name_zh if there is one." }
   key_field: { default: code, description: The field that the districts and the population table share. }
   population_field: { default: residents, description: The number of residents. }
@@ -26,10 +27,15 @@ parameters:
   school_value: { default: primary, description: Its value for a primary school. }
   land_use_field: { default: land_use, description: The class of land use. }
 steps:
+  - name: fields
+    description: Check that the inputs have the fields that the parameters name.
+    reason: All that are missing are told at once.
+    inputs: { districts: townships, population: population, homes: homes, schools: schools, land_use: parcels }
+    outputs: [result]
   - name: districts
     description: Name and number the districts, and give each its area and its residents.
     reason: Every indicator is for a district.
-    inputs: { districts: townships, population: population }
+    inputs: { districts: townships, population: population, checked: "@fields" }
     outputs: [result, names]
     checks:
       - name: Each district has a name of its own and an area
@@ -40,7 +46,7 @@ steps:
     description: Find each home's district, and its distance to the nearest primary school, clinic and park.
     reason: Access is judged from where people live.
     inputs: { districts: "@districts", homes: homes, schools: schools, clinics: clinics, parks: parks, roads: roads }
-    outputs: [result]
+    outputs: [result, left_out]
     checks:
       - name: Each home is counted once, and none as less than nothing
         sql: SELECT count(*) = count(DISTINCT home) AND coalesce(min(dwellings), 0) >= 0, count(*) AS places FROM result
@@ -70,4 +76,4 @@ steps:
   - name: report
     description: Write the review report with its maps, and the indicators as a workbook.
     reason: Each figure in them refers to the table of indicators.
-    inputs: { districts: "@districts", access: "@access", indicators: "@indicators", land: "@amounts.land", files: "@materials.files", reported: "@materials.values" }
+    inputs: { districts: "@districts", access: "@access", left_out: "@access.left_out", indicators: "@indicators", land: "@amounts.land", files: "@materials.files", reported: "@materials.values" }

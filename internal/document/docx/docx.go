@@ -20,8 +20,11 @@ type Document struct {
 	Options
 	parts *parts
 	// styles go from our names to the IDs that they have in this file.
-	styles   map[Style]string
-	body     strings.Builder
+	styles map[Style]string
+	body   strings.Builder
+	// Warning, if any, is shown where PlaceWarning was called.
+	Warning string
+
 	headings []heading
 	lists    []list
 	// ids counts whatever needs a number of its own.
@@ -159,8 +162,11 @@ func (d *Document) Heading(level int, runs []Run, newPage bool) {
 // PageBreak starts a new page.
 func (d *Document) PageBreak() { d.body.WriteString(`<w:p><w:r><w:br w:type="page"/></w:r></w:p>`) }
 
-// contentsMark cannot be in a user's text, which has no control characters.
-const contentsMark = "\x00"
+// These marks cannot be in a user's text, which has no control characters.
+const contentsMark, warningMark = "\x00", "\x01"
+
+// PlaceWarning keeps a place for what is known only once the rest is written.
+func (d *Document) PlaceWarning() { d.body.WriteString(warningMark) }
 
 // Contents adds the table of contents, which will list the headings that come later too.
 func (d *Document) Contents() { d.body.WriteString(contentsMark) }
@@ -217,7 +223,11 @@ func (d *Document) caption(c Caption, properties string) {
 
 // Write finishes the file.
 func (d *Document) Write(file io.Writer) error {
-	body := d.body.String()
+	var box string
+	if d.Warning != "" {
+		box = d.paragraph(warning, "", d.runs(Run{Text: d.Warning}))
+	}
+	body := strings.Replace(d.body.String(), warningMark, box, 1)
 	if strings.Contains(body, contentsMark) {
 		body = strings.ReplaceAll(body, contentsMark, d.contents())
 		d.parts.updateFieldsOnOpening()

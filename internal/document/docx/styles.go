@@ -23,6 +23,7 @@ const (
 	normal          Style = "Normal"
 	caption         Style = "caption"
 	figure          Style = "Figure"
+	warning         Style = "Warning"
 	footer          Style = "footer"
 	listItem        Style = "List Paragraph"
 	tableText       Style = "Table Text"
@@ -68,6 +69,7 @@ func (d *Document) definitions() []definition {
 		{figure, "<w:keepNext/>" + spacing(160, 0) + flush + centred, ""},
 		{Quote, `<w:keepNext/><w:pBdr><w:left w:val="single" w:sz="18" w:space="10" w:color="9DB7D1"/></w:pBdr>` + spacing(100, 60) + `<w:ind w:left="420" w:right="420"/>`, `<w:rFonts w:eastAsia="楷体"/>`},
 		{Remark, spacing(40, 160) + flush, faint + size(9)},
+		{warning, `<w:pBdr><w:left w:val="single" w:sz="24" w:space="8" w:color="C4491A"/></w:pBdr><w:shd w:val="clear" w:color="auto" w:fill="FCEBE3"/>` + spacing(280, 200) + flush, `<w:b/><w:color w:val="8A2C0A"/>`},
 		{Code, `<w:shd w:val="clear" w:color="auto" w:fill="F4F6F8"/>` + spacing(60, 140) + flush, `<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/>` + size(9)},
 		{listItem, d.say(spacing(0, 70), `<w:spacing w:after="40" w:line="400" w:lineRule="atLeast"/>`), ""},
 		{tableText, `<w:spacing w:before="30" w:after="30" w:line="230" w:lineRule="atLeast"/>` + flush, size(9)},

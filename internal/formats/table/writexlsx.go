@@ -9,8 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -26,12 +29,23 @@ const (
 
 var errMeasured = errors.New("enough rows were measured")
 
+// Sheet is rows, and how a reader should see them.
+type Sheet struct {
+	layer.Output
+	// Format, if set, is asked for each number. Without it every digit shows.
+	Format func(column int, value float64) NumberFormat
+	// Wrap breaks long texts into lines.
+	Wrap bool
+}
+
 // An xlsxWriter streams one sheet. It writes the XML itself because excelize cuts numbers to 15 digits.
 // Text is stored as strings, which a spreadsheet never runs, so none needs an apostrophe.
 type xlsxWriter struct {
+	sheet   Sheet
 	flat    *flatOutput
 	output  *bufio.Writer
 	letters []string
+	widths  []int
 	rows    int64
 	line    []byte
 
@@ -43,12 +57,12 @@ func writeXLSX(path string, out layer.Output) (note.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	notes, err := WriteWorkbook(file, filepath.Base(path), []layer.Output{out})
+	notes, err := WriteWorkbook(file, filepath.Base(path), []Sheet{{Output: out}})
 	return notes, cmp.Or(err, file.Close())
 }
 
-// WriteWorkbook writes each output to a sheet. name is the file's, for notes.
-func WriteWorkbook(file io.Writer, name string, sheets []layer.Output) (notes note.List, err error) {
+// WriteWorkbook writes the sheets. name is the file's, for notes.
+func WriteWorkbook(file io.Writer, name string, sheets []Sheet) (notes note.List, err error) {
 	archive := zip.NewWriter(file)
 	for _, part := range fixedParts(SheetNames(sheets)) {
 		output, err := archive.Create(part.name)
@@ -72,18 +86,18 @@ func WriteWorkbook(file io.Writer, name string, sheets []layer.Output) (notes no
 	return notes, archive.Close()
 }
 
-func writeSheet(output io.Writer, name string, out layer.Output) (note.List, error) {
+func writeSheet(output io.Writer, name string, out Sheet) (note.List, error) {
 	if out.Rows >= MaxSheetRows {
 		return nil, errTooManyRows(name)
 	}
-	flat, err := flatten(name, out)
+	flat, err := flatten(name, out.Output)
 	if err != nil {
 		return nil, err
 	}
 	if len(flat.fields) > MaxColumns {
 		return nil, fault.New(fault.Limit, "%s would have more than the %d columns that Excel holds.", flat.name, MaxColumns).WithHint("Select fewer columns with run_sql.")
 	}
-	w := &xlsxWriter{flat: flat, output: bufio.NewWriterSize(output, chunkBytes)}
+	w := &xlsxWriter{sheet: out, flat: flat, output: bufio.NewWriterSize(output, chunkBytes)}
 	if err := w.writeSheet(); err != nil {
 		return nil, err
 	}
@@ -105,7 +119,7 @@ func (w *xlsxWriter) writeSheet() error {
 	if err != nil {
 		return err
 	}
-	w.line = append(w.line, sheetStart+"<cols>"...)
+	w.line, w.widths = append(w.line, sheetStart+"<cols>"...), widths
 	header := make([]any, len(widths))
 	for i, width := range widths {
 		w.line = fmt.Appendf(w.line, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width)
@@ -135,6 +149,12 @@ func (w *xlsxWriter) measure() ([]int, error) {
 			text := gridCell(value).String()
 			if t, ok := value.(time.Time); ok {
 				text = formatTime(t.Truncate(time.Second), w.flat.fields[i].Type)
+			} else if number, ok := value.(float64); ok && w.sheet.Format != nil {
+				text = strconv.FormatFloat(number, 'f', min(w.sheet.Format(i, number).Decimals, mostDecimals), 64)
+			}
+			if kind := w.flat.fields[i].Type; w.sheet.Format != nil && (kind == layer.Int || kind == layer.Float) {
+				// A number that its separators make too wide would show as ###.
+				text += strings.Repeat(",", len(text)/3)
 			}
 			widths[i] = max(widths[i], columnWidth(text))
 		}
@@ -163,11 +183,34 @@ func columnWidth(text string) int {
 	return max(width, narrowest)
 }
 
+// height makes room for wrapped text, in points, since not every program does so on opening.
+func (w *xlsxWriter) height(values []any) int {
+	const linePoints, tallest = 15, 409
+	most := 1
+	for i, value := range values {
+		text, _ := value.(string)
+		lines := 0
+		for line := range strings.SplitSeq(text, "\n") {
+			// A Chinese character has three bytes and is two letters wide. Some of each line is lost to whole words.
+			letters := (len(line) + utf8.RuneCountInString(line)) / 2
+			if lines++; letters > w.widths[i]-2 {
+				lines += letters * 6 / 5 / w.widths[i]
+			}
+		}
+		most = max(most, lines)
+	}
+	return min(most*linePoints, tallest)
+}
+
 func (w *xlsxWriter) writeRow(values []any) error {
 	if w.rows++; w.rows > MaxSheetRows {
 		return errTooManyRows(w.flat.name)
 	}
-	w.line = fmt.Appendf(w.line, `<row r="%d">`, w.rows)
+	if w.sheet.Wrap {
+		w.line = fmt.Appendf(w.line, `<row r="%d" ht="%d" customHeight="1">`, w.rows, w.height(values))
+	} else {
+		w.line = fmt.Appendf(w.line, `<row r="%d">`, w.rows)
+	}
 	for i, value := range values {
 		w.appendValue(i, value)
 	}
@@ -189,13 +232,13 @@ func (w *xlsxWriter) appendValue(column int, value any) {
 		}
 	case int64:
 		if v > -1e15 && v < 1e15 {
-			w.appendNumber(column, styleInteger, float64(v))
+			w.appendAmount(column, styleInteger, float64(v))
 		} else {
 			w.long++
 			w.appendText(column, strconv.FormatInt(v, 10))
 		}
 	case float64:
-		w.appendNumber(column, stylePlain, v)
+		w.appendAmount(column, stylePlain, v)
 	case time.Duration:
 		w.appendNumber(column, styleTime, float64(v)/float64(day))
 	case time.Time:
@@ -206,6 +249,13 @@ func (w *xlsxWriter) appendValue(column int, value any) {
 func (w *xlsxWriter) startCell(column int, style cellStyle) {
 	w.line = strconv.AppendInt(append(append(w.line, `<c r="`...), w.letters[column]...), w.rows, 10)
 	w.line = append(strconv.AppendInt(append(w.line, `" s="`...), int64(style), 10), '"')
+}
+
+func (w *xlsxWriter) appendAmount(column int, style cellStyle, v float64) {
+	if w.sheet.Format != nil {
+		style = w.sheet.Format(column, v).style()
+	}
+	w.appendNumber(column, style, v)
 }
 
 func (w *xlsxWriter) appendNumber(column int, style cellStyle, v float64) {
@@ -223,8 +273,13 @@ func (w *xlsxWriter) appendText(column int, text string) {
 		w.cut++
 	}
 	style := styleText
-	if w.rows == 1 {
+	switch kind := w.flat.fields[column].Type; {
+	case w.rows == 1 && slices.Contains([]layer.Type{layer.Int, layer.Float, layer.Date, layer.Time, layer.Timestamp, layer.TimestampTZ}, kind):
+		style = styleNumberHeader
+	case w.rows == 1:
 		style = styleHeader
+	case w.sheet.Wrap:
+		style = styleWrapped
 	}
 	w.startCell(column, style)
 	w.line = append(appendEscaped(append(w.line, ` t="inlineStr"><is><t xml:space="preserve">`...), text), "</t></is></c>"...)

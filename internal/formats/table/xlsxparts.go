@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
-
-	"github.com/alidade-gis/alidade/internal/formats/layer"
 )
 
 const (
@@ -32,14 +30,50 @@ const (
 	styleDate
 	styleTime
 	styleTimestamp
+	styleNumberHeader
+	styleWrapped
+	// styleFixed is the first of the styles for a NumberFormat.
+	styleFixed
 )
 
-const stylesXML = `<styleSheet ` + sheetNamespace + `><numFmts count="3"><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>` +
-	`<numFmt numFmtId="165" formatCode="hh:mm:ss"/><numFmt numFmtId="166" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/></numFmts>` +
+const mostDecimals = 12
+
+// NumberFormat is how a cell shows its number, which it keeps whole.
+type NumberFormat struct {
+	Decimals int
+	Grouped  bool
+}
+
+// Pattern is the format as Excel writes it.
+func (f NumberFormat) Pattern() string {
+	return map[bool]string{true: "#,##"}[f.Grouped] + strings.TrimSuffix("0."+strings.Repeat("0", f.Decimals), ".")
+}
+
+func (f NumberFormat) style() cellStyle {
+	if f.Decimals > mostDecimals {
+		return stylePlain
+	} else if f.Grouped {
+		return styleFixed + cellStyle(2*f.Decimals+1)
+	}
+	return styleFixed + cellStyle(2*f.Decimals)
+}
+
+func stylesXML() string {
+	const fixed, firstID = 2 * (mostDecimals + 1), 167
+	var formats, styles string
+	for i := range fixed {
+		formats += fmt.Sprintf(`<numFmt numFmtId="%d" formatCode="%s"/>`, firstID+i, NumberFormat{i / 2, i%2 == 1}.Pattern())
+		styles += fmt.Sprintf(`<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>`, firstID+i)
+	}
+	return fmt.Sprintf(stylesForm, 3+fixed, formats, styleFixed+fixed, styles)
+}
+
+const stylesForm = `<styleSheet ` + sheetNamespace + `><numFmts count="%d"><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>` +
+	`<numFmt numFmtId="165" formatCode="hh:mm:ss"/><numFmt numFmtId="166" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/>%s</numFmts>` +
 	`<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
 	`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
 	`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
-	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs count="7">` +
+	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs count="%d">` +
 	`<xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
 	`<xf numFmtId="49" fontId="1" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>` +
 	`<xf numFmtId="1" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
@@ -47,7 +81,9 @@ const stylesXML = `<styleSheet ` + sheetNamespace + `><numFmts count="3"><numFmt
 	`<xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
 	`<xf numFmtId="165" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
 	`<xf numFmtId="166" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
-	`</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
+	`<xf numFmtId="49" fontId="1" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1" applyAlignment="1"><alignment horizontal="right"/></xf>` +
+	`<xf numFmtId="49" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment vertical="top" wrapText="1"/></xf>` +
+	`%s</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 
 type fixedPart struct{ name, content string }
 
@@ -72,12 +108,12 @@ func fixedParts(names []string) []fixedPart {
 			`<sheets>` + sheets + `</sheets></workbook>`},
 		{"xl/_rels/workbook.xml.rels", relationsStart +
 			relations + `<Relationship Id="rIdStyles" Type="` + relationTypes + `/styles" Target="styles.xml"/></Relationships>`},
-		{"xl/styles.xml", stylesXML},
+		{"xl/styles.xml", stylesXML()},
 	}
 }
 
 // SheetNames gives each sheet a name of its own that Excel accepts.
-func SheetNames(sheets []layer.Output) (names []string) {
+func SheetNames(sheets []Sheet) (names []string) {
 	for _, sheet := range sheets {
 		name := sheetName(sheet.Name)
 		short, _ := cutTo(name, maxSheetNameChars-4)

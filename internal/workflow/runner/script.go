@@ -298,6 +298,9 @@ func (t *task) confine(tool string, a arguments) error {
 	} else if name != "" && !slices.Contains(slices.Collect(maps.Values(t.maps)), name) {
 		return refuse("Make it with create_map, whose source may be another map.", "A step works only on its own maps, and on those among its inputs.")
 	}
+	if tool == "write_document" && a["path"] == nil {
+		return refuse("Give path, a file's name alone.", "A step rebuilds no document in its place.")
+	}
 	if file := a.text("path"); a["path"] != nil {
 		if t.node.Draft || t.answering {
 			return refuse("Make the step final.", "Only a final step in a run has deliverables.")

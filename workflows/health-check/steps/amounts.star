@@ -23,8 +23,6 @@ save("result", "SELECT id, (%s)::DOUBLE AS park_m2, (%s)::DOUBLE AS road_km FROM
 if holds("land_use", 2):
     field = params["land_use_field"]
     described = [f for f in describe_data("land_use")["fields"] if f["name"].lower() == field.lower()]
-    if not described:
-        fail("The input land_use has no field %s. Set the parameter land_use_field to one of: %s" % (field, ", ".join(fields("land_use"))))
     save("labels", [{"code": code, "label": label} for code, label in described[0].get("codes", {}).items()] + [{"code": "", "label": ""}])
     save("land", """
         SELECT id, class, coalesce(nullif(label, ''), class) AS label, km2

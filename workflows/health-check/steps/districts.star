@@ -1,20 +1,11 @@
-def need(dataset, parameter, field):
-    names = fields(dataset)
-    if field.lower() not in [name.lower() for name in names]:
-        fail("The input %s has no field %s. Set the parameter %s to one of: %s" % (dataset, field, parameter, ", ".join(names)))
-    return quote(field)
-
 own = fields("districts")
-name = params["name_field"] or ("name_zh" if params["language"] == "zh" and "name_zh" in own else "name")
-name = need("districts", "name_field", name)
+name = quote(sql("FROM checked")[0]["name_field"])
 
 residents = "NULL"
 if inputs["population"]:
-    key = need("districts", "key_field", params["key_field"])
-    need("population", "key_field", params["key_field"])
-    count = need("population", "population_field", params["population_field"])
+    key, count = quote(params["key_field"]), quote(params["population_field"])
     if sql("SELECT 1 FROM population WHERE {0} IS NOT NULL GROUP BY {0} HAVING count(*) > 1 LIMIT 1".format(key)):
-        fail("The input population has several rows for one %s. Keep one row for each district" % params["key_field"])
+        fail("The input population has several rows for one %s." % params["key_field"], hint = "Keep one row for each district.")
     residents = "(SELECT p.{0} FROM population p WHERE p.{1}::VARCHAR = d.{1}::VARCHAR)".format(count, key)
 
 save("result", """
