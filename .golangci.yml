@@ -56,6 +56,8 @@ linters:
             - { pkg: github.com/alidade-gis/alidade/internal/script, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/pack, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/knowledge, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/document, desc: the capabilities layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/library, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/studio, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/render, desc: the capabilities layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/maps, desc: the capabilities layer is above this package }

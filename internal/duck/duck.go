@@ -19,7 +19,7 @@ type Error string
 
 func (e Error) Error() string { return string(e) }
 
-// DB is an in-memory database with one connection. Only Progress may be called concurrently.
+// DB is an in-memory database with one connection. Only Progress and Interrupt may be called concurrently.
 type DB struct {
 	db   ddb.Database
 	conn ddb.Connection
@@ -61,6 +61,9 @@ func (d *DB) Progress() float64 {
 	percent, _, _ := ddb.QueryProgressTypeMembers(&progress)
 	return percent / 100
 }
+
+// Interrupt makes the running statement fail.
+func (d *DB) Interrupt() { ddb.Interrupt(d.conn) }
 
 // Exec runs statements and discards their results.
 func (d *DB) Exec(sql string) error {

@@ -22,6 +22,8 @@ type Overload struct {
 	Result Type
 	// SeesNulls asks for a call even when an argument is the constant NULL.
 	SeesNulls bool
+	// Costly keeps DuckDB from copying the call into a filter on its result, and so making it twice.
+	Costly bool
 	// Run fills out for every row of in. DuckDB calls it from several threads at once.
 	Run func(in Chunk, out *Vector) error
 }
@@ -41,6 +43,9 @@ func (d *DB) Register(name string, overloads ...Overload) error {
 		})
 		if overload.SeesNulls {
 			ddb.ScalarFunctionSetSpecialHandling(function)
+		}
+		if overload.Costly {
+			ddb.ScalarFunctionSetVolatile(function)
 		}
 		handle := C.malloc(C.sizeof_uintptr_t)
 		*(*cgo.Handle)(handle) = cgo.NewHandle(overload.Run)

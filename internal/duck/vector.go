@@ -79,15 +79,20 @@ func (v *Vector) Bytes(row int) []byte {
 
 // SetBytes writes head followed by tail to a row of a text or blob vector. Flush must follow the last write.
 func (v *Vector) SetBytes(row int, head, tail []byte) {
-	slot := At[stringSlot](v, row)
-	*slot = stringSlot{length: uint32(len(head) + len(tail))}
-	copy(slot.inline[copy(slot.inline[:], head):], tail)
-	if int(slot.length) > len(slot.inline) {
-		*At[uint64](v, 2*row+1) = 0
-		v.long = append(v.long, longString{row, len(v.heap)})
-		if v.heap = append(append(v.heap, head...), tail...); len(v.heap) > 1<<18 {
-			v.Flush()
-		}
+	slot, start := At[stringSlot](v, row), len(v.heap)
+	if *slot = (stringSlot{length: uint32(len(head) + len(tail))}); int(slot.length) <= len(slot.inline) {
+		copy(slot.inline[copy(slot.inline[:], head):], tail)
+		return
+	}
+	if len(head) == 4 {
+		v.heap = append(v.heap, head[0], head[1], head[2], head[3])
+	} else if head != nil {
+		v.heap = append(v.heap, head...)
+	}
+	v.heap = append(v.heap, tail...)
+	*(*[4]byte)(slot.inline[:]) = [4]byte(v.heap[start:])
+	if v.long = append(v.long, longString{row, start}); len(v.heap) > 1<<18 {
+		v.Flush()
 	}
 }
 

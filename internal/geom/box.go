@@ -11,13 +11,25 @@ func EmptyBox() Box { return Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.In
 // Bounds is the smallest box around g.
 func (g Geometry) Bounds() Box {
 	box := EmptyBox()
-	for i, stride := 0, g.Layout.Stride(); i < len(g.Coords); i += stride {
-		box.Add(g.Coords[i], g.Coords[i+1])
-	}
-	for _, part := range g.Parts {
-		box = box.Union(part.Bounds())
-	}
+	box.cover(&g)
 	return box
+}
+
+func (b *Box) cover(g *Geometry) {
+	grown, xy, stride := *b, g.Coords, g.Layout.Stride()
+	// min and max need no branch, but a NaN would spoil them.
+	for i := 0; i+1 < len(xy); i += stride {
+		grown = Box{min(grown.MinX, xy[i]), min(grown.MinY, xy[i+1]), max(grown.MaxX, xy[i]), max(grown.MaxY, xy[i+1])}
+	}
+	if !math.IsNaN(grown.MinX) && !math.IsNaN(grown.MinY) {
+		*b, xy = grown, nil
+	}
+	for i := 0; i+1 < len(xy); i += stride {
+		b.Add(xy[i], xy[i+1])
+	}
+	for i := range g.Parts {
+		b.cover(&g.Parts[i])
+	}
 }
 
 // Add grows the box to hold a point.
@@ -78,4 +90,9 @@ func (b Box) Slice() []float64 {
 		return nil
 	}
 	return []float64{b.MinX, b.MinY, b.MaxX, b.MaxY}
+}
+
+// Intersection is what two boxes share, which may be empty.
+func (b Box) Intersection(o Box) Box {
+	return Box{max(b.MinX, o.MinX), max(b.MinY, o.MinY), min(b.MaxX, o.MaxX), min(b.MaxY, o.MaxY)}
 }

@@ -90,7 +90,12 @@ func Collect(members []Geometry) Geometry {
 }
 
 // Len is the number of vertices in a Point or LineString.
-func (g Geometry) Len() int { return len(g.Coords) / g.Layout.Stride() }
+func (g Geometry) Len() int {
+	if g.Layout == XY {
+		return len(g.Coords) / 2 // spares a division
+	}
+	return len(g.Coords) / g.Layout.Stride()
+}
 
 // Vertex returns the ordinates of vertex i of a Point or LineString.
 func (g Geometry) Vertex(i int) []float64 {
@@ -155,8 +160,12 @@ func (g Geometry) Points() Geometry {
 // NumPoints counts all vertices.
 func (g Geometry) NumPoints() int {
 	n := g.Len()
-	for _, part := range g.Parts {
-		n += part.NumPoints()
+	for i := range g.Parts {
+		if part := &g.Parts[i]; part.Parts == nil {
+			n += part.Len()
+		} else {
+			n += part.NumPoints()
+		}
 	}
 	return n
 }

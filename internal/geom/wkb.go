@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unsafe"
 )
 
 // ErrCurved is returned for circular arcs and surfaces, which must be linearised first.
@@ -24,6 +25,29 @@ const (
 func ParseWKB(wkb []byte) (Geometry, error) {
 	g, _, err := ParseEWKB(wkb)
 	return g, err
+}
+
+// Buffer parses one geometry after another into the same memory.
+type Buffer struct {
+	coords []float64
+	parts  []Geometry
+}
+
+// ParseWKB gives a geometry that is good until the buffer's next use.
+func (b *Buffer) ParseWKB(wkb []byte) (Geometry, error) {
+	b.coords, b.parts = b.coords[:0], b.parts[:0]
+	r := wkbReader{rest: wkb, buffer: b}
+	g := r.geometry(0)
+	return g, r.err
+}
+
+// claim takes the next n items of an array, and starts a larger one when that is full.
+func claim[T any](array *[]T, n int) []T {
+	if len(*array)+n > cap(*array) {
+		*array = make([]T, 0, 2*(cap(*array)+n))
+	}
+	*array = (*array)[:len(*array)+n]
+	return (*array)[len(*array)-n : len(*array) : len(*array)]
 }
 
 // ParseEWKB is ParseWKB that also returns the SRID, or 0.
@@ -60,6 +84,7 @@ type wkbReader struct {
 	bigEndian bool
 	srid      int
 	err       error
+	buffer    *Buffer
 }
 
 func (r *wkbReader) fail(err error) {
@@ -85,7 +110,7 @@ func (r *wkbReader) uint32() uint32 {
 // count reads a number of items, refusing one that the remaining bytes cannot hold.
 func (r *wkbReader) count(leastBytesEach int) int {
 	n := int(r.uint32())
-	if n > len(r.rest)/leastBytesEach {
+	if n*leastBytesEach > len(r.rest) {
 		r.fail(errShortWKB)
 		return 0
 	}
@@ -99,10 +124,15 @@ func (r *wkbReader) floats(n int) []float64 {
 	if n == 0 || r.err != nil {
 		return nil
 	}
-	out, data := make([]float64, n), r.rest[:8*n]
-	for i := range out {
-		out[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i : 8*i+8]))
+	var out []float64
+	if r.buffer != nil {
+		out = claim(&r.buffer.coords, n)
+	} else {
+		out = make([]float64, n)
 	}
+	data := r.rest[:8*n]
+	// DuckDB is built only for little-endian machines.
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&out[0])), 8*n), data)
 	for i := 0; r.bigEndian && i < n; i++ {
 		out[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:]))
 	}
@@ -154,11 +184,20 @@ func (r *wkbReader) geometry(depth int) Geometry {
 	case LineString:
 		g.Coords = r.floats(r.count(8*stride) * stride)
 	case Polygon:
-		for range r.count(4) {
-			g.Parts = append(g.Parts, Geometry{Kind: LineString, Layout: g.Layout, Coords: r.floats(r.count(8*stride) * stride)})
+		if rings := r.count(4); r.buffer != nil && rings > 0 {
+			g.Parts = claim(&r.buffer.parts, rings)
+		} else if rings > 0 {
+			g.Parts = make([]Geometry, rings)
+		}
+		for i := range g.Parts {
+			g.Parts[i] = Geometry{Kind: LineString, Layout: g.Layout, Coords: r.floats(r.count(8*stride) * stride)}
 		}
 	default:
-		for range r.count(9) {
+		count := r.count(9)
+		if g.Kind == MultiPoint && g.Layout == XY && r.plainPoints(&g, count) {
+			break
+		}
+		for range count {
 			member := r.geometry(depth + 1)
 			if r.err == nil && g.Kind != Collection && member.Kind != g.Kind-3 {
 				r.fail(fmt.Errorf("a %s holds a %s", g.Kind, member.Kind))
@@ -170,6 +209,23 @@ func (r *wkbReader) geometry(depth int) Geometry {
 		}
 	}
 	return g
+}
+
+// plainPoints reads the members of a MultiPoint into one array, or nothing unless PointFromWKB reads them all.
+func (r *wkbReader) plainPoints(g *Geometry, count int) bool {
+	if count == 0 || len(r.rest) < count*PointWKBSize {
+		return false
+	}
+	parts, xy := make([]Geometry, count), make([]float64, 2*count)
+	for i := range parts {
+		var ok bool
+		if xy[2*i], xy[2*i+1], ok = PointFromWKB(r.rest[i*PointWKBSize:][:PointWKBSize]); !ok {
+			return false
+		}
+		parts[i].Kind, parts[i].Coords = Point, xy[2*i:2*i+2:2*i+2]
+	}
+	g.Parts, r.rest = parts, r.rest[count*PointWKBSize:]
+	return true
 }
 
 // WKB encodes g as little-endian ISO WKB.

@@ -14,17 +14,22 @@ const radian = math.Pi / 180
 // Ellipsoid is a figure of the earth.
 type Ellipsoid struct {
 	*proj.Geodesic
-	a, b, e2 float64
+	// e2 and second2 are the squares of its two eccentricities.
+	a, b, e2, second2 float64
 }
 
 // NewEllipsoid prepares an ellipsoid from its semi-major axis in metres and its flattening.
 func NewEllipsoid(semiMajor, flattening float64) *Ellipsoid {
-	return &Ellipsoid{proj.NewGeodesic(semiMajor, flattening), semiMajor, semiMajor * (1 - flattening), flattening * (2 - flattening)}
+	e2 := flattening * (2 - flattening)
+	return &Ellipsoid{proj.NewGeodesic(semiMajor, flattening), semiMajor, semiMajor * (1 - flattening), e2, e2 / (1 - e2)}
 }
 
 // Length is the geodesic distance between two vertices.
 func (e *Ellipsoid) Length(a, b []float64) float64 {
-	metres, _ := e.Inverse(a[0], a[1], b[0], b[1])
+	metres, ok := e.shortLength(a, b)
+	if !ok {
+		metres, _ = e.Inverse(a[0], a[1], b[0], b[1])
+	}
 	return metres
 }
 
@@ -53,7 +58,17 @@ func (e *Ellipsoid) Densify(g geom.Geometry, most float64) geom.Geometry {
 
 // Area is the area of the polygons in g, with geodesic edges.
 func (e *Ellipsoid) Area(g geom.Geometry) float64 {
-	return g.SumRings(func(ring geom.Geometry) float64 { return e.RingArea(ring.Coords, ring.Layout.Stride()) })
+	return g.SumRings(func(ring geom.Geometry) float64 {
+		strip, xy, stride := Strip{Ellipsoid: e}, ring.Coords, ring.Layout.Stride()
+		for i := 0; i < len(xy) && !strip.Long; i += stride {
+			next := (i + stride) % len(xy)
+			strip.Add(xy[i], xy[i+1], xy[next], xy[next+1])
+		}
+		if strip.Long {
+			return e.RingArea(xy, stride)
+		}
+		return strip.Area
+	})
 }
 
 // DrawnArea is the area of the polygons in g, with edges that are straight in lon/lat.
@@ -69,9 +84,9 @@ func (e *Ellipsoid) DrawnArea(g geom.Geometry) float64 {
 
 // areaFromEquator is the area between the equator and a parallel, for one radian of longitude.
 func (e *Ellipsoid) areaFromEquator(lat float64) float64 {
-	sin := math.Sin(lat * radian)
-	if e.e2 == 0 {
-		return e.a * e.a * sin
+	sin, _ := sincos(lat)
+	if e.e2 == 0 || e.isEarthLike() {
+		return e.areaBelow(sin)
 	}
 	eccentricity := math.Sqrt(e.e2)
 	return e.b * e.b / 2 * (sin/(1-e.e2*sin*sin) + math.Atanh(eccentricity*sin)/eccentricity)

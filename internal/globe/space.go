@@ -12,24 +12,24 @@ import (
 
 // Place is the earth-centred position of a vertex.
 func (e *Ellipsoid) Place(vertex []float64) index.Vector {
-	sinLon, cosLon := math.Sincos(vertex[0] * radian)
+	sinLon, cosLon := sincos(vertex[0])
 	fromAxis, z := e.meridian(vertex[1])
 	return index.Vector{fromAxis * cosLon, fromAxis * sinLon, z}
 }
 
 func (e *Ellipsoid) meridian(lat float64) (fromAxis, z float64) {
-	sin, cos := math.Sincos(lat * radian)
+	sin, cos := sincos(lat)
 	normal := e.a / math.Sqrt(1-e.e2*sin*sin)
 	return normal * cos, normal * (1 - e.e2) * sin
 }
 
 // Locate is the longitude and latitude of a position on the surface.
 func (e *Ellipsoid) Locate(p index.Vector) (lon, lat float64) {
-	return math.Atan2(p[1], p[0]) / radian, math.Atan2(p[2], (1-e.e2)*math.Hypot(p[0], p[1])) / radian
+	return math.Atan2(p.Y, p.X) / radian, math.Atan2(p.Z, (1-e.e2)*math.Hypot(p.X, p.Y)) / radian
 }
 
 func (e *Ellipsoid) toSurface(p index.Vector) index.Vector {
-	return p.Times(1 / math.Sqrt((p[0]*p[0]+p[1]*p[1])/(e.a*e.a)+p[2]*p[2]/(e.b*e.b)))
+	return p.Times(1 / math.Sqrt((p.X*p.X+p.Y*p.Y)/(e.a*e.a)+p.Z*p.Z/(e.b*e.b)))
 }
 
 // Sag bounds how far the surface rises above a chord.
@@ -37,14 +37,13 @@ func (e *Ellipsoid) Sag(chord float64) float64 { return chord * chord / (4 * e.b
 
 // Foot is the point of the arc from a to b that is nearest to p.
 func (e *Ellipsoid) Foot(p, a, b index.Vector) index.Vector {
-	normal := a.Cross(b.Minus(a))
-	if size := normal.Dot(normal); size > 0 {
-		foot := p.Minus(normal.Times(p.Minus(a).Dot(normal) / size))
-		if foot.Dot(foot) > 0 && onArc(foot, a, b, normal) {
+	// Moving p into the arc's plane does not change whether it is abreast of the arc.
+	if normal := a.Cross(b.Minus(a)); onArc(p, a, b, normal) {
+		if foot := p.Minus(normal.Times(p.Minus(a).Dot(normal) / normal.Dot(normal))); foot.Dot(foot) > 0 {
 			return e.toSurface(foot)
 		}
 	}
-	if p.Minus(a).Norm() <= p.Minus(b).Norm() {
+	if toA, toB := p.Minus(a), p.Minus(b); toA.Dot(toA) <= toB.Dot(toB) {
 		return a
 	}
 	return b

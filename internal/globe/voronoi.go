@@ -38,12 +38,12 @@ func Voronoi(places [][2]float64, flattening float64) []geom.Geometry {
 		})
 		var coords []float64
 		for _, v := range traceCell(cell) {
-			conformal := math.Asinh(v[2] / math.Hypot(v[0], v[1]))
+			conformal := math.Asinh(v.Z / math.Hypot(v.X, v.Y))
 			lat := math.Atan(math.Sinh(conformal))
 			for range 4 {
 				lat = math.Atan(math.Sinh(conformal + stretch(lat)))
 			}
-			coords = append(coords, math.Atan2(v[1], v[0])*180/math.Pi, lat*180/math.Pi)
+			coords = append(coords, math.Atan2(v.Y, v.X)*180/math.Pi, lat*180/math.Pi)
 		}
 		rings[i] = geom.NewLine(append(coords, coords[:2]...)...)
 	}

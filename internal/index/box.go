@@ -8,24 +8,24 @@ import (
 	"github.com/alidade-gis/alidade/internal/geom"
 )
 
-// Vector is a position or direction in space.
-type Vector [3]float64
+// Vector is a position or direction in space. It is a struct, because Go keeps no array in registers.
+type Vector struct{ X, Y, Z float64 }
 
 // Plus adds.
-func (v Vector) Plus(o Vector) Vector { return Vector{v[0] + o[0], v[1] + o[1], v[2] + o[2]} }
+func (v Vector) Plus(o Vector) Vector { return Vector{v.X + o.X, v.Y + o.Y, v.Z + o.Z} }
 
 // Minus subtracts.
-func (v Vector) Minus(o Vector) Vector { return Vector{v[0] - o[0], v[1] - o[1], v[2] - o[2]} }
+func (v Vector) Minus(o Vector) Vector { return Vector{v.X - o.X, v.Y - o.Y, v.Z - o.Z} }
 
 // Times scales.
-func (v Vector) Times(k float64) Vector { return Vector{v[0] * k, v[1] * k, v[2] * k} }
+func (v Vector) Times(k float64) Vector { return Vector{v.X * k, v.Y * k, v.Z * k} }
 
 // Dot is the scalar product.
-func (v Vector) Dot(o Vector) float64 { return v[0]*o[0] + v[1]*o[1] + v[2]*o[2] }
+func (v Vector) Dot(o Vector) float64 { return v.X*o.X + v.Y*o.Y + v.Z*o.Z }
 
 // Cross is the vector product.
 func (v Vector) Cross(o Vector) Vector {
-	return Vector{v[1]*o[2] - v[2]*o[1], v[2]*o[0] - v[0]*o[2], v[0]*o[1] - v[1]*o[0]}
+	return Vector{v.Y*o.Z - v.Z*o.Y, v.Z*o.X - v.X*o.Z, v.X*o.Y - v.Y*o.X}
 }
 
 // Norm is the length.
@@ -41,16 +41,15 @@ func EmptyBox() Box {
 }
 
 // Flat places a rectangle at z = 0.
-func Flat(b geom.Box) Box { return Box{Vector{b.MinX, b.MinY}, Vector{b.MaxX, b.MaxY}} }
+func Flat(b geom.Box) Box { return Box{Vector{b.MinX, b.MinY, 0}, Vector{b.MaxX, b.MaxY, 0}} }
 
 // Add grows the box to hold a point.
 func (b *Box) Add(p Vector) { b.Join(Box{p, p}) }
 
 // Join grows the box to hold another.
 func (b *Box) Join(o Box) {
-	for axis := range 3 {
-		b.Min[axis], b.Max[axis] = min(b.Min[axis], o.Min[axis]), max(b.Max[axis], o.Max[axis])
-	}
+	b.Min = Vector{min(b.Min.X, o.Min.X), min(b.Min.Y, o.Min.Y), min(b.Min.Z, o.Min.Z)}
+	b.Max = Vector{max(b.Max.X, o.Max.X), max(b.Max.Y, o.Max.Y), max(b.Max.Z, o.Max.Z)}
 }
 
 // Expand moves every face outwards.
@@ -59,19 +58,32 @@ func (b Box) Expand(by float64) Box {
 }
 
 func (b *Box) meets(o *Box) bool {
-	return b.Min[0] <= o.Max[0] && o.Min[0] <= b.Max[0] && b.Min[1] <= o.Max[1] && o.Min[1] <= b.Max[1] &&
-		b.Min[2] <= o.Max[2] && o.Min[2] <= b.Max[2]
+	return b.Min.X <= o.Max.X && o.Min.X <= b.Max.X && b.Min.Y <= o.Max.Y && o.Min.Y <= b.Max.Y &&
+		b.Min.Z <= o.Max.Z && o.Min.Z <= b.Max.Z
 }
 
 // Gap is the least distance between two boxes.
 func (b *Box) Gap(o *Box) float64 {
-	sum := 0.0
-	for axis := range 3 {
-		if d := b.Min[axis] - o.Max[axis]; d > 0 {
-			sum += d * d
-		} else if d := o.Min[axis] - b.Max[axis]; d > 0 {
-			sum += d * d
-		}
+	x, y, z := outside(b.Min.X-o.Max.X, o.Min.X-b.Max.X), outside(b.Min.Y-o.Max.Y, o.Min.Y-b.Max.Y), outside(b.Min.Z-o.Max.Z, o.Min.Z-b.Max.Z)
+	return math.Sqrt(x*x + y*y + z*z)
+}
+
+// outside is the one of two gaps that is positive, or 0. It is faster than max, which looks after NaN.
+func outside(before, after float64) float64 {
+	positive := func(gap float64) float64 {
+		bits := math.Float64bits(gap)
+		return math.Float64frombits(bits &^ uint64(int64(bits)>>63))
 	}
-	return math.Sqrt(sum)
+	return positive(before) + positive(after)
+}
+
+// middle is twice the middle along an axis.
+func (b *Box) middle(axis int) float64 {
+	switch axis {
+	case 0:
+		return b.Min.X + b.Max.X
+	case 1:
+		return b.Min.Y + b.Max.Y
+	}
+	return b.Min.Z + b.Max.Z
 }

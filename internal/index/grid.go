@@ -15,7 +15,13 @@ type grid struct {
 }
 
 func newGrid(bounds geom.Box, side int) grid {
-	return grid{bounds, side, float64(side) / (bounds.MaxX - bounds.MinX), float64(side) / (bounds.MaxY - bounds.MinY)}
+	scale := func(size float64) float64 {
+		if size < 1e-100 {
+			return 0
+		}
+		return float64(side) / size
+	}
+	return grid{bounds, side, scale(bounds.MaxX - bounds.MinX), scale(bounds.MaxY - bounds.MinY)}
 }
 
 func (g *grid) holds(x, y float64) bool {

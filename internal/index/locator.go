@@ -21,14 +21,25 @@ const (
 func Locate(area geom.Geometry, x, y float64) Location {
 	where := Outside
 	for ring := range area.Paths() {
-		stride := ring.Layout.Stride()
-		for i := stride; i < len(ring.Coords); i += stride {
-			switch cross(&edge{ring.Coords[i-stride], ring.Coords[i-stride+1], ring.Coords[i], ring.Coords[i+1]}, x, y) {
-			case Boundary:
+		crossed := crossPath(ring.Coords, ring.Layout.Stride(), x, y)
+		if crossed == Boundary {
+			return Boundary
+		}
+		where ^= crossed
+	}
+	return where
+}
+
+// crossPath is cross for a chain of edges.
+func crossPath(coords []float64, stride int, x, y float64) Location {
+	where := Outside
+	for i := stride; i+1 < len(coords); i += stride {
+		if y1, y2 := coords[i-stride+1], coords[i+1]; (y1-y)*(y2-y) <= 0 {
+			crossed := cross(&edge{coords[i-stride], y1, coords[i], y2}, x, y)
+			if crossed == Boundary {
 				return Boundary
-			case Inside:
-				where ^= Inside
 			}
+			where ^= crossed
 		}
 	}
 	return where
@@ -64,6 +75,9 @@ func orientation(e *edge, x, y float64) int {
 	case right-left > doubt:
 		return -1
 	case doubt == 0:
+		return 0
+	}
+	if x == e.x2 && y == e.y2 {
 		return 0
 	}
 	minus := func(a, b float64) *big.Rat {
@@ -106,8 +120,7 @@ func (l *Locator) Locate(x, y float64) Location {
 // LocateBox gives the place of a whole box, or Boundary if an edge may meet it.
 func (l *Locator) LocateBox(box geom.Box) Location {
 	for _, e := range l.edges[l.rowStarts[l.row(box.MinY)]:l.rowStarts[l.row(box.MaxY)+1]] {
-		if (e.x1 >= box.MinX || e.x2 >= box.MinX) && (e.x1 <= box.MaxX || e.x2 <= box.MaxX) &&
-			(e.y1 >= box.MinY || e.y2 >= box.MinY) && (e.y1 <= box.MaxY || e.y2 <= box.MaxY) {
+		if e.meets(&box) {
 			return Boundary
 		}
 	}

@@ -22,10 +22,10 @@ type Surface interface {
 type Plane struct{}
 
 // Place implements Surface.
-func (Plane) Place(vertex []float64) Vector { return Vector{vertex[0], vertex[1]} }
+func (Plane) Place(vertex []float64) Vector { return Vector{vertex[0], vertex[1], 0} }
 
 // Locate implements Surface.
-func (Plane) Locate(p Vector) (x, y float64) { return p[0], p[1] }
+func (Plane) Locate(p Vector) (x, y float64) { return p.X, p.Y }
 
 // Sag implements Surface.
 func (Plane) Sag(float64) float64 { return 0 }
@@ -45,7 +45,7 @@ func (Plane) Foot(p, a, b Vector) Vector {
 
 // Crossing implements Surface.
 func (Plane) Crossing(a, b, c, d Vector) (Vector, bool) {
-	side := func(p, from, to Vector) float64 { return to.Minus(from).Cross(p.Minus(from))[2] }
+	side := func(p, from, to Vector) float64 { return to.Minus(from).Cross(p.Minus(from)).Z }
 	sideC, sideD := side(c, a, b), side(d, a, b)
 	if sideC*sideD >= 0 || side(a, c, d)*side(b, c, d) >= 0 {
 		return Vector{}, false
@@ -117,6 +117,47 @@ func Nearest(a, b *Outline, limit float64) (onA, onB Vector, found bool) {
 	return s.onA, s.onB, s.best < limit
 }
 
+// Start is the first vertex.
+func (o *Outline) Start() Vector { return o.edges[0][0] }
+
+// NearestTo is Nearest for a point.
+func (o *Outline) NearestTo(p Vector, limit float64) (on Vector, found bool) {
+	s := pointSearch{o, Box{p, p}, limit, Vector{}}
+	if o.boxes[1].Gap(&s.point) < limit {
+		s.descend(1)
+	}
+	return s.on, s.best < limit
+}
+
+type pointSearch struct {
+	*Outline
+	point Box
+	best  float64
+	on    Vector
+}
+
+func (s *pointSearch) descend(node int) {
+	if s.isLeaf(node) {
+		edges := s.leaf(node)
+		for i := range edges {
+			foot := s.Surface.Foot(s.point.Min, edges[i][0], edges[i][1])
+			if chord := foot.Minus(s.point.Min).Norm(); chord < s.best {
+				s.best, s.on = chord, foot
+			}
+		}
+		return
+	}
+	gaps, nearer := [2]float64{s.boxes[2*node].Gap(&s.point), s.boxes[2*node+1].Gap(&s.point)}, 0
+	if gaps[1] < gaps[0] {
+		nearer = 1
+	}
+	for _, child := range [2]int{nearer, 1 - nearer} {
+		if gaps[child] < s.best {
+			s.descend(2*node + child)
+		}
+	}
+}
+
 type pairSearch struct {
 	a, b     *Outline
 	best     float64
@@ -153,7 +194,7 @@ func (s *pairSearch) descend(nodeA, nodeB int) {
 }
 
 func diagonal(b *Box) float64 {
-	return math.Abs(b.Max[0]-b.Min[0]) + math.Abs(b.Max[1]-b.Min[1]) + math.Abs(b.Max[2]-b.Min[2])
+	return math.Abs(b.Max.X-b.Min.X) + math.Abs(b.Max.Y-b.Min.Y) + math.Abs(b.Max.Z-b.Min.Z)
 }
 
 func (s *pairSearch) compare(a, b [2]Vector) {

@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"container/heap"
 	"math"
 	"slices"
 )
@@ -49,12 +48,8 @@ func tile(items []Item) {
 	for i := 0; i < len(items); i += 1 + len(items)/256 {
 		spread.Add(items[i].Box.Min.Plus(items[i].Box.Max))
 	}
-	size, axis := spread.Max.Minus(spread.Min), 0
-	for other := range size {
-		if size[other] > size[axis] {
-			axis = other
-		}
-	}
+	size := spread.Max.Minus(spread.Min)
+	axis := slices.Index([]float64{size.X, size.Y, size.Z}, max(size.X, size.Y, size.Z))
 	half := fanOut
 	for half*2 < len(items) {
 		half *= 2
@@ -66,12 +61,10 @@ func tile(items []Item) {
 
 // partition moves the k items with the lowest centres to the front.
 func partition(items []Item, k, axis int) {
-	centre := func(i int) float64 { return items[i].Box.Min[axis] + items[i].Box.Max[axis] }
+	centre := func(i int) float64 { return items[i].Box.middle(axis) }
 	for low, high, rounds := 0, len(items)-1, 0; low < high; rounds++ {
 		if rounds > 64 {
-			slices.SortFunc(items[low:high+1], func(a, b Item) int {
-				return cmp.Compare(a.Box.Min[axis]+a.Box.Max[axis], b.Box.Min[axis]+b.Box.Max[axis])
-			})
+			slices.SortFunc(items[low:high+1], func(a, b Item) int { return cmp.Compare(a.Box.middle(axis), b.Box.middle(axis)) })
 			return
 		}
 		pivot, i, j := centre((low+high)/2), low, high
@@ -139,41 +132,51 @@ func (t *Tree) search(found []int32, query *Box, level, first int) []int32 {
 
 // ByGap visits items from the nearest box to the farthest. visit returns the gap past which nothing is wanted.
 func (t *Tree) ByGap(query *Box, visit func(id int32) (limit float64)) {
-	var queue entryQueue
-	limit := math.Inf(1)
-	open := func(level, first int) {
+	queue, limit := make([]entry, 0, 96), math.Inf(1)
+	for level, first := len(t.levels)-1, 0; ; {
 		for i := first; i < min(first+fanOut, t.size(level)); i++ {
 			if gap := t.box(level, i).Gap(query); gap <= limit {
-				queue = append(queue, entry{gap, level, i})
-				heap.Fix(&queue, len(queue)-1)
+				queue = push(queue, entry{gap, int32(level), int32(i)})
+			}
+		}
+		for level = -2; level == -2; {
+			if len(queue) == 0 || queue[0].gap > limit {
+				return
+			}
+			next := queue[0]
+			if queue, level, first = pop(queue), int(next.level)-1, int(next.at)*fanOut; next.level < 0 {
+				limit = visit(t.items[next.at].ID)
 			}
 		}
 	}
-	for open(len(t.levels)-1, 0); len(queue) > 0 && queue[0].gap <= limit; {
-		next := queue[0]
-		heap.Pop(&queue)
-		if next.level < 0 {
-			limit = visit(t.items[next.at].ID)
-		} else {
-			open(next.level-1, next.at*fanOut)
-		}
-	}
 }
 
+// entry is a member of a heap with the least gap on top. container/heap's calls through an interface would be most of a search.
 type entry struct {
 	gap       float64
-	level, at int
+	level, at int32
 }
 
-type entryQueue []entry
+func push(heap []entry, e entry) []entry {
+	at := len(heap)
+	for heap = append(heap, e); at > 0 && heap[(at-1)/2].gap > e.gap; at = (at - 1) / 2 {
+		heap[at] = heap[(at-1)/2]
+	}
+	heap[at] = e
+	return heap
+}
 
-func (q *entryQueue) Len() int           { return len(*q) }
-func (q *entryQueue) Less(i, j int) bool { return (*q)[i].gap < (*q)[j].gap }
-func (q *entryQueue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-func (q *entryQueue) Push(x any)         { *q = append(*q, x.(entry)) }
-
-// Pop drops the last entry without boxing it; ByGap has read it already.
-func (q *entryQueue) Pop() any {
-	*q = (*q)[:len(*q)-1]
-	return nil
+func pop(heap []entry) []entry {
+	last, at := len(heap)-1, 0
+	for child := 1; child < last; child = 2*at + 1 {
+		if child+1 < last && heap[child+1].gap < heap[child].gap {
+			child++
+		}
+		if heap[child].gap >= heap[last].gap {
+			break
+		}
+		heap[at], at = heap[child], child
+	}
+	heap[at] = heap[last]
+	return heap[:last]
 }

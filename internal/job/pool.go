@@ -41,8 +41,8 @@ func (p *Pool) Run(ctx context.Context, request Request, listen func(Event)) (js
 	listen(Event{Doing: "Starting"})
 	last, err := worker.call(ctx, request, p.setup, listen)
 	if err == nil {
-		// A worker that a large call has left swollen would make the next one hit the cap.
-		p.give(worker, last.Retire || worker.resident() > p.setup.Limits.MemoryMB<<20/3)
+		worker.swollen = p.isSwollen(worker)
+		p.give(worker, last.Retire)
 	}
 	return last.Result, err
 }
@@ -59,13 +59,18 @@ func (p *Pool) Look(ctx context.Context, request Request) (json.RawMessage, erro
 
 const longestLook = 5 * time.Minute
 
+// isSwollen reports whether a worker holds so much that the next call could hit the cap.
+func (p *Pool) isSwollen(worker *process) bool {
+	return worker.resident() > p.setup.Limits.MemoryMB<<20/3
+}
+
 // take prefers the worker that ran last, whose caches are warmest.
 func (p *Pool) take() (*process, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for len(p.idle) > 0 {
 		worker := p.idle[len(p.idle)-1]
-		if p.idle = p.idle[:len(p.idle)-1]; !worker.dead() {
+		if p.idle = p.idle[:len(p.idle)-1]; !worker.dead() && !(worker.swollen && p.isSwollen(worker)) {
 			return worker, nil
 		}
 		worker.stop()

@@ -21,6 +21,8 @@ type process struct {
 	// events is closed once the process has ended and been waited for.
 	events chan Event
 	stderr firstBytes
+	// swollen says that its last call left it so. A rest may mend that.
+	swollen bool
 }
 
 // firstBytes keeps the start of what a worker prints, which is where a crash says why.

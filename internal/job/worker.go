@@ -3,11 +3,13 @@
 package job
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"runtime/debug"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/alidade-gis/alidade/internal/access"
 	"github.com/alidade-gis/alidade/internal/project"
@@ -48,6 +50,8 @@ type Setup struct {
 // Handler runs calls inside a worker, one at a time. It gives the last event, and may emit others from any goroutine.
 type Handler interface {
 	Handle(request Request, emit func(Event)) Event
+	// Rest does what can wait, between calls. The context ends when the next one comes.
+	Rest(ctx context.Context)
 }
 
 // setupVariable marks a process as a worker, and holds its Setup.
@@ -96,9 +100,28 @@ func ServeIfWorker(start func(Setup) Handler, stop func(errand string)) {
 		}
 	}
 	handler := start(setup)
-	for request := range requests {
+	for request := <-requests; ; request = rest(handler, requests) {
 		emit(handler.Handle(request, emit))
 	}
+}
+
+// restAfter is the pause that shows that calls are not coming one on the heels of another.
+const restAfter = 200 * time.Millisecond
+
+// rest gives the next request, and lets the handler work meanwhile.
+func rest(handler Handler, requests <-chan Request) Request {
+	ctx, cancel := context.WithCancel(context.Background())
+	var resting sync.WaitGroup
+	defer resting.Wait()
+	defer cancel()
+	resting.Go(func() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(restAfter):
+			handler.Rest(ctx)
+		}
+	})
+	return <-requests
 }
 
 // capMemory is the backstop behind the parent's watch on resident memory. RLIMIT_DATA also counts what is reserved and

@@ -21,7 +21,7 @@ func (s Space) place(v []float64) index.Vector {
 	if s.Ellipsoid != nil {
 		return s.Ellipsoid.Place(v)
 	}
-	return index.Vector{v[0] * s.Unit, v[1] * s.Unit}
+	return index.Vector{v[0] * s.Unit, v[1] * s.Unit, 0}
 }
 
 func (s Space) length(a, b []float64) float64 {
@@ -159,7 +159,7 @@ func (g *Graph) snap(x, y, most float64, majorOnly bool) Stop {
 	}
 	var found []near
 	stop, p := Stop{Snap: math.Inf(1)}, g.space.place([]float64{x, y})
-	if len(g.Edges) == 0 || math.IsNaN(p[0]) {
+	if len(g.Edges) == 0 || math.IsNaN(p.X) {
 		return stop
 	}
 	g.segments.ByGap(&index.Box{Min: p, Max: p}, func(v int32) float64 {

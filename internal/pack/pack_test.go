@@ -87,7 +87,7 @@ func TestExamplesPassAndCanFail(t *testing.T) {
 	root := project(t, map[string]string{"packs/parks.yaml": parks, "packs/wrong.yaml": strings.Replace(parks, "{ name: Ash, visitors: 3 }]", "{ visitors: 4 }]", 1)})
 	for line, want := range map[string]string{"pack test fire-safety": " 0 failed", "pack test parks": "1 passed, 0 failed", "pack test wrong": "visitors is not 4",
 		"pack list": "parks ", "pack show fire-safety": `columns.team = "team"`, "pack test park": "parks", "call --only-pack": "needs a pack",
-		"call --pack parks --only-pack run_sql": "not offered", "sql --pack parks --only-pack VALUES(1)": "not offered", "call --pack parks busy_parks --help": "least (integer)"} {
+		"call --pack parks --only-pack run_sql": "not offered", "sql --pack parks --only-pack VALUES(1)": "not offered", "call --pack parks busy_parks --help": "least (integer, 0 to 1000, by default 0)"} {
 		if _, out := command(t, root, line); !strings.Contains(out, want) {
 			t.Errorf("%s: want %q in %s", line, want, out)
 		}

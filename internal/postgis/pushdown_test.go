@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/alidade-gis/alidade/internal/note"
 )
 
 // Each query gives the same on the live tables as on saved copies of them. One that starts with ! may read a whole table.
@@ -66,4 +68,5 @@ func TestAQueryReadsOnlyWhatItNeedsAndGivesTheSame(t *testing.T) {
 			t.Errorf("%s read %d bytes with\n%.2000q", sql, received, sent)
 		}
 	}
+	s.SQL(`SELECT id FROM "db/public.places" WHERE ST_DWithin(geom, ST_Point(100, 20), 0.05)`).Rows(`[]`).Noted(note.DegreesSuspect, note.Measure, note.CRSAssumed)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/rewrite"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
@@ -103,18 +104,71 @@ type Dataset struct {
 	Live *Live
 	// validOnly hides the rows whose geometry is invalid.
 	validOnly bool
+	// positioned adds rewrite.RowNumber.
+	positioned bool
+}
+
+// numbering is the SQL that numbers the rows of the file on any number of threads. It is "" if the file has a column of that name.
+func (d *Dataset) numbering() string {
+	const number = "file_row_number"
+	if slices.ContainsFunc(d.Columns, func(c Column) bool { return strings.EqualFold(cmp.Or(c.Stored, c.Name), number) }) {
+		return ""
+	}
+	return number
+}
+
+func (d *Dataset) columnKey() (key string) {
+	for _, column := range d.Columns {
+		key += column.source() + duck.Name(column.Name)
+	}
+	return key
+}
+
+// source is the SQL that reads the column from its file.
+func (c Column) source() string {
+	if c.blank {
+		return "NULL::VARCHAR"
+	}
+	return duck.Name(cmp.Or(c.Stored, c.Name))
+}
+
+func (g *Geometry) frame() (spatial.Frame, error) {
+	system, err := g.System()
+	return spatial.DatasetFrame(system, g.Bounds().Union((&Geometry{Extent: g.Whole}).Bounds())), err
+}
+
+// arePoints reports whether every value is an x and a y.
+func (g *Geometry) arePoints() bool {
+	return slices.Equal(g.Types, []string{"Point"}) && g.Empty == 0 && g.Invalid == 0
 }
 
 // storedColumn is what turns a file's WKB into values.
 type storedColumn struct {
 	frame    spatial.Frame
+	extent   geom.Box
 	checkAll bool
 	suspects []uint64
 }
 
+// addColumn gives the number by which SQL refers to a storedColumn.
+func (e *Engine) addColumn(g *Geometry) (int, error) {
+	frame, err := g.frame()
+	stored := &storedColumn{frame, g.Bounds(), g.Invalid > int64(len(g.Suspects)), slices.Sorted(slices.Values(g.Suspects))}
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.columns = append(e.columns, stored)
+	return len(e.columns) - 1, err
+}
+
+func (e *Engine) column(numbers *duck.Vector) *storedColumn {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return e.columns[*duck.At[int64](numbers, 0)]
+}
+
 type viewKey struct {
-	file, columns       string
-	numbered, validOnly bool
+	file, columns                   string
+	numbered, validOnly, positioned bool
 }
 
 // mostViews bounds the views that a long-lived engine keeps.
@@ -122,10 +176,7 @@ const mostViews = 500
 
 // view names a view of a dataset in which geometry knows its frame.
 func (e *Engine) view(d *Dataset) (string, error) {
-	key, from := viewKey{file: d.File, numbered: d.Numbered, validOnly: d.validOnly}, readParquet(d.File)
-	for _, column := range d.Columns {
-		key.columns += duck.Name(column.Stored) + duck.Name(column.Name)
-	}
+	key, from := viewKey{d.File, d.columnKey(), d.Numbered, d.validOnly, d.positioned}, readParquet(d.File)
 	if d.Live != nil {
 		from = noRows(d.Columns)
 		key.file = fmt.Sprint(from, d.Geometry())
@@ -135,29 +186,20 @@ func (e *Engine) view(d *Dataset) (string, error) {
 	}
 	items := make([]string, len(d.Columns))
 	for i, column := range d.Columns {
-		if items[i] = duck.Name(cmp.Or(column.Stored, column.Name)); column.blank {
-			items[i] = "NULL::VARCHAR"
-		}
-		if g := column.Geometry; g != nil {
-			system, err := g.System()
+		if items[i] = column.source(); column.Geometry != nil {
+			number, err := e.addColumn(column.Geometry)
 			if err != nil {
 				return "", err
 			}
-			stored := &storedColumn{spatial.DatasetFrame(system, g.Bounds().Union((&Geometry{Extent: g.Whole}).Bounds())), g.Invalid > int64(len(g.Suspects)), slices.Sorted(slices.Values(g.Suspects))}
-			e.mutex.Lock()
-			e.columns = append(e.columns, stored)
-			items[i] = fmt.Sprintf("%s(%s, %d)", loadFunction, items[i], len(e.columns)-1)
-			e.mutex.Unlock()
+			items[i] = fmt.Sprintf("%s(%s, %d)", loadFunction, items[i], number)
 		}
 		items[i] += " AS " + duck.Name(column.Name)
 	}
 	if d.Numbered {
-		// DuckDB's own column lets the scan run in parallel, unless the file has one of that name.
-		number := "file_row_number"
-		if slices.ContainsFunc(d.Columns, func(c Column) bool { return strings.EqualFold(cmp.Or(c.Stored, c.Name), number) }) {
-			number = "row_number() OVER () - 1"
-		}
-		items = append(items, "("+number+")::BIGINT AS "+RowColumn)
+		items = append(items, "("+cmp.Or(d.numbering(), "row_number() OVER () - 1")+")::BIGINT AS "+RowColumn)
+	}
+	if d.positioned {
+		items = append(items, d.numbering()+" AS "+rewrite.RowNumber)
 	}
 	name, sql := e.newName("view"), "SELECT "+strings.Join(items, ", ")+" FROM "+from
 	if d.validOnly {
@@ -179,7 +221,7 @@ func (e *Engine) forgetViews() {
 		_ = e.db.Exec("DROP VIEW " + name)
 	}
 	clear(e.views)
-	e.columns = nil
+	e.columns, e.stocks = nil, nil
 }
 
 func readParquet(file string) string {

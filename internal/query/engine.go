@@ -18,6 +18,10 @@ type Config struct {
 	Folders []string
 	// Spill is where DuckDB puts what does not fit in Memory.
 	Spill string
+	// Cache, if set, is the one of Folders that keeps arranged copies. They are written beside Spill first.
+	Cache string
+	// ArrangeFrom is the number of vertices from which a dataset may get a copy.
+	ArrangeFrom int64
 	// MostSpill caps the bytes in Spill, so that a runaway query cannot fill the disk.
 	MostSpill int64
 	// Memory is DuckDB's budget in bytes. The process may take up to three times as much.
@@ -28,11 +32,16 @@ type Config struct {
 type Engine struct {
 	Ambient Ambient
 
+	config  Config
 	db      *duck.DB
 	session *spatial.Session
 	views   map[viewKey]string
 	names   int
 	broken  bool
+	// stocks has the one used last at its end.
+	stocks []keptStock
+	// wanted has the arranged copies that queries have missed, by file. Those that could not be made are nil.
+	wanted map[string]*Dataset
 
 	// mutex guards what the functions' threads share with the engine.
 	mutex   sync.Mutex
@@ -55,7 +64,7 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{db: db, session: &spatial.Session{}, views: map[viewKey]string{}}
+	e := &Engine{config: config, wanted: map[string]*Dataset{}, db: db, session: &spatial.Session{}, views: map[viewKey]string{}}
 	if err := e.setUp(config); err != nil {
 		db.Close()
 		return nil, err

@@ -7,3 +7,6 @@ func (e *Engine) PrepareUnindexed(sql string, resolve Resolver) (*Statement, err
 
 // Indexes is the number of indexes that the statement uses.
 func (s *Statement) Indexes() int { return s.planner.Indexes }
+
+// Arranged is the number of arranged copies that the statement reads.
+func (s *Statement) Arranged() int { return s.planner.Arranged }

@@ -30,7 +30,7 @@ type failer interface {
 func newFixture(t testing.TB) *fixture {
 	t.Helper()
 	folder := t.TempDir()
-	engine, err := query.Open(query.Config{Folders: []string{folder}, Spill: filepath.Join(folder, "spill"), MostSpill: 1 << 30, Memory: 1 << 30})
+	engine, err := query.Open(query.Config{Folders: []string{folder}, Cache: folder, Spill: filepath.Join(folder, "spill"), MostSpill: 1 << 30, Memory: 1 << 30})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,9 +64,9 @@ func (f *fixture) save(t failer, name, sql string) *query.Dataset {
 type result struct {
 	columns []string
 	// rows are printed, with geometry as WKT and numbers to nine digits.
-	rows    []string
-	notes   note.List
-	indexes int
+	rows              []string
+	notes             note.List
+	indexes, arranged int
 }
 
 func (r result) sorted() []string { return slices.Sorted(slices.Values(r.rows)) }
@@ -76,7 +76,7 @@ func finish(statement *query.Statement, err error) (result, error) {
 		return result{}, err
 	}
 	rows, err := statement.All()
-	r := result{columns: statement.Names(), indexes: statement.Indexes(), notes: statement.Close()}
+	r := result{columns: statement.Names(), indexes: statement.Indexes(), arranged: statement.Arranged(), notes: statement.Close()}
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, value := range row {

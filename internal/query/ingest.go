@@ -1,6 +1,7 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/crs"
+	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
 // Ingest stores what a reader gives as a GeoParquet file. progress is told the share read so far.
@@ -30,7 +33,7 @@ func (e *Engine) Ingest(reader layer.Reader, file string, progress func(float64)
 	if err := e.db.Exec(fmt.Sprintf("CREATE TEMP TABLE %s (%s)", table, strings.Join(definitions, ", "))); err != nil {
 		return Meta{}, e.explain(err, nil)
 	}
-	if err := e.fill(table, reader, progress); err != nil {
+	if err := e.fill(table, reader, &drafts[len(drafts)-1], progress); err != nil {
 		return Meta{}, e.explain(err, nil)
 	}
 	notes.Merge(reader.Notes()...)
@@ -71,29 +74,90 @@ func declared(definition string, notes *note.List) *crs.CRS {
 	return system
 }
 
-func (e *Engine) fill(table string, reader layer.Reader, progress func(float64)) error {
+// batchRows and batchBytes bound what the reader hands over at once.
+const batchRows, batchBytes = 2048, 4 << 20
+
+// batch is rows that no longer depend on the reader's memory.
+type batch struct {
+	values []any
+	// ends has the end in wkb of each row's geometry, or -1 if it has none.
+	wkb  []byte
+	ends []int
+}
+
+func (b *batch) add(row layer.Row) {
+	for _, value := range row.Values {
+		if blob, ok := value.([]byte); ok {
+			value = bytes.Clone(blob)
+		}
+		b.values = append(b.values, value)
+	}
+	if b.wkb, b.ends = append(b.wkb, row.WKB...), append(b.ends, -1); row.WKB != nil {
+		b.ends[len(b.ends)-1] = len(b.wkb)
+	}
+}
+
+// fill reads on one core, while another stores the rows and surveys the geometry, which is the last column if there is any.
+func (e *Engine) fill(table string, reader layer.Reader, last *draft, progress func(float64)) error {
 	appender, err := e.db.Append(table)
 	if err != nil {
 		return err
 	}
-	hasGeometry := reader.Schema().HasGeometry
-	var values []any
-	for count := 1; err == nil; count++ {
-		var row layer.Row
-		if row, err = reader.Next(); err != nil {
+	if last.wkb != "" {
+		last.survey = spatial.NewSurvey()
+	}
+	full, free, stored := make(chan *batch, 4), make(chan *batch, 4), make(chan error, 1)
+	for range cap(free) {
+		free <- &batch{}
+	}
+	go func() {
+		defer close(free)
+		stored <- e.session.Evaluate(func(evaluator *spatial.Evaluator) error {
+			for b := range full {
+				if err := b.store(appender, evaluator, last); err != nil {
+					return err
+				}
+				free <- b
+			}
+			return nil
+		})
+	}()
+	for b := range free {
+		b.values, b.wkb, b.ends = b.values[:0], b.wkb[:0], b.ends[:0]
+		for err == nil && len(b.ends) < batchRows && len(b.wkb) < batchBytes {
+			var row layer.Row
+			if row, err = reader.Next(); err == nil {
+				b.add(row)
+			}
+		}
+		if full <- b; err != nil {
 			break
 		}
-		if values = append(values[:0], row.Values...); hasGeometry && row.WKB == nil {
-			values = append(values, nil)
-		} else if hasGeometry {
-			values = append(values, row.WKB)
-		}
-		if err = appender.Add(values); count%4096 == 0 {
-			progress(reader.Progress())
-		}
+		progress(reader.Progress())
 	}
-	if errors.Is(err, io.EOF) {
+	if close(full); errors.Is(err, io.EOF) {
 		err = nil
 	}
+	err = cmp.Or(<-stored, err)
 	return cmp.Or(err, appender.Close())
+}
+
+func (b *batch) store(appender *duck.Appender, evaluator *spatial.Evaluator, last *draft) error {
+	var values []any
+	start := 0
+	for row, end := range b.ends {
+		width := len(b.values) / len(b.ends)
+		if values = append(values[:0], b.values[row*width:(row+1)*width]...); last.survey != nil && end < 0 {
+			values = append(values, nil)
+		} else if last.survey != nil {
+			if err := last.survey.Add(evaluator, b.wkb[start:end]); err != nil {
+				return err
+			}
+			values, start = append(values, b.wkb[start:end]), end
+		}
+		if err := appender.Add(values); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -169,6 +169,10 @@ func TestIndexedJoinsEqualUnindexed(t *testing.T) {
 				random := rand.New(rand.NewPCG(uint64(seed), uint64(s.x)+*extraSeed))
 				f.save(t, "a", s.table(random, sizes[0], s.a))
 				f.save(t, "b", s.table(random, sizes[1], s.b))
+				// The second round reads arranged copies.
+				for i := 0; i < 2*seed; i++ {
+					f.arrange(t, "ab"[i:i+1])
+				}
 				fill := func(shape, predicate string) string {
 					return strings.ReplaceAll(strings.ReplaceAll(shape, "$P", predicate), "$D", fmt.Sprint(2*s.metres))
 				}
@@ -202,7 +206,8 @@ func TestManyPointsInPolygons(t *testing.T) {
 	f := newFixture(t)
 	f.save(t, "a", `SELECT i AS id, ST_SnapToGrid(ST_Buffer(ST_Point(500000 + i % 5 * 30, 3400000 + i // 5 * 30, 4547), 14 + i % 4 * 3), 1) AS geom FROM range(25) t(i)`)
 	f.save(t, "b", `SELECT i AS id, CASE WHEN i % 97 > 0 THEN ST_Point(499980 + i % 170, 3399980 + i // 170, 4547) END AS geom FROM range(28900) t(i)`)
-	for _, predicate := range []string{"ST_Intersects(a.geom, b.geom)", "ST_Within(b.geom, a.geom)", "ST_Touches(a.geom, b.geom)", "ST_Contains(b.geom, a.geom)", "a.geom && b.geom"} {
+	for _, predicate := range []string{"ST_Intersects(a.geom, b.geom)", "ST_Within(b.geom, a.geom)", "ST_Touches(a.geom, b.geom)", "ST_Contains(b.geom, a.geom)", "a.geom && b.geom",
+		"ST_DWithin(a.geom, b.geom, 7)", "ST_Distance(b.geom, a.geom) < 5"} {
 		f.compare(t, "SELECT a.id, count(b.id), sum(b.id) FROM a LEFT JOIN b ON "+predicate+" GROUP BY 1")
 		f.compare(t, "SELECT count(*), sum(id) FROM b WHERE EXISTS (SELECT 1 FROM a WHERE "+predicate+")")
 	}

@@ -1,11 +1,8 @@
 package query
 
 import (
-	"bytes"
 	"cmp"
-	"math"
 
-	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/geos"
 	"github.com/alidade-gis/alidade/internal/note"
@@ -25,25 +22,12 @@ func (e *Engine) Index(d Dataset) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	rows, err := e.db.Query("SELECT " + RowColumn + ", geom FROM " + view + " WHERE geom IS NOT NULL")
+	rows := sqltree.Select([]sqltree.Node{sqltree.Column(RowColumn), sqltree.Column(GeomColumn), sqltree.Constant("NUMERIC", "0e0")}, sqltree.Table(view, ""))
+	stock, err := rewrite.Fill(e.db, e.session, rows, d.Rows)
 	if err != nil {
 		return 0, e.explain(err, nil)
 	}
-	ix := spatial.NewIndex(spatial.Condition{Relation: spatial.Topological(geos.Intersects)}, int(d.Rows))
-	err = rows.Each(func(chunk duck.Chunk) error {
-		return e.session.Evaluate(func(evaluator *spatial.Evaluator) error {
-			var slot spatial.Slot
-			for row := range chunk.Rows {
-				if err := ix.Set(evaluator, &slot, int32(*duck.At[int64](&chunk.Vectors[0], row)), bytes.Clone(chunk.Vectors[1].Bytes(row)), math.NaN()); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	})
-	if err != nil {
-		return 0, e.explain(err, nil)
-	}
+	ix := spatial.NewIndex(spatial.Condition{Relation: spatial.Topological(geos.Intersects)}, stock)
 	return e.session.AddIndex(ix), nil
 }
 

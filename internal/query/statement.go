@@ -86,7 +86,7 @@ func (s *Statement) compile(sql string, resolve Resolver, values map[string]any)
 		}
 		s.inputs = append(s.inputs, d)
 		view, err := e.view(d)
-		return rewrite.View{Name: view, Rows: d.Rows, Live: s.live(d)}, err
+		return rewrite.View{Name: view, Rows: d.Rows, Live: s.live(d), Stored: e.stored(d)}, err
 	})
 	if err != nil {
 		return nil, err
@@ -129,7 +129,7 @@ func guard(tree sqltree.Node) error {
 func (s *Statement) index(tree sqltree.Node) error {
 	db := s.engine.db
 	err := s.planner.Plan(tree)
-	if err == nil && s.planner.Indexes == 0 {
+	if err == nil && !s.planner.Changed() {
 		return nil
 	}
 	var sql string

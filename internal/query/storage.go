@@ -40,6 +40,7 @@ func (e *Engine) registerStorage() error {
 		e.db.Register(alignFunction, overload(e.align, duck.Geometry, duck.Geometry, duck.BigInt)),
 		e.db.Register(fenceFunction, overload(e.fenceChunk, duck.Geometry, duck.Geometry)),
 		e.db.Register(surveyFunction, surveys...),
+		e.registerArranging(),
 	)
 }
 
@@ -59,9 +60,7 @@ func (e *Engine) load(in duck.Chunk, out *duck.Vector) error {
 	if in.Rows == 0 {
 		return nil
 	}
-	e.mutex.Lock()
-	column := e.columns[*duck.At[int64](&in.Vectors[1], 0)]
-	e.mutex.Unlock()
+	column := e.column(&in.Vectors[1])
 	valid, unchecked := spatial.Header(column.frame, spatial.Valid), spatial.Header(column.frame, spatial.Unchecked)
 	return eachValue(in, out, func(row int, wkb []byte) error {
 		header := valid[:]

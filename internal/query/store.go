@@ -26,6 +26,8 @@ type draft struct {
 	system *crs.CRS
 	// unplaced says that the values came from a file without a CRS, so fitting lon/lat would be chance.
 	unplaced bool
+	// survey is set if the geometry was surveyed as it was read.
+	survey *spatial.Survey
 }
 
 // Store runs the statement into a GeoParquet file. Meta.Notes is left empty: what Store guessed comes back apart.
@@ -191,19 +193,21 @@ func (e *Engine) inspect(drafts []draft, from string, notes *note.List) (Meta, e
 	meta := Meta{Rows: counted[0][0].(int64)}
 	for _, d := range drafts {
 		if d.wkb != "" {
-			e.survey = spatial.NewSurvey()
-			present, err := e.db.All(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from))
-			if err != nil {
-				return Meta{}, err
+			s := d.survey
+			if s == nil {
+				e.survey = spatial.NewSurvey()
+				if err := e.db.Exec(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
+					return Meta{}, err
+				}
+				s = e.survey
 			}
-			s := e.survey
 			d.Field = layer.Field{Name: d.Name, Type: GeometryType}
-			d.Geometry = &Geometry{Extent: s.Extent.Slice(), Types: s.Types(), Vertices: s.Vertices, Missing: meta.Rows - present[0][0].(int64),
+			d.Geometry = &Geometry{Extent: s.Extent.Slice(), Types: s.Types(), Vertices: s.Vertices, Missing: meta.Rows - s.Values,
 				Empty: s.Empty, Invalid: s.Invalid, Suspects: slices.Sorted(slices.Values(s.Suspects))}
 			if s.Invalid > mostSuspects {
 				d.Geometry.Suspects = nil
 			}
-			if system := d.decideCRS(present[0][0].(int64)-s.Empty, s.NotLonLat, notes); system != nil {
+			if system := d.decideCRS(s.Values-s.Empty, s.NotLonLat, notes); system != nil {
 				d.Geometry.CRS = system.Definition
 			}
 		}

@@ -258,7 +258,7 @@ func TestTheHealthCheckAgreesWithGeoPandas(t *testing.T) {
 			}
 		}
 	}
-	holdsAll(t, text, "survey.pdf|Could not be read", "survey.md|Ignored: derived from – survey.pdf", "Cloud Stair|–|≥ 80 (direction assumed)|Missing|", "Meridian|61|≤ 55|Falls short|more.md|",
+	holdsAll(t, text, "survey.pdf|Could not be read", "survey.md|Ignored: derived from – survey.pdf", "Cloud Stair|–|≥ 80|Missing|", "Meridian|61|≤ 55|Falls short|more.md|",
 		"Road density|≥ 0.5|Set for this run|", "Meridian|The reports disagree", "Heron Ferry|Not usable as written: 1,5", "Atlantis|Not a known district",
 		"within 500 m of a primary school.\nSource: knowledge/service-standards.md")
 	holdsNone(t, text, "Made up", "Warning", "Cloud Stair|–|≤ 55|", "in this quotation differs from the one")

@@ -1,12 +1,15 @@
 package tools
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/sedona"
@@ -71,6 +74,16 @@ func (h *handler) Handle(request job.Request, emit func(job.Event)) job.Event {
 		}
 	})
 	return job.Event{Result: result, Retire: h.catalog.Engine.Broken()}
+}
+
+func (h *handler) Rest(ctx context.Context) {
+	if h.failure == nil {
+		h.catalog.Engine.Arrange(ctx)
+	}
+	if ctx.Err() == nil {
+		duck.ReleaseMemory()
+		debug.FreeOSMemory()
+	}
 }
 
 // meter passes progress on at a steady pace. A step that does not report its own share gets the engine's.

@@ -158,7 +158,13 @@ func beforeNUL(raw []byte) []byte {
 }
 
 func (c *dbfColumn) cell(record []byte) []byte {
-	return bytes.Trim(beforeNUL(record[c.offset:c.offset+c.Width]), " ")
+	// Most of a table is padding, which goes eight bytes at a time.
+	const spaces = 0x2020202020202020
+	cell := beforeNUL(record[c.offset : c.offset+c.Width])
+	for len(cell) >= 8 && binary.LittleEndian.Uint64(cell[len(cell)-8:]) == spaces {
+		cell = cell[:len(cell)-8]
+	}
+	return bytes.Trim(cell, " ")
 }
 
 // survey reads the whole table once, for its encoding and for whole-number fields that hold other numbers.

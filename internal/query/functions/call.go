@@ -1,9 +1,13 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
@@ -22,28 +26,75 @@ type call struct {
 	// seesNulls asks for a call even so, with nil for a NULL geometry.
 	seesNulls bool
 	slots     []spatial.Slot
+	// geometries, lists and floats are the positions of the arguments of those types.
+	geometries, lists, floats []int
 	// g holds the geometry arguments, by position, and list the members of a geometry list that are not NULL.
 	g    []*spatial.Value
 	list []*spatial.Value
 }
 
 func newCall(e *spatial.Evaluator, name string, types []duck.Type, in duck.Chunk) *call {
-	return &call{Evaluator: e, name: name, types: types, in: in, slots: make([]spatial.Slot, len(types)), g: make([]*spatial.Value, len(types))}
+	c := &call{Evaluator: e, name: name, types: types, in: in, slots: make([]spatial.Slot, len(types)), g: make([]*spatial.Value, len(types))}
+	for i, t := range types {
+		switch {
+		case t.Is(duck.Geometry):
+			c.geometries = append(c.geometries, i)
+		case t.Holds(duck.Geometry):
+			c.lists = append(c.lists, i)
+		case t.Is(duck.Double):
+			c.floats = append(c.floats, i)
+		}
+	}
+	for i := range c.slots {
+		c.slots[i].Paired = len(c.geometries) > 1
+	}
+	return c
 }
 
 func (c *call) each(run func(*call) (any, error), result duck.Type, out *duck.Vector) error {
 	w := writer{out: out, t: result}
+	if len(c.geometries) == 1 && (result.Is(duck.Double) || result.Is(duck.BigInt)) {
+		c.slots[c.geometries[0]].Fleeting = true
+	}
 	for c.row = range c.in.Rows {
-		c.Tidy()
-		present, err := c.load()
-		var value any
-		if present && err == nil {
-			value, err = run(c)
-		}
+		value, err := c.evaluate(run)
 		if err != nil {
 			return err
 		}
 		w.set(c.row, value)
+	}
+	w.finish()
+	return nil
+}
+
+func (c *call) evaluate(run func(*call) (any, error)) (any, error) {
+	c.Tidy()
+	if present, err := c.load(); !present || err != nil {
+		return nil, err
+	}
+	return run(c)
+}
+
+// shareRows is each on every core, since DuckDB gives the few groups of an aggregate to one thread.
+func shareRows(with func(func(*call) error) error, run func(*call) (any, error), rows int, w writer) error {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	values, problems := make([]any, rows), make([]error, min(rows, runtime.GOMAXPROCS(0)))
+	for i := range problems {
+		group.Go(func() {
+			problems[i] = with(func(c *call) (err error) {
+				for c.row = int(next.Add(1) - 1); c.row < rows && err == nil; c.row = int(next.Add(1) - 1) {
+					values[c.row], err = c.evaluate(run)
+				}
+				return err
+			})
+		})
+	}
+	if group.Wait(); cmp.Or(problems...) != nil {
+		return cmp.Or(problems...)
+	}
+	for row, value := range values {
+		w.set(row, value)
 	}
 	w.finish()
 	return nil
@@ -55,21 +106,24 @@ func (c *call) load() (present bool, err error) {
 			return false, nil
 		}
 	}
-	for i, t := range c.types {
-		switch {
-		case c.in.Vectors[i].IsNull(c.row):
+	for _, i := range c.geometries {
+		if vector := &c.in.Vectors[i]; vector.IsNull(c.row) {
 			c.g[i] = nil
-		case t.Is(duck.Geometry):
-			c.g[i], err = c.slots[i].Decode(c.Evaluator, c.in.Vectors[i].Bytes(c.row))
-		case t.Holds(duck.Geometry):
-			if c.list, err = c.loadList(i); len(c.list) == 0 && i == 0 {
-				return false, err
-			}
-		case t.Is(duck.Double) && (math.IsNaN(c.float(i)) || math.IsInf(c.float(i), 0)):
-			err = c.invalid("was given %v, which is not a finite number", c.float(i)).WithHint("Look for a division by zero, or filter with isfinite(x).")
-		}
-		if err != nil {
+		} else if c.g[i], err = c.slots[i].DecodeRow(c.Evaluator, vector.Bytes(c.row)); err != nil {
 			return false, err
+		}
+	}
+	for _, i := range c.lists {
+		if c.in.Vectors[i].IsNull(c.row) {
+			continue
+		}
+		if c.list, err = c.loadList(i); err != nil || len(c.list) == 0 && i == 0 {
+			return false, err
+		}
+	}
+	for _, i := range c.floats {
+		if !c.in.Vectors[i].IsNull(c.row) && !(math.Abs(c.float(i)) <= math.MaxFloat64) {
+			return false, c.invalid("was given %v, which is not a finite number", c.float(i)).WithHint("Look for a division by zero, or filter with isfinite(x).")
 		}
 	}
 	return true, nil
@@ -77,18 +131,13 @@ func (c *call) load() (present bool, err error) {
 
 func (c *call) loadList(i int) ([]*spatial.Value, error) {
 	span, elements := *duck.At[duck.Span](&c.in.Vectors[i], c.row), c.in.Vectors[i].Elements()
-	values := make([]*spatial.Value, 0, span.Length)
+	members := make([][]byte, 0, span.Length)
 	for at := int(span.Offset); at < int(span.Offset+span.Length); at++ {
-		if elements.IsNull(at) {
-			continue
+		if !elements.IsNull(at) {
+			members = append(members, elements.Bytes(at))
 		}
-		v, err := spatial.Decode(elements.Bytes(at))
-		if err != nil {
-			return nil, err
-		}
-		values = append(values, v)
 	}
-	return values, nil
+	return spatial.DecodeAll(members)
 }
 
 func (c *call) has(i int) bool       { return i < len(c.types) }

@@ -30,6 +30,9 @@ type Form struct {
 	Signature string
 	run       func(*call) (any, error)
 	seesNulls bool
+	costly    bool
+	// shared says that a row is much work, and that its result refers to no argument's memory.
+	shared bool
 }
 
 // Section is a group of functions in the reference.
@@ -86,6 +89,16 @@ func (f Function) or(signature string, run func(*call) (any, error)) Function {
 
 func (f Function) seeingNulls() Function {
 	f.Forms[len(f.Forms)-1].seesNulls = true
+	return f
+}
+
+func (f Function) costly() Function {
+	f.Forms[len(f.Forms)-1].costly = true
+	return f
+}
+
+func (f Function) onEveryCore() Function {
+	f.Forms[len(f.Forms)-1].shared = true
 	return f
 }
 
@@ -183,13 +196,19 @@ func (f *Function) overloads(session *spatial.Session) []duck.Overload {
 			if types = append(types, sqlType(param.Type)); i+1 < len(params) && !params[i+1].Optional {
 				continue
 			}
-			overload := duck.Overload{Params: slices.Clone(types), Result: result, SeesNulls: form.seesNulls}
+			overload := duck.Overload{Params: slices.Clone(types), Result: result, SeesNulls: form.seesNulls, Costly: form.costly}
 			overload.Run = func(in duck.Chunk, out *duck.Vector) error {
-				return session.Evaluate(func(e *spatial.Evaluator) error {
-					c := newCall(e, f.Name, overload.Params, in)
-					c.seesNulls, c.session = form.seesNulls, session
-					return c.each(form.run, result, out)
-				})
+				with := func(work func(*call) error) error {
+					return session.Evaluate(func(e *spatial.Evaluator) error {
+						c := newCall(e, f.Name, overload.Params, in)
+						c.seesNulls, c.session = form.seesNulls, session
+						return work(c)
+					})
+				}
+				if form.shared && in.Rows > 1 {
+					return shareRows(with, form.run, in.Rows, writer{out: out, t: result})
+				}
+				return with(func(c *call) error { return c.each(form.run, result, out) })
 			}
 			overloads = append(overloads, overload)
 		}

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/duck"
@@ -20,6 +21,10 @@ const (
 	MatchesAny = Prefix + "matches_any"
 	// Nearest lists that many nearest rows.
 	Nearest = Prefix + "nearest"
+	// Fill adds a row's number, geometry and distance to the session's stock.
+	Fill = Prefix + "fill"
+	// SharedArea is the ST_Area of an ST_Intersection, and Span the ST_Length of an ST_MakeLine.
+	SharedArea, Span = "op_shared_area", "op_span"
 	// Comparable is a geometry without what has been learnt about it, for the = operator.
 	Comparable = Prefix + "comparable"
 )
@@ -39,6 +44,7 @@ func matching(firstOnly bool) search {
 func registerJoins(db *duck.DB, session *spatial.Session) error {
 	all := matching(false)
 	for name, overload := range map[string]duck.Overload{
+		Fill:       filling(session),
 		Matches:    probing(session, duck.ListOf(duck.BigInt), all),
 		MatchesAny: probing(session, duck.Boolean, matching(true)),
 		MatchesOrNone: probing(session, duck.ListOf(duck.BigInt), func(p *spatial.Prober, found []int32, probe *spatial.Value, metres float64) ([]int32, error) {
@@ -66,9 +72,28 @@ func registerJoins(db *duck.DB, session *spatial.Session) error {
 	return db.Register(Comparable, key.overloads(session)...)
 }
 
+func filling(session *spatial.Session) duck.Overload {
+	return duck.Overload{Params: []duck.Type{duck.BigInt, duck.Geometry, duck.Double}, Result: duck.Boolean, SeesNulls: true, Run: func(in duck.Chunk, out *duck.Vector) error {
+		numbers, geometries, distances := &in.Vectors[0], &in.Vectors[1], &in.Vectors[2]
+		entries := make([]spatial.Entry, 0, in.Rows)
+		for row := range in.Rows {
+			if *duck.At[bool](out, row) = true; geometries.IsNull(row) {
+				continue
+			}
+			entry := spatial.Entry{Row: int32(*duck.At[int64](numbers, row)), Encoded: geometries.Bytes(row), Metres: math.NaN()}
+			if !distances.IsNull(row) {
+				entry.Metres = *duck.At[float64](distances, row)
+			}
+			entries = append(entries, entry)
+		}
+		return session.Evaluate(func(e *spatial.Evaluator) error { return session.Filling.Add(e, entries) })
+	}}
+}
+
 func probing(session *spatial.Session, result duck.Type, find search) duck.Overload {
 	run := func(e *spatial.Evaluator, in duck.Chunk, out *duck.Vector) error {
 		prober := spatial.Prober{Index: session.Index(int(*duck.At[int64](&in.Vectors[0], 0))), Evaluator: e}
+		defer prober.Done()
 		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duck.Boolean)
 		found := make([]int32, 0, in.Rows)
 		var slot spatial.Slot

@@ -11,7 +11,7 @@ var overlays = []Function{
 	overlay("ST_Difference", spatial.Difference, "What a covers and b does not."),
 	overlay("ST_SymDifference", spatial.SymDifference, "What exactly one of them covers."),
 	overlay("ST_Union ST_Union_Agg ST_MemUnion", spatial.Union, "What any of them covers.").
-		or("geoms geometry[] -> geometry", func(c *call) (any, error) { return c.UnionAll(c.list) }).gathering(),
+		or("geoms geometry[] -> geometry", func(c *call) (any, error) { return c.UnionAll(c.list) }).onEveryCore().gathering(),
 	define("ST_UnaryUnion", "geom geometry -> geometry", "Dissolves the members of one geometry.", func(c *call) (any, error) {
 		// Overlapping members are what the caller means to dissolve, so they are no fault to report.
 		members := []*spatial.Value{}

@@ -31,7 +31,7 @@ var processing = []Function{
 	define("ST_Centroid", single, "The centre of mass in the geometry's coordinates, or on the ground for a geography. It may lie outside.",
 		func(c *call) (any, error) { return c.Centroid(c.g[0]) }),
 	define("ST_PointOnSurface", single, "A point that lies in the geometry.", func(c *call) (any, error) { return c.Derive(c.g[0], (*geos.Shape).PointOnSurface) }),
-	asItStands("ST_ConvexHull", "The smallest convex geometry around it.", (*geos.Shape).ConvexHull),
+	define("ST_ConvexHull", single, "The smallest convex geometry around it.", func(c *call) (any, error) { return c.ConvexHull(c.g[0]) }),
 	define("ST_ConcaveHull", "geom geometry, ratio double, allow_holes? boolean -> geometry", "A hull that is tightest at ratio 0 and convex at 1.", func(c *call) (any, error) {
 		v, err := c.Sound(c.g[0])
 		if err != nil {

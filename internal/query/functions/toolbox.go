@@ -36,6 +36,17 @@ var toolbox = []Function{
 			}
 			return []any{part}, err
 		}),
+	define(SharedArea, pair+" -> double", "The area of their intersection.", func(c *call) (any, error) { return c.SharedArea(c.g[0], c.g[1]) }).costly(),
+	define(Span, pair+" -> double", "The length of the line that they make.", func(c *call) (any, error) {
+		if metres, ok := c.Span(c.g[0], c.g[1]); ok {
+			return metres, nil
+		}
+		line, err := c.makeLine(c.g)
+		if err != nil {
+			return nil, err
+		}
+		return c.Length(line.(*spatial.Value), false)
+	}).costly(),
 	define("op_share", "piece geometry, whole geometry -> double", "How much of the whole the piece is.", func(c *call) (any, error) { return c.Share(c.g[0], c.g[1]) }),
 	func() Function {
 		f := define("op_interiors_meet", pair+" -> boolean", "Whether they share more than boundary.", func(c *call) (any, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/query/sqltree"
 )
 
@@ -32,6 +33,9 @@ type leaf struct {
 	inherited origins
 	// partners are the leaves that an index already pairs it with.
 	partners []*leaf
+	// boxes are each met by every row that matters, and probes says that its rows will probe an index.
+	boxes  []geom.Box
+	probes bool
 }
 
 // branch is one side of a join.
@@ -71,7 +75,9 @@ func (p *Planner) newLeaf(b *block, table node, above []branch) *leaf {
 		// The leaf may be replaced by a subquery, which needs the name that it had.
 		table["alias"] = cmp.Or(table.Text("table_name"), table.Child("function").Function())
 	}
-	if columns, err := p.describe(sqltree.SelectAll(table), b.scope); err == nil {
+	if s := l.stored(); s != nil {
+		l.columns = slices.Clone(s.Columns)
+	} else if columns, err := p.describe(sqltree.SelectAll(table), b.scope); err == nil {
 		for _, column := range columns {
 			l.columns = append(l.columns, sqltree.Fold(column.Name))
 		}
@@ -211,3 +217,9 @@ func (l *leaf) hide(column string) {
 
 // self is a copy of the leaf's table, alias and all, to go inside its replacement.
 func (l *leaf) self() node { return sqltree.As(l.table, l.alias()) }
+
+// become puts another table in the leaf's place.
+func (l *leaf) become(table node) {
+	l.table.Become(table)
+	l.table[rowsKey], l.table[nameKey] = l.rows, l.label
+}

@@ -34,31 +34,69 @@ func isCall(n node, name string, args int) bool {
 
 // other gives the argument of a call that is compared with the table's geometry, or nil.
 func (u *use) other(call node) node {
-	for i, arg := range call.Args()[:2] {
-		for isCall(arg, "geography", 1) || isCall(arg, "geometry", 1) || isCall(arg, "ST_Transform", 2) && u.Points {
-			arg = arg.Args()[0]
-		}
-		if u.CRS != nil && sqltree.SameName(u.column(arg), "geom") {
-			return call.Args()[1-i]
-		}
+	if own := slices.IndexFunc(call.Args()[:2], u.isGeometry); own >= 0 {
+		return call.Args()[1-own]
 	}
 	return nil
 }
 
+func (u *use) isGeometry(n node) bool {
+	for isCall(n, "geography", 1) || isCall(n, "geometry", 1) || isCall(n, "ST_Transform", 2) && u.Points {
+		n = n.Args()[0]
+	}
+	return u.CRS != nil && sqltree.SameName(u.column(n), "geom")
+}
+
+// spatialTest reads a condition that holds only between geometries that are close, and gives its call, or nil.
+func spatialTest(condition node) (node, *predicate) {
+	pred := &predicate{distance: integer(0)}
+	// Two empty geometries are equal, and have no box.
+	if f := functions.Find(condition.Function()); f != nil && f.Join != nil && f != functions.Find("ST_Equals") && len(condition.Args()) >= 2 {
+		if pred.condition = *f.Join; f.Join.ByDistance && len(condition.Args()) > 2 {
+			pred.distance = condition.Args()[2]
+		}
+		return condition, pred
+	}
+	return pred.readComparison(condition), pred
+}
+
 // boxesOf gives boxes one of which a row must meet to pass a spatial condition.
 func (p *Planner) boxesOf(u *use, condition node, in clause) ([]geom.Box, bool) {
-	call, pred := condition, &predicate{distance: integer(0)}
-	// Two empty geometries are equal, and have no box.
-	if f := functions.Find(call.Function()); f != nil && f.Join != nil && f != functions.Find("ST_Equals") && len(call.Args()) >= 2 {
-		if pred.condition = *f.Join; f.Join.ByDistance && len(call.Args()) > 2 {
-			pred.distance = call.Args()[2]
-		}
-	} else if call = pred.readComparison(condition); call == nil {
+	call, pred := spatialTest(condition)
+	if call == nil {
 		return nil, false
 	}
 	probes, ok := p.probes(u, u.other(call), pred.distance, in, map[bool]int{false: mostNearProbes, true: mostProbes}[u.Large])
+	if !ok {
+		return nil, false
+	}
+	own := call.Args()[slices.IndexFunc(call.Args(), u.isGeometry)]
+	probes = slices.DeleteFunc(probes, func(p probe) bool { return p.value == nil })
+	boxes, ok := u.reaches(pred.condition, probes)
+	if ok && len(boxes) > 0 && !own.Any(isTransform) {
+		u.rehearsals = append(u.rehearsals, func() {
+			p.rehearse(spatial.New(geom.NewPoint(boxes[0].Centre()), spatial.Frame{CRS: u.CRS}), own, pred.condition, probes[0])
+		})
+	}
+	return boxes, ok
+}
+
+func isTransform(n node) bool { return isCall(n, "ST_Transform", 2) }
+
+// rehearse tests a stand-in for a table's rows, so that the notes on units and CRSs are given even if no row is read.
+// It reports whether that worked. own is the expression on the table's geometry.
+func (p *Planner) rehearse(row *spatial.Value, own node, condition spatial.Condition, with probe) bool {
+	if isCall(own, "geography", 1) {
+		row.Method = spatial.Geography
+	}
+	err := p.Session.Evaluate(func(e *spatial.Evaluator) error { return e.Rehearse(condition, row, with.value, with.metres) })
+	_ = p.Session.TakeFailure()
+	return err == nil
+}
+
+func (u *use) reaches(condition spatial.Condition, probes []probe) ([]geom.Box, bool) {
 	// Boxes that meet in one CRS need not in another.
-	if !ok || pred.condition.ByBoxes && !u.Points && slices.ContainsFunc(probes, func(p probe) bool { return p.value != nil && crs.Common(u.CRS, p.value.CRS) != u.CRS }) {
+	if condition.ByBoxes && !u.Points && slices.ContainsFunc(probes, func(p probe) bool { return p.value != nil && crs.Common(u.CRS, p.value.CRS) != u.CRS }) {
 		return nil, false
 	}
 	return reaches(probes, u.CRS)
@@ -184,8 +222,8 @@ func (p *Planner) fix(l *leaf) bool {
 	}
 	table, rows, err := p.create(sql)
 	if err == nil {
-		l.table.Become(sqltree.Table(table, ""))
-		l.table[rowsKey], l.table[nameKey] = rows, l.label
+		l.rows = rows
+		l.become(sqltree.Table(table, ""))
 	}
 	return err == nil
 }

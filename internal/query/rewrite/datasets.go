@@ -12,6 +12,8 @@ type View struct {
 	Name string
 	Rows int64
 	Live *Live
+	// Stored is nil if nothing can be kept of it.
+	Stored *Stored
 }
 
 // rowsKey notes a dataset's size on its table node. DuckDB ignores members that it does not know.
@@ -43,7 +45,9 @@ func Datasets(query node, open func(name string) (View, error)) (live []*Live, e
 				table["alias"] = stem
 			}
 		}
-		table.Retarget(view.Name)
+		if table.Retarget(view.Name); view.Stored != nil {
+			table[storedKey] = view.Stored
+		}
 		if table[rowsKey], table[nameKey] = view.Rows, name; view.Live != nil {
 			table[liveKey], live = len(live), append(live, view.Live)
 		}

@@ -14,7 +14,26 @@ func (p *Planner) indexJoins(b *block) error {
 			return err
 		}
 	}
-	return p.indexClause(b, b.query, "where_clause", -1)
+	if err := p.indexClause(b, b.query, "where_clause", -1); err != nil {
+		return err
+	}
+	for _, join := range b.joins {
+		b.shield(join.Child("condition"))
+	}
+	b.shield(b.query.Child("where_clause"))
+	return nil
+}
+
+// shield keeps DuckDB from joining on a.id <> b.id first, where indexes pair both with a third leaf. That would try every pair of rows.
+func (b *block) shield(clause node) {
+	for _, condition := range clause.Conjuncts() {
+		leaves, ok := uses(condition, b, nil)
+		if ok && len(leaves) == 2 && condition.Class() == "COMPARISON" && condition.Type() != "COMPARE_EQUAL" && slices.ContainsFunc(leaves[0].partners, func(l *leaf) bool {
+			return slices.Contains(leaves[1].partners, l)
+		}) {
+			condition.Become(node{"class": "OPERATOR", "type": "OPERATOR_COALESCE", "children": []any{condition.Detach(), sqltree.Constant("BOOLEAN", "false")}})
+		}
+	}
 }
 
 // indexClause handles the ON of the join numbered at, or for -1 the WHERE.
@@ -75,6 +94,11 @@ func planJoin(pred *predicate, at int, others []node) (joinPlan, bool) {
 	smaller := 0
 	if pred.leaves[1].rows < pred.leaves[0].rows {
 		smaller = 1
+	}
+	// A few points are best looked up among many polygons, whose index is then kept.
+	if few, many := pred.leaves[smaller], pred.leaves[1-smaller]; many.stock(pred.geometries[1-smaller]) != nil && !many.stored().Points &&
+		pred.distanceFrom != many && len(many.filters()) == 0 && pred.geometries[smaller].Class() == "COLUMN_REF" && few.looksLikePoints() {
+		smaller = 1 - smaller
 	}
 	for _, indexed := range []int{smaller, 1 - smaller} {
 		l := pred.leaves[indexed]

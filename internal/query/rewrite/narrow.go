@@ -35,6 +35,8 @@ type use struct {
 	// leaf is nil where the table is not an item of a SELECT's FROM. outer is the block whose row it may be compared with.
 	leaf  *leaf
 	outer *block
+	// rehearsals stand in for its spatial tests, if no row comes.
+	rehearsals []func()
 }
 
 // Narrow fetches of each live table no more than the query can need. The query still tests every condition itself, so too much is
@@ -72,6 +74,9 @@ func (p *Planner) Narrow(query node, tables []*Live) error {
 		view, err := u.Fetch(demand)
 		if err != nil {
 			return err
+		}
+		for i := 0; i < len(u.rehearsals) && view.Rows == 0; i++ {
+			u.rehearsals[i]()
 		}
 		u.table.Retarget(view.Name)
 		u.table[rowsKey] = view.Rows

@@ -57,6 +57,7 @@ func (p *Planner) indexNearest(inner, outer *block) error {
 			correlated = append(correlated, condition)
 		}
 	}
+	pred.leaves[outside].probes = pred.leaves[outside].isMain(pred.geometries[outside])
 	probes, err := p.number(pred.leaves[outside], pred.leaves[outside].filters())
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -14,30 +13,35 @@ import (
 	"github.com/alidade-gis/alidade/internal/query/sqltree"
 )
 
-// Planner gives a query's spatial joins their indexes. DuckDB has no spatial join, so the planner copies one side
-// to a numbered temporary table, indexes it, makes the other side list the numbers of its matches, and joins on those.
+// Planner gives a query's spatial joins their indexes. DuckDB has no spatial join, so the planner numbers the rows of one side,
+// indexes them, makes the other side list the numbers of its matches, and joins on those.
 type Planner struct {
 	DB      *duck.DB
 	Session *spatial.Session
-	// Indexes counts the indexes built.
-	Indexes int
+	// Indexes counts the indexes used, and Arranged the arranged copies.
+	Indexes, Arranged int
 	// Stage keeps the names of two planners of one query apart.
 	Stage string
 
 	tables  []string
 	names   int
 	links   int
+	fused   bool
 	doubts  []doubt
 	slowest note.List
 }
 
 // Plan rewrites a query in place, and builds the tables and indexes that it then needs.
 func (p *Planner) Plan(query node) error {
+	p.fuse(query)
 	return query.WalkUp(nil, func(n node, scope sqltree.Scope) error {
-		if n.Type() != "SELECT_NODE" || p.links == 0 && !n.Any(relatesTwo) {
+		if n.Type() != "SELECT_NODE" || p.links == 0 && !n.Any(relates) {
 			return nil
 		}
 		b := p.newBlock(n, scope)
+		if !b.unusual {
+			p.confine(b)
+		}
 		if !b.exotic {
 			if err := p.indexJoins(b); err != nil {
 				return err
@@ -46,17 +50,28 @@ func (p *Planner) Plan(query node) error {
 				return err
 			}
 		}
+		for _, l := range b.leaves {
+			p.arrange(l)
+		}
 		p.noteUnindexed(b)
 		p.traceSums(b)
 		return nil
 	})
 }
 
+// Changed reports whether Plan has changed the query.
+func (p *Planner) Changed() bool { return p.Indexes+p.Arranged > 0 || p.fused }
+
+// relates reports whether a node is a spatial test or a distance.
+func relates(n node) bool {
+	f := functions.Find(n.Function())
+	return f != nil && (f.Join != nil || isDistance(n)) && len(n.Args()) >= 2
+}
+
 // relatesTwo reports whether a node is a spatial test or distance between two expressions that both read columns.
 func relatesTwo(n node) bool {
-	f := functions.Find(n.Function())
 	readsColumn := func(arg node) bool { return arg.Any(func(n node) bool { return n.Class() == "COLUMN_REF" }) }
-	return f != nil && (f.Join != nil || isDistance(n)) && len(n.Args()) >= 2 && readsColumn(n.Args()[0]) && readsColumn(n.Args()[1])
+	return relates(n) && readsColumn(n.Args()[0]) && readsColumn(n.Args()[1])
 }
 
 // Notes gives what the joins showed. It is complete once the query has run.
@@ -121,6 +136,7 @@ func (p *Planner) number(l *leaf, filters []node) (numbered, error) {
 	if err := p.fixCTE(l); err != nil {
 		return n, err
 	}
+	p.arrange(l)
 	sql, err := p.print(sqltree.SelectAll(l.self(), filters...), l.block.scope)
 	if err != nil {
 		return n, err
@@ -129,8 +145,8 @@ func (p *Planner) number(l *leaf, filters []node) (numbered, error) {
 	if table, n.count, err = p.create(fmt.Sprintf("SELECT *, row_number() OVER () - 1 AS %s FROM (%s)", n.column, sql)); err != nil {
 		return n, err
 	}
-	l.table.Become(sqltree.Table(table, ""))
-	l.table[rowsKey], l.table[nameKey], l.rows = n.count, l.label, n.count
+	l.rows = n.count
+	l.become(sqltree.Table(table, ""))
 	l.hide(n.column)
 	return n, nil
 }
@@ -161,44 +177,40 @@ func (p *Planner) fixCTE(l *leaf) error {
 
 const fixedKey = "@fixed"
 
-// index loads a numbered leaf's geometry, and each row's distance if the condition has those.
-func (p *Planner) index(n numbered, geometry, distance node, condition spatial.Condition) (*spatial.Index, node, error) {
-	if !condition.RowDistances {
-		distance = sqltree.Constant("INTEGER", "0")
+// stock numbers the rows of a leaf that pass the filters, and gives their geometry. distance is nil unless each row has its own.
+func (p *Planner) stock(l *leaf, geometry, distance node, filters []node) (numbered, *spatial.Stock, error) {
+	if kept := l.stock(geometry); kept != nil && distance == nil && len(filters) == 0 {
+		n := numbered{l, p.newName("row"), l.rows}
+		stock, view, err := kept()
+		l.become(sqltree.Derived(sqltree.Select([]node{starWithout(RowNumber), sqltree.As(sqltree.Column(RowNumber), n.column)}, sqltree.Table(view, "")), ""))
+		l.hide(n.column)
+		return n, stock, err
 	}
-	asDouble := sqltree.Call("+", distance, sqltree.Constant("NUMERIC", "0e0"))
-	sql, err := sqltree.Print(p.DB, sqltree.Select([]node{sqltree.Column(n.column), geometry, asDouble}, n.self()))
+	n, err := p.number(l, filters)
 	if err != nil {
-		return nil, nil, err
+		return n, nil, err
 	}
-	rows, err := p.DB.Query(sql)
-	if err != nil {
-		return nil, nil, err
+	if distance == nil {
+		distance = integer(0)
 	}
-	ix := spatial.NewIndex(condition, int(n.count))
-	err = rows.Each(func(chunk duck.Chunk) error {
-		return p.Session.Evaluate(func(e *spatial.Evaluator) error { return load(e, ix, chunk) })
-	})
-	p.Indexes++
-	return ix, integer(p.Session.AddIndex(ix)), err
+	rows := sqltree.Select([]node{sqltree.Column(n.column), geometry, sqltree.Call("+", distance, sqltree.Constant("NUMERIC", "0e0"))}, n.self())
+	stock, err := Fill(p.DB, p.Session, rows, n.count)
+	return n, stock, err
 }
 
-func load(e *spatial.Evaluator, ix *spatial.Index, chunk duck.Chunk) error {
-	numbers, geometries, distances := &chunk.Vectors[0], &chunk.Vectors[1], &chunk.Vectors[2]
-	var slot spatial.Slot
-	for row := range chunk.Rows {
-		if geometries.IsNull(row) {
-			continue
-		}
-		metres := math.NaN()
-		if !distances.IsNull(row) {
-			metres = *duck.At[float64](distances, row)
-		}
-		if err := ix.Set(e, &slot, int32(*duck.At[int64](numbers, row)), append([]byte(nil), geometries.Bytes(row)...), metres); err != nil {
-			return err
-		}
+// Fill makes a stock, on every core, from a query of row numbers below count, geometries and distances.
+func Fill(db *duck.DB, session *spatial.Session, rows sqltree.Node, count int64) (*spatial.Stock, error) {
+	sql, err := sqltree.Print(db, rows)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	stock := spatial.NewStock(int(count))
+	session.Filling = stock
+	defer func() { session.Filling = nil }()
+	if err := db.Exec(fmt.Sprintf("SELECT bool_and(%s(#1, #2, #3)) FROM (%s)", functions.Fill, sql)); err != nil {
+		return nil, err
+	}
+	return stock, stock.Seal()
 }
 
 func integer[N int | int64](n N) node {
@@ -209,8 +221,8 @@ func integer[N int | int64](n N) node {
 // unnest in the select list is ten times as fast as in FROM.
 func (p *Planner) expand(l *leaf, probe node) node {
 	column := p.newName("match")
-	l.table.Become(sqltree.Derived(sqltree.Select([]node{sqltree.Star(), sqltree.As(sqltree.Call("unnest", probe), column)}, l.self()), ""))
-	l.table[nameKey] = l.label
+	p.arrange(l)
+	l.become(sqltree.Derived(sqltree.Select([]node{sqltree.Star(), sqltree.As(sqltree.Call("unnest", probe), column)}, l.self()), ""))
 	l.hide(column)
 	return sqltree.Column(column)
 }

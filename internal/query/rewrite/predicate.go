@@ -104,13 +104,16 @@ func (p *predicate) survivesNulls(i, depth int) bool {
 func (p *Planner) build(pred *predicate, i int, filters []node, function string) (numbered, *spatial.Index, node, error) {
 	condition, distance := pred.condition, pred.distance
 	condition.RowFirst, condition.RowDistances = i == 0, pred.distanceFrom == pred.leaves[i]
-	rows, err := p.number(pred.leaves[i], filters)
+	var own node
+	if condition.RowDistances {
+		own, distance = distance, integer(0)
+	}
+	rows, stock, err := p.stock(pred.leaves[i], pred.geometries[i], own, filters)
 	if err != nil {
 		return rows, nil, nil, err
 	}
-	ix, id, err := p.index(rows, pred.geometries[i], distance, condition)
-	if condition.RowDistances {
-		distance = integer(0)
-	}
-	return rows, ix, sqltree.Call(function, id, pred.geometries[1-i], distance), err
+	ix := spatial.NewIndex(condition, stock)
+	p.Indexes++
+	p.probeWith(pred.leaves[1-i], pred.geometries[1-i], distance, condition, ix, function == functions.Matches)
+	return rows, ix, sqltree.Call(function, integer(p.Session.AddIndex(ix)), pred.geometries[1-i], distance), nil
 }

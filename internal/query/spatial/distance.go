@@ -65,19 +65,55 @@ func (r ruler) nearest(a, b *Value, limit float64) (onA, onB [2]float64, found b
 	if r.grid {
 		limit /= r.crs.MetresPerUnit
 	}
-	p, q, found := index.Nearest(a.outline(r), b.outline(r), limit*(1+1e-9)+1e-6)
-	onA[0], onA[1] = r.surface().Locate(p)
-	onB[0], onB[1] = r.surface().Locate(q)
-	if a.isPoint() {
-		onA = [2]float64(a.Geometry.Coords)
-	} else if b.isPoint() {
-		onB = [2]float64(b.Geometry.Coords)
+	limit, surface := limit*(1+1e-9)+1e-6, r.surface()
+	switch {
+	case a.isPoint():
+		return r.nearestTo(a, b, limit)
+	case b.isPoint():
+		onB, onA, found = r.nearestTo(b, a, limit)
+		return onA, onB, found
 	}
+	p, q, found := index.Nearest(a.outline(r), b.outline(r), limit)
+	onA[0], onA[1] = surface.Locate(p)
+	onB[0], onB[1] = surface.Locate(q)
 	return onA, onB, found
 }
 
-// distanceUpTo is the distance in metres, or infinity if that is clearly more than limit or a value is empty.
-func (e *Evaluator) distanceUpTo(a, b *Value, limit float64) (float64, error) {
+func (r ruler) nearestTo(point, v *Value, limit float64) (from, to [2]float64, found bool) {
+	on, found := v.outline(r).NearestTo(point.position(r), limit)
+	if found {
+		to[0], to[1] = r.surface().Locate(on)
+	}
+	return [2]float64(point.Geometry.Coords), to, found
+}
+
+// position is where a point is on a ruler's surface. A probe is asked for it by each of its candidates.
+func (v *Value) position(r ruler) index.Vector {
+	if v.slot == nil || r.grid {
+		return r.surface().Place(v.Geometry.Coords)
+	}
+	if !v.slot.placed {
+		v.slot.position, v.slot.placed = r.crs.Ellipsoid.Place(v.Geometry.Coords), true
+	}
+	return v.slot.position
+}
+
+// clearlyWithin reports whether a point is well within a distance of the first vertex of a value.
+func (r ruler) clearlyWithin(point, v *Value, metres float64) bool {
+	if !point.isPoint() || v.isPoint() || metres <= 0 {
+		return false
+	}
+	chord := v.outline(r).Start().Minus(point.position(r)).Norm()
+	if r.grid {
+		chord *= r.crs.MetresPerUnit
+	}
+	// Up to 1,000 km, a geodesic is longer than its chord by about a thousandth at most.
+	return chord*1.002+1e-3 < min(metres, 1e6)
+}
+
+// distanceUpTo is the distance in metres. It may be 0 for one that is clearly less than enough,
+// and is infinity for one that is clearly more than limit, or if a value is empty.
+func (e *Evaluator) distanceUpTo(a, b *Value, enough, limit float64) (float64, error) {
 	r, a, b, err := e.apart(a, b)
 	if err != nil || a.IsEmpty() || b.IsEmpty() {
 		return math.Inf(1), err
@@ -85,6 +121,9 @@ func (e *Evaluator) distanceUpTo(a, b *Value, limit float64) (float64, error) {
 	// A degree of latitude is over 110 km everywhere, which rules out most pairs of points without a geodesic.
 	if !r.grid && a.isPoint() && b.isPoint() && math.Abs(a.Bounds.MinY-b.Bounds.MinY)*110_000 > limit {
 		return math.Inf(1), nil
+	}
+	if r.clearlyWithin(a, b, enough) || r.clearlyWithin(b, a, enough) {
+		return 0, nil
 	}
 	if touch, err := e.test(geos.Intersects, a, b); touch || err != nil {
 		return 0, err
@@ -98,20 +137,20 @@ func (e *Evaluator) distanceUpTo(a, b *Value, limit float64) (float64, error) {
 
 // Distance is the least distance in metres. ok is false when a value is empty.
 func (e *Evaluator) Distance(a, b *Value) (metres float64, ok bool, err error) {
-	metres, err = e.distanceUpTo(a, b, math.Inf(1))
+	metres, err = e.distanceUpTo(a, b, 0, math.Inf(1))
 	return metres, err == nil && !math.IsInf(metres, 1), err
 }
 
 // DWithin is the Relation "at most that far apart".
 func DWithin(e *Evaluator, a, b *Value, metres float64) (bool, error) {
 	e.suspectDistance(metres, a, b)
-	distance, err := e.distanceUpTo(a, b, metres)
+	distance, err := e.distanceUpTo(a, b, metres, metres)
 	return distance <= metres && !math.IsInf(distance, 1), err
 }
 
 // Closer is the Relation "less than that far apart".
 func Closer(e *Evaluator, a, b *Value, metres float64) (bool, error) {
-	distance, err := e.distanceUpTo(a, b, metres)
+	distance, err := e.distanceUpTo(a, b, metres, metres)
 	return distance < metres, err
 }
 

@@ -65,7 +65,7 @@ func withShape[T any](e *Evaluator, v *Value, operation func(*geos.Shape) (T, er
 	shape := e.shapes[v]
 	if shape == nil {
 		size := 24 * v.Geometry.NumPoints()
-		if size < worthCaching {
+		if size < worthCaching || v.slot != nil {
 			return Planar(e, v.Geometry, operation)
 		}
 		var err error

@@ -51,6 +51,7 @@ type findings struct {
 	repaired map[uint64]bool
 	// example is the reason why one of the repaired values was invalid.
 	example, doubt string
+	adopted        []*findings
 }
 
 func newFindings() findings {
@@ -96,6 +97,23 @@ func (f *findings) merge(other *findings) {
 	}
 	maps.Copy(f.repaired, other.repaired)
 	f.example, f.doubt = max(f.example, other.example), max(f.doubt, other.doubt)
+}
+
+// adopt is merge for findings that never change, and may be offered for every row.
+func (f *findings) adopt(other *findings) {
+	if !slices.Contains(f.adopted, other) {
+		f.adopted = append(f.adopted, other)
+		f.merge(other)
+	}
+}
+
+// finding gives what some work finds, and keeps that out of the evaluator's own findings.
+func (e *Evaluator) finding(work func() error) (found findings, err error) {
+	own := e.findings
+	e.findings = newFindings()
+	err = work()
+	found, e.findings = e.findings, own
+	return found, err
 }
 
 func (f *findings) notes() note.List {

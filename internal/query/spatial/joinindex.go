@@ -1,11 +1,8 @@
 package spatial
 
 import (
-	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/alidade-gis/alidade/internal/geom"
 	"github.com/alidade-gis/alidade/internal/index"
 )
 
@@ -22,108 +19,54 @@ type Condition struct {
 	RowDistances bool
 }
 
-// Index is one side of a spatial join. It only narrows down the pairs: each is then tested by the code that an
-// unindexed query runs. Rows are set from one goroutine; after that it is safe for concurrent use.
+// Index is a stock as one join uses it. It only narrows down the pairs: each is then tested by the code that an
+// unindexed query runs. It is safe for concurrent use.
 type Index struct {
+	*Stock
 	condition Condition
-	rows      []indexRow
-	groups    []*group
-	// reach is the largest of the rows' own distances.
-	reach float64
 
+	// matches counts up to 2 for each row.
+	matches        []atomic.Int32
 	repeatedProbes atomic.Int64
-	// probedBeyondPoints and holdsBeyondPoints say whether a side has a line or polygon.
+	// probedBeyondPoints says that a probe was a line or polygon.
 	probedBeyondPoints atomic.Bool
-	holdsBeyondPoints  bool
+	// pointsNear counts the points that have asked what is within a distance, until a vicinity will pay for itself.
+	pointsNear atomic.Int64
+	vicinity   atomic.Pointer[vicinity]
 }
 
-type indexRow struct {
-	value   atomic.Pointer[Value]
-	matches atomic.Int32
-	metres  float64
-	encoded []byte
-}
-
-// class is all that decides where a value is compared with another, so one tree serves each pair of classes.
-type class struct {
-	Frame
-	fitsLonLat, grid bool
-}
-
-func classOf(v *Value) class { return class{v.Frame, v.mayBeLonLat(), v.CRS != nil && v.onGrid()} }
-
-// group is the rows of one class. A column nearly always has just one.
-type group struct {
-	class   class
-	sample  *Value
-	members []int32
-	mutex   sync.Mutex
-	trees   atomic.Pointer[[]*classTree]
+// NewIndex starts a join with a sealed stock.
+func NewIndex(condition Condition, stock *Stock) *Index {
+	return &Index{Stock: stock, condition: condition, matches: make([]atomic.Int32, len(stock.rows))}
 }
 
 // classTree holds a group's boxes in the space where they are compared with probes of one class.
 type classTree struct {
-	probe class
+	treeKind
 	*index.Tree
 	// unit is the metres in a unit of a flat tree, and 0 for a tree around the globe.
 	unit  float64
 	empty []int32
+	// findings are what a query would find in building it.
+	findings findings
 
-	// areas are the rows as they are compared, if all are polygons and the condition suits a mosaic.
-	areas []index.Area
-	// pointsUntilMosaic counts down the probes after which a mosaic will have paid for itself.
-	pointsUntilMosaic atomic.Int64
-	mosaic            atomic.Pointer[index.Mosaic]
+	// areas are the rows as they are compared, if all are polygons and the tree is not for distances.
+	areas    []index.Area
+	vertices int64
+	// points counts the points that have probed those, until a chart will pay for itself.
+	points atomic.Int64
+	chart  atomic.Pointer[chart]
 }
 
-// NewIndex starts an index of that many rows, all NULL.
-func NewIndex(condition Condition, rows int) *Index {
-	return &Index{condition: condition, rows: make([]indexRow, rows)}
+type treeKind struct {
+	probe      class
+	byDistance bool
 }
 
-// Set gives a row its encoded value, which the index keeps, and its own distance if the condition has those.
-func (ix *Index) Set(e *Evaluator, slot *Slot, row int32, encoded []byte, metres float64) error {
-	ix.rows[row].encoded, ix.rows[row].metres = encoded, metres
-	if metres > ix.reach {
-		ix.reach = metres
-	}
-	v, err := ix.value(e, slot, row)
-	if err != nil {
-		return err
-	}
-	ix.holdsBeyondPoints = ix.holdsBeyondPoints || v.Geometry.Dimension() > 0
-	kind := classOf(v)
-	at := slices.IndexFunc(ix.groups, func(g *group) bool { return g.class == kind })
-	if at < 0 {
-		at, ix.groups = len(ix.groups), append(ix.groups, &group{class: kind})
-	}
-	g := ix.groups[at]
-	if g.members = append(g.members, row); g.sample == nil {
-		g.sample, err = Decode(encoded)
-	}
-	return err
-}
-
-// manyPoints is the size of index from which points are decoded on each use, to save memory.
-const manyPoints = 200_000
-
-func (ix *Index) value(e *Evaluator, slot *Slot, row int32) (*Value, error) {
-	r := &ix.rows[row]
-	if v := r.value.Load(); v != nil {
-		return v, nil
-	}
-	if len(ix.rows) > manyPoints && len(r.encoded) == HeaderSize+geom.PointWKBSize {
-		return slot.Decode(e, r.encoded)
-	}
-	v, err := Decode(r.encoded)
-	r.value.Store(v)
-	return v, err
-}
-
-func (g *group) knownTree(probe class) *classTree {
+func (g *group) knownTree(kind treeKind) *classTree {
 	if trees := g.trees.Load(); trees != nil {
 		for _, t := range *trees {
-			if t.probe == probe {
+			if t.treeKind == kind {
 				return t
 			}
 		}
@@ -143,31 +86,47 @@ func (ix *Index) aim(e *Evaluator, g *group, probe *Value) (*classTree, *Value, 
 			return nil, nil, err
 		}
 	}
-	t := g.knownTree(classOf(probe))
+	kind := treeKind{classOf(probe), ix.condition.ByDistance}
+	t := g.knownTree(kind)
 	if t == nil {
-		t, err = ix.buildTree(e, g, probe, met)
+		if t, err = ix.buildTree(e, g, kind, probe, met); err != nil {
+			return nil, nil, err
+		}
 	}
-	return t, met, err
+	e.findings.adopt(&t.findings)
+	return t, met, nil
 }
 
-func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTree, error) {
+func (s *Stock) buildTree(e *Evaluator, g *group, kind treeKind, probe, met *Value) (t *classTree, err error) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	t := &classTree{probe: classOf(probe)}
-	if known := g.knownTree(t.probe); known != nil {
+	if known := g.knownTree(kind); known != nil {
 		return known, nil
 	}
-	if !ix.condition.ByDistance {
+	if t = (&classTree{treeKind: kind}); !kind.byDistance {
 		t.unit = 1
 	} else if met.CRS.IsLocal() || t.probe.grid && g.class.grid && t.probe.CRS == g.class.CRS {
 		t.unit = met.CRS.MetresPerUnit
 	}
+	if t.findings, err = e.finding(func() error { return s.fill(e, t, g, probe) }); err != nil {
+		return nil, err
+	}
+	t.findings.merge(&s.findings)
+	trees := []*classTree{t}
+	if known := g.trees.Load(); known != nil {
+		trees = append(trees, *known...)
+	}
+	g.trees.Store(&trees)
+	return t, nil
+}
+
+func (s *Stock) fill(e *Evaluator, t *classTree, g *group, probe *Value) error {
 	items := make([]index.Item, 0, len(g.members))
 	var slot Slot
-	allAreas := !ix.condition.ByDistance && !ix.condition.ByBoxes
+	allAreas := !t.byDistance
 	for _, row := range g.members {
 		item := index.Item{ID: row}
-		v, err := ix.value(e, &slot, row)
+		v, err := s.value(e, &slot, row)
 		if err == nil {
 			_, v, err = e.meet(probe, v)
 		}
@@ -176,14 +135,14 @@ func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTre
 		}
 		switch {
 		case err != nil:
-			return nil, err
+			return err
 		case v.IsEmpty():
 			t.empty = append(t.empty, row)
 		default:
 			items = append(items, item)
 			if allAreas = allAreas && v.isArea(); allAreas {
 				t.areas = append(t.areas, index.Area{Geometry: &v.Geometry, Bounds: v.Bounds, ID: row})
-				t.pointsUntilMosaic.Add(int64(v.Geometry.NumPoints()/32 + 4))
+				t.vertices += int64(v.Geometry.NumPoints())
 			}
 		}
 	}
@@ -191,12 +150,7 @@ func (ix *Index) buildTree(e *Evaluator, g *group, probe, met *Value) (*classTre
 		t.areas = nil
 	}
 	t.Tree = index.NewTree(items)
-	trees := []*classTree{t}
-	if known := g.trees.Load(); known != nil {
-		trees = append(trees, *known...)
-	}
-	g.trees.Store(&trees)
-	return t, nil
+	return nil
 }
 
 func (t *classTree) place(e *Evaluator, v *Value, box *index.Box) error {
@@ -217,4 +171,15 @@ func (t *classTree) span(metres float64) float64 {
 		return metres*1.01 + 1e-3
 	}
 	return metres/t.unit*(1+1e-9) + 1e-6
+}
+
+// Rehearse finds what testing two values would find, and fails as that would.
+func (e *Evaluator) Rehearse(c Condition, a, b *Value, metres float64) error {
+	if !c.ByDistance {
+		_, _, err := e.meet(a, b)
+		return err
+	}
+	e.suspectDistance(metres, a, b)
+	_, _, _, err := e.apart(a, b)
+	return err
 }

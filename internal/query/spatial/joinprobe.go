@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/globe"
 	"github.com/alidade-gis/alidade/internal/index"
 )
 
@@ -17,19 +18,21 @@ type Prober struct {
 	// inside is the condition's answer for a point inside a row, once one has been tested.
 	inside, knowsInside bool
 	warmed              float64
-	// direct is the mosaic in which the points of directFrame are looked up as they are.
-	direct      *index.Mosaic
-	directFrame Frame
+	repeated            int64
+	// direct is where the points of directFrame are looked up as they are, at directMetres.
+	direct       pointIndex
+	directFrame  Frame
+	directMetres float64
+	// lastX and lastY are where the candidates were found there.
+	lastX, lastY float64
+	lastSure     int
 }
 
 // Expect says which encoded probes come next, so that what they need can be fetched from memory at once.
 // It looks at the first index.WarmBatch of them.
 func (p *Prober) Expect(count int, encoded func(i int) []byte) {
-	if len(p.groups) != 1 || p.groups[0].trees.Load() == nil {
-		return
-	}
-	mosaic := (*p.groups[0].trees.Load())[0].mosaic.Load()
-	if mosaic == nil {
+	mosaic, ok := p.direct.(*index.Mosaic)
+	if !ok {
 		return
 	}
 	var buffer [index.WarmBatch][2]float64
@@ -77,35 +80,40 @@ func (p *Prober) Match(found []int32, probe *Value, metres float64, firstOnly bo
 
 // search fills candidates with the rows of a group that may match. The first sure of them have the probe inside.
 func (p *Prober) search(g *group, probe *Value, metres float64) (sure int, err error) {
-	if x := probe.Bounds.MinX; p.direct != nil && probe.Frame == p.directFrame && probe.Validity == Valid && probe.isPoint() && (math.Abs(x) <= 180 || !probe.CRS.IsLonLat()) {
-		p.candidates, sure = p.direct.At(p.candidates[:0], x, probe.Bounds.MinY)
-		return sure, nil
+	if p.direct != nil && probe.Frame == p.directFrame && metres == p.directMetres && probe.Validity == Valid && probe.isPoint() &&
+		(globe.Fits(probe.Bounds) || !probe.CRS.IsLonLat()) {
+		// After one join, a row probes the next once for each of its matches.
+		if x, y := probe.Bounds.MinX, probe.Bounds.MinY; x != p.lastX || y != p.lastY {
+			p.candidates, p.lastSure = p.direct.At(p.candidates[:0], x, y)
+			p.lastX, p.lastY = x, y
+		}
+		return p.lastSure, nil
 	}
+	p.lastX = math.NaN()
 	t, met, err := p.aim(p.Evaluator, g, probe)
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
-	case met.IsEmpty():
+	}
+	if met.IsEmpty() {
 		p.candidates = append(p.candidates[:0], t.empty...)
 		return 0, nil
-	case t.areas != nil && met.isPoint():
-		if mosaic := t.mosaic.Load(); mosaic != nil {
-			if met == probe && probe.CRS != nil && len(p.groups) == 1 {
-				p.direct, p.directFrame = mosaic, probe.Frame
-			}
-			p.candidates, sure = mosaic.At(p.candidates[:0], met.Bounds.MinX, met.Bounds.MinY)
-			return sure, nil
+	}
+	if p.condition.ByDistance {
+		p.Evaluator.suspectDistance(metres, probe, g.sample)
+	}
+	asItIs := met == probe && probe.CRS != nil && len(p.groups) == 1
+	if points := p.pointIndex(t, met, metres, asItIs); points != nil {
+		if asItIs {
+			p.direct, p.directFrame, p.directMetres = points, probe.Frame, metres
 		}
-		if t.pointsUntilMosaic.Add(-1) == 0 {
-			t.mosaic.Store(index.NewMosaic(t.areas))
-		}
+		p.candidates, sure = points.At(p.candidates[:0], met.Bounds.MinX, met.Bounds.MinY)
+		return sure, nil
 	}
 	var box index.Box
 	if err := t.place(p.Evaluator, met, &box); err != nil {
 		return 0, err
 	}
 	if p.condition.ByDistance {
-		p.Evaluator.suspectDistance(metres, probe, g.sample)
 		box = box.Expand(t.span(metres))
 	}
 	p.candidates = t.Search(p.candidates[:0], &box)
@@ -128,17 +136,20 @@ func (p *Prober) test(probe *Value, row int32, metres float64) (bool, error) {
 
 func (p *Prober) count(probe *Value, matched []int32) {
 	if len(matched) > 1 {
-		p.repeatedProbes.Add(1)
+		p.repeated++
 	}
 	if !probe.isPoint() && !p.probedBeyondPoints.Load() && probe.Geometry.Dimension() > 0 {
 		p.probedBeyondPoints.Store(true)
 	}
 	for _, row := range matched {
-		if matches := &p.rows[row].matches; matches.Load() < 2 {
+		if matches := &p.matches[row]; matches.Load() < 2 {
 			matches.Add(1)
 		}
 	}
 }
+
+// Done adds what the prober has counted to the index. Counting there at once would have the threads fight over one word.
+func (p *Prober) Done() { p.repeatedProbes.Add(p.repeated) }
 
 // Repeats describes one side of a join that has run.
 type Repeats struct {
@@ -149,9 +160,9 @@ type Repeats struct {
 
 // Repeats describes the indexed side and the probing side.
 func (ix *Index) Repeats() (indexed, probing Repeats) {
-	indexed.OnlyPoints = !ix.holdsBeyondPoints
-	for i := range ix.rows {
-		if ix.rows[i].matches.Load() > 1 {
+	indexed.OnlyPoints = !ix.beyondPoints
+	for i := range ix.matches {
+		if ix.matches[i].Load() > 1 {
 			indexed.Rows++
 		}
 	}
@@ -165,7 +176,7 @@ func (p *Prober) Nearest(found []int32, probe *Value, k int) ([]int32, error) {
 		row    int32
 		metres float64
 	}
-	var best []neighbour
+	best := make([]neighbour, 0, 16)
 	limit := math.Inf(1)
 	for _, g := range p.groups {
 		if probe == nil || probe.IsEmpty() {
@@ -220,7 +231,7 @@ func (p *Prober) distance(probe *Value, row int32, limit float64) (float64, erro
 		return 0, err
 	}
 	if p.condition.RowFirst {
-		return p.Evaluator.distanceUpTo(v, probe, limit)
+		return p.Evaluator.distanceUpTo(v, probe, 0, limit)
 	}
-	return p.Evaluator.distanceUpTo(probe, v, limit)
+	return p.Evaluator.distanceUpTo(probe, v, 0, limit)
 }

@@ -77,6 +77,16 @@ func (e *Evaluator) Length(v *Value, heights bool) (float64, error) {
 	return edgeLengths(lines, v.CRS, grid, heights)
 }
 
+// Span is the Length of the line between two points of a dataset. ok is false for anything else.
+func (e *Evaluator) Span(a, b *Value) (metres float64, ok bool) {
+	if !a.isPoint() || !b.isPoint() || a.Frame != b.Frame || a.CRS == nil || a.Method != Grid && !(a.CRS.IsLonLat() && globe.Fits(a.Bounds) && globe.Fits(b.Bounds)) {
+		return 0, false
+	}
+	r := ruler{a.CRS, a.onGrid()}
+	e.noteMeasure(a.Frame, r.grid)
+	return r.length(a.Geometry.Coords, b.Geometry.Coords), true
+}
+
 // Perimeter is that of the polygons in a value, in metres.
 func (e *Evaluator) Perimeter(v *Value, heights bool) (float64, error) {
 	v, grid, err := e.measuring(v)

@@ -62,7 +62,18 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 			}
 		}
 	}
+	if p == geos.Intersects && a.isArea() && b.isArea() && suitRegions(a, b) {
+		return a.holdsStartOf(b) || index.Meet(a.region(), b.region(), a.Bounds.Intersection(b.Bounds)), nil
+	}
 	return withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
+}
+
+// holdsStartOf settles most pairs of areas that meet.
+func (v *Value) holdsStartOf(other *Value) bool {
+	for ring := range other.Geometry.Paths() {
+		return v.locate(ring.Coords) != index.Outside
+	}
+	return false
 }
 
 // testMixed reads a predicate off the matrix, since GEOS 3.11's prepared tests mishandle collections of several dimensions.

@@ -13,6 +13,8 @@ type Session struct {
 	idle    []*Evaluator
 	failure error
 	indexes []*Index
+	// Filling is the stock that the running statement adds to.
+	Filling *Stock
 }
 
 // Evaluate lends an evaluator to work. The first error is kept, because DuckDB passes on only its text.

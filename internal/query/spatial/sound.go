@@ -19,13 +19,16 @@ const geographyStep = 10_000
 
 // ValidReason says which simple-feature rule a geometry breaks and where, or ValidGeometry.
 func (e *Evaluator) ValidReason(g geom.Geometry) (string, error) {
+	if isStar(g) {
+		return ValidGeometry, nil
+	}
 	_, malformed := g.Mend()
 	switch {
 	case !g.IsFinite():
 		return "Invalid Coordinate", nil
 	case malformed:
 		return "Ring is not closed, or too few points in geometry component", nil
-	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength) || isStar(g):
+	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength):
 		return ValidGeometry, nil
 	}
 	return Planar(e, g, (*geos.Shape).ValidReason)
@@ -42,14 +45,16 @@ func isStar(g geom.Geometry) bool {
 		return false
 	}
 	ring, turns, laps := g.Parts[0], 0, 0
+	if ring.Len() < 4 || !ring.IsClosed() || ring.Layout != geom.XY && !slices.Equal(ring.Vertex(0), ring.Vertex(ring.Len()-1)) {
+		return false
+	}
 	x, y := ring.Bounds().Centre()
-	for i := 1; i < ring.Len(); i++ {
-		a, b := ring.Vertex(i-1), ring.Vertex(i)
-		left, right := (a[0]-x)*(b[1]-y), (a[1]-y)*(b[0]-x)
+	for xy, stride := ring.Coords, ring.Layout.Stride(); len(xy) > stride+1; xy = xy[stride:] {
+		left, right := (xy[0]-x)*(xy[stride+1]-y), (xy[1]-y)*(xy[stride]-x)
 		if math.Abs(left-right) > 1e-9*(math.Abs(left)+math.Abs(right)) {
 			turns += int(math.Copysign(1, left-right))
 		}
-		if a[1] <= y && b[1] > y {
+		if xy[1] <= y && xy[stride+1] > y {
 			laps++
 		}
 	}

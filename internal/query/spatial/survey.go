@@ -10,6 +10,7 @@ import (
 // Survey is what one pass over a column finds. It is made once, when a dataset is stored.
 type Survey struct {
 	Extent   geom.Box
+	Values   int64
 	Vertices int64
 	Empty    int64
 	Invalid  int64
@@ -18,7 +19,8 @@ type Survey struct {
 	// Suspects are the hashes of the invalid values, so that queries need check only those.
 	Suspects []uint64
 
-	types [geom.Collection + 1][geom.XYZM + 1]bool
+	buffer geom.Buffer
+	types  [geom.Collection + 1][geom.XYZM + 1]bool
 }
 
 // NewSurvey starts a survey.
@@ -33,6 +35,7 @@ func Hash(wkb []byte) uint64 {
 
 // Add surveys one value, which is encoded or plain WKB.
 func (s *Survey) Add(e *Evaluator, wkb []byte) error {
+	s.Values++
 	_, validity, inner, encoded := Split(wkb)
 	if encoded {
 		wkb = inner
@@ -43,7 +46,7 @@ func (s *Survey) Add(e *Evaluator, wkb []byte) error {
 		s.addBounds(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y})
 		return nil
 	}
-	g, err := geom.ParseWKB(wkb)
+	g, err := s.buffer.ParseWKB(wkb)
 	if err != nil {
 		return NotGeometry(err)
 	}
@@ -75,6 +78,7 @@ func (s *Survey) addBounds(box geom.Box) {
 // Merge adds another survey's findings.
 func (s *Survey) Merge(other *Survey) {
 	s.Extent = s.Extent.Union(other.Extent)
+	s.Values += other.Values
 	s.Vertices += other.Vertices
 	s.Empty += other.Empty
 	s.Invalid += other.Invalid

@@ -76,6 +76,8 @@ type Value struct {
 	Bounds   geom.Box
 
 	derived atomic.Pointer[derived]
+	// slot is set for a value that lives in one, and so belongs to one thread and one row.
+	slot *Slot
 }
 
 // derived is what has been worked out from a value, kept because joins meet the same value again and again.
@@ -83,6 +85,7 @@ type derived struct {
 	sound, moved atomic.Pointer[Value]
 	locator      atomic.Pointer[index.Locator]
 	outline      atomic.Pointer[index.Outline]
+	region       atomic.Pointer[index.Region]
 	pointTests   atomic.Int32
 	// grid is 0 until known, then 1 if the grid is true over the value and -1 if not.
 	grid atomic.Int32
@@ -175,6 +178,30 @@ func Decode(encoded []byte) (*Value, error) {
 	v := New(g, frame)
 	v.Validity = validity
 	return v, nil
+}
+
+// DecodeAll is Decode for many values, with one allocation for all the points.
+func DecodeAll(encoded [][]byte) (values []*Value, err error) {
+	type point struct {
+		Value
+		xy [2]float64
+	}
+	var points []point
+	values = make([]*Value, len(encoded))
+	for i, one := range encoded {
+		frame, validity, wkb, _ := Split(one)
+		if x, y, ok := geom.PointFromWKB(wkb); ok {
+			if points == nil {
+				points = make([]point, len(encoded))
+			}
+			p := &points[i]
+			p.xy, p.Frame, p.Validity, p.Bounds = [2]float64{x, y}, frame, validity, geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}
+			p.Geometry.Kind, p.Geometry.Coords, values[i] = geom.Point, p.xy[:], &p.Value
+		} else if values[i], err = Decode(one); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 // FromText reads WKT, EWKT, hexadecimal WKB or GeoJSON.

@@ -131,19 +131,32 @@ func clone(value any) any {
 
 // EachChild visits the nodes directly inside n, in a fixed order.
 func (n Node) EachChild(visit func(key string, child Node)) {
-	var each func(key string, value any)
-	each = func(key string, value any) {
+	var buffer [8]string
+	keys := buffer[:0]
+	for key, value := range n {
 		switch value := value.(type) {
 		case Node:
-			visit(key, value)
+			keys = append(keys, key)
 		case []any:
-			for _, member := range value {
-				each(key, member)
+			if len(value) > 0 {
+				keys = append(keys, key)
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(n)) {
-		each(key, n[key])
+	slices.Sort(keys)
+	for _, key := range keys {
+		eachIn(key, n[key], visit)
+	}
+}
+
+func eachIn(key string, value any, visit func(key string, child Node)) {
+	switch value := value.(type) {
+	case Node:
+		visit(key, value)
+	case []any:
+		for _, member := range value {
+			eachIn(key, member, visit)
+		}
 	}
 }
 

@@ -1,0 +1,273 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/duck"
+	"github.com/alidade-gis/alidade/internal/geom"
+	"github.com/alidade-gis/alidade/internal/globe"
+	"github.com/alidade-gis/alidade/internal/index"
+	"github.com/alidade-gis/alidade/internal/query/functions"
+	"github.com/alidade-gis/alidade/internal/query/rewrite"
+	"github.com/alidade-gis/alidade/internal/query/spatial"
+)
+
+// An arranged copy has a large dataset's rows along a Hilbert curve, with a box for each and points as plain numbers.
+// A query on one place then skips most row groups, and a join meets each polygon's points together.
+// It is made between calls, once a query has missed it, and can be deleted at any time.
+
+const (
+	// arrangedSuffix ends the name of a copy, which starts with that of its dataset's file.
+	arrangedSuffix = ".arranged"
+	// arrangedFormat changes with what a copy holds.
+	arrangedFormat = 1
+
+	pointFunction = functions.Prefix + "point"
+	placeFunction = functions.Prefix + "place"
+)
+
+// arrangedFile is "" for a dataset that gets no copy.
+func (e *Engine) arrangedFile(d *Dataset) string {
+	g := d.Geometry()
+	if e.config.Cache == "" || g.Vertices < e.config.ArrangeFrom || d.Rows < e.config.ArrangeFrom/20 || g.CRS == "" || g.Extent == nil {
+		return ""
+	}
+	info, err := os.Stat(d.File)
+	if frame, _ := g.frame(); err != nil || frame.CRS.IsLonLat() && !globe.Fits(g.Bounds()) {
+		return ""
+	}
+	state := spatial.Hash(fmt.Append(nil, arrangedFormat, info.Size(), info.ModTime().UnixNano(), g.CRS, d.columnKey()))
+	return filepath.Join(e.config.Cache, fmt.Sprintf("%s.%x%s", filepath.Base(d.File), state, arrangedSuffix))
+}
+
+// arranged names a view of a dataset's copy. If there is none it gives "", and asks for one.
+func (e *Engine) arranged(d *Dataset) string {
+	file := e.arrangedFile(d)
+	if file == "" {
+		return ""
+	}
+	if _, err := os.Stat(file); err != nil {
+		if _, asked := e.wanted[file]; !asked {
+			e.wanted[file] = new(*d)
+		}
+		return ""
+	}
+	key := viewKey{file: file, columns: d.columnKey(), numbered: d.Numbered}
+	if name, ok := e.views[key]; ok {
+		return name
+	}
+	items := []string{"number AS " + rewrite.RowNumber}
+	for i, column := range d.Columns {
+		item := fmt.Sprint("c", i)
+		if g := column.Geometry; g != nil {
+			number, err := e.addColumn(g)
+			if err != nil {
+				return ""
+			}
+			if item = fmt.Sprintf("%s(%s, %d)", loadFunction, item, number); g.arePoints() {
+				item = fmt.Sprintf("%s(x%d, y%[2]d, %d)", pointFunction, i, number)
+			}
+		}
+		items = append(items, item+" AS "+duck.Name(column.Name))
+		for side := 0; side < 4 && column.Name == GeomColumn; side++ {
+			stored := fmt.Sprint("side", side)
+			if column.Geometry.arePoints() {
+				stored = fmt.Sprint("xy"[side%2:][:1], i)
+			}
+			items = append(items, stored+" AS "+rewrite.BoxColumns[side])
+		}
+	}
+	if d.Numbered {
+		items = append(items, "number AS "+RowColumn)
+	}
+	name := e.newName("view")
+	if e.db.Exec(fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s", name, strings.Join(items, ", "), readParquet(file))) != nil {
+		_ = os.Remove(file)
+		return ""
+	}
+	e.views[key] = name
+	return name
+}
+
+// Arrange makes the copies that queries have missed. It gives up at once when the context ends, and starts afresh the next time.
+func (e *Engine) Arrange(ctx context.Context) {
+	done, stopped := make(chan struct{}), make(chan struct{})
+	defer func() { close(done); <-stopped }()
+	go func() {
+		defer close(stopped)
+		for wait := ctx.Done(); ; {
+			select {
+			case <-done:
+				return
+			case <-wait:
+				// An interruption between two statements is lost.
+				e.db.Interrupt()
+				time.Sleep(time.Millisecond)
+			}
+		}
+	}()
+	for file, d := range e.wanted {
+		if d == nil {
+			continue
+		}
+		err := e.arrange(d, file)
+		e.session.Finish()
+		switch {
+		case err == nil:
+			delete(e.wanted, file)
+			e.dropOrphans()
+		case os.IsNotExist(err):
+			delete(e.wanted, file)
+		case ctx.Err() != nil:
+			return
+		default:
+			// Queries do without it, and a full disk is not filled again and again.
+			e.wanted[file] = nil
+			_ = e.explain(err, nil)
+		}
+	}
+}
+
+func (e *Engine) arrange(d *Dataset, file string) error {
+	if _, err := os.Stat(file); err == nil {
+		return nil
+	}
+	if _, err := os.Stat(d.File); err != nil {
+		return err
+	}
+	inner, outer, order := []string{d.numbering() + " AS number"}, []string{"number"}, ""
+	for i, column := range d.Columns {
+		stored, name := column.source(), fmt.Sprint("c", i)
+		if g := column.Geometry; g != nil && (g.arePoints() || column.Name == GeomColumn) {
+			number, err := e.addColumn(g)
+			if err != nil {
+				return err
+			}
+			inner = append(inner, fmt.Sprintf("%s(%s, %d) AS p%d", placeFunction, stored, number, i))
+			if column.Name == GeomColumn {
+				order = fmt.Sprintf("p%d.curve", i)
+			}
+			if g.arePoints() {
+				outer = append(outer, fmt.Sprintf("p%d.side0 AS x%[1]d, p%[1]d.side1 AS y%[1]d", i))
+				continue
+			}
+			outer = append(outer, fmt.Sprintf("p%d.side0, p%[1]d.side1, p%[1]d.side2, p%[1]d.side3", i))
+		}
+		inner, outer = append(inner, stored+" AS "+name), append(outer, name)
+	}
+	staged := filepath.Join(filepath.Dir(e.config.Spill), "arranging-"+filepath.Base(file))
+	defer os.Remove(staged)
+	const chunk, groups = 2048, 256
+	group := min(rowGroupSize(d.Rows, d.Geometry().Vertices), max(1, d.Rows/groups/chunk)*chunk)
+	if err := e.db.Exec(fmt.Sprintf("COPY (SELECT %s FROM (SELECT %s FROM %s) ORDER BY %s, number) TO %s (FORMAT parquet, GEOPARQUET_VERSION 'NONE', COMPRESSION uncompressed, ROW_GROUP_SIZE %d)",
+		strings.Join(outer, ", "), strings.Join(inner, ", "), readParquet(d.File), order, duck.Text(staged), group)); err != nil {
+		return err
+	}
+	written, err := os.Open(staged)
+	if err != nil {
+		return err
+	}
+	// After a power cut, a copy with holes would give wrong answers.
+	if err := cmp.Or(written.Sync(), written.Close()); err != nil {
+		return err
+	}
+	return os.Rename(staged, file)
+}
+
+// dropOrphans removes the copies of files that are gone.
+func (e *Engine) dropOrphans() {
+	entries, _ := os.ReadDir(e.config.Cache)
+	for _, entry := range entries {
+		name, isCopy := strings.CutSuffix(entry.Name(), arrangedSuffix)
+		if isCopy && !slices.ContainsFunc(e.config.Folders, func(folder string) bool {
+			_, err := os.Stat(filepath.Join(folder, strings.TrimSuffix(name, filepath.Ext(name))))
+			return err == nil
+		}) {
+			_ = os.Remove(filepath.Join(e.config.Cache, entry.Name()))
+		}
+	}
+}
+
+func (e *Engine) registerArranging() error {
+	fields := []duck.Column{{Name: "curve", Type: duck.BigInt}}
+	for side := range 4 {
+		fields = append(fields, duck.Column{Name: fmt.Sprint("side", side), Type: duck.Double})
+	}
+	place := func(wkb duck.Type) duck.Overload {
+		return duck.Overload{Params: []duck.Type{wkb, duck.BigInt}, Result: duck.StructOf(fields...), Run: e.place, SeesNulls: true}
+	}
+	return cmp.Or(e.db.Register(placeFunction, place(duck.Blob), place(duck.WKB)),
+		e.db.Register(pointFunction, duck.Overload{Params: []duck.Type{duck.Double, duck.Double, duck.BigInt}, Result: duck.Geometry, Run: e.point}))
+}
+
+// place gives the box of WKB, and its position on the curve. They are NULL for what has no vertex.
+func (e *Engine) place(in duck.Chunk, out *duck.Vector) error {
+	if in.Rows == 0 {
+		return nil
+	}
+	column := e.column(&in.Vectors[1])
+	curve, fields := index.Curve(column.extent), [5]duck.Vector{}
+	for i := range fields {
+		fields[i] = out.Field(i)
+	}
+	for row := range in.Rows {
+		box, err := geom.EmptyBox(), error(nil)
+		if !in.Vectors[0].IsNull(row) {
+			box, err = covered(in.Vectors[0].Bytes(row), column.frame.CRS.IsLonLat())
+		}
+		if err != nil {
+			return err
+		}
+		*duck.At[int64](&fields[0], row) = curve(box.Centre())
+		for side, value := range [4]float64{box.MinX, box.MinY, box.MaxX, box.MaxY} {
+			if *duck.At[float64](&fields[side+1], row) = value; box.IsEmpty() {
+				fields[side+1].SetNull(row)
+			}
+		}
+	}
+	return nil
+}
+
+// covered is a box around a geometry however its edges are taken: as drawn, as geodesics, or over the antimeridian.
+func covered(wkb []byte, lonLat bool) (geom.Box, error) {
+	if x, y, ok := geom.PointFromWKB(wkb); ok {
+		return geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, nil
+	}
+	g, err := geom.ParseWKB(wkb)
+	box := g.Bounds()
+	switch width := box.MaxX - box.MinX; {
+	case !g.IsFinite() || lonLat && width > 90:
+		return geom.Box{}.Expand(math.MaxFloat32, math.MaxFloat32), err
+	case lonLat && !box.IsEmpty():
+		return box.Expand(0, width*width/400), err
+	}
+	return box, err
+}
+
+func (e *Engine) point(in duck.Chunk, out *duck.Vector) error {
+	if in.Rows == 0 {
+		return nil
+	}
+	header := spatial.Header(e.column(&in.Vectors[2]).frame, spatial.Unchecked)
+	xs, ys, value := &in.Vectors[0], &in.Vectors[1], geom.AppendPointWKB(header[:], 0, 0)
+	x, y := value[len(value)-16:], value[len(value)-8:]
+	for row := range in.Rows {
+		if xs.IsNull(row) {
+			out.SetNull(row)
+		} else {
+			binary.LittleEndian.PutUint64(x, *duck.At[uint64](xs, row))
+			binary.LittleEndian.PutUint64(y, *duck.At[uint64](ys, row))
+			out.SetBytes(row, nil, value)
+		}
+	}
+	return nil
+}
