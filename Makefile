@@ -12,7 +12,7 @@ export ROOT SQL LISTEN
 override ROOT := $(value ROOT)
 override SQL := $(value SQL)
 
-.PHONY: run build deps test-deps test lint bench docs web gallery screenshots sedona test-sedona
+.PHONY: run build deps test-deps tools test lint bench bench-spatial docs web gallery screenshots sedona test-sedona
 
 run: build
 	@scripts/run.sh
@@ -25,6 +25,8 @@ deps:
 
 test-deps:
 	@scripts/deps.sh test
+
+tools: $(NODE) $(WEB) $(PYTHON)/ruff $(WHITEBOX) $(GOLANGCI)
 
 test: build $(NODE) $(PYTHON)/ruff $(WHITEBOX)
 	go test ./...
@@ -44,6 +46,10 @@ lint: deps $(GOLANGCI) $(PYTHON)/ruff $(NODE) web
 bench: build $(PYTHON)/ruff
 	@scripts/deps.sh test && scripts/deps.sh bench
 	$(PYTHON)/python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(OSM),--osm "$(OSM)")
+
+bench-spatial: build $(PYTHON)/ruff test-deps
+	$(PYTHON)/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+	$(PYTHON)/python bench/spatial.py $(if $(SCALE),--scale $(SCALE))
 
 sedona:
 	@scripts/sedona.sh

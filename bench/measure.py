@@ -31,7 +31,7 @@ def note_peaks(pid: int, peaks: dict[int, int]) -> None:
         pass  # It has just ended.
 
 
-def run(command: list[str], *, watch_memory: bool) -> Run:
+def run(command: list[str], *, watch_memory: bool, every: float = 0.01) -> Run:
     """Run a command to its end. Memory is the sum of every process's own peak; watching it takes part of a core."""
     peaks: dict[int, int] = {}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
@@ -39,7 +39,7 @@ def run(command: list[str], *, watch_memory: bool) -> Run:
         process = subprocess.Popen(command, stdout=output, stderr=errors)
         while watch_memory and process.poll() is None:
             note_peaks(process.pid, peaks)
-            time.sleep(0.01)
+            time.sleep(every)
         process.wait()
         seconds = time.perf_counter() - start
         output.seek(0)

@@ -17,7 +17,7 @@ SETTINGS = ["listen_addresses=", "shared_buffers=1GB", "work_mem=256MB", "jit=of
 
 
 @contextmanager
-def running() -> Iterator[psycopg.Connection[Any]]:
+def running(*settings: str) -> Iterator[psycopg.Connection[Any]]:
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=Path(shutil.which("initdb") or "").parent)
     user = "postgres" if os.getuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder:
@@ -25,7 +25,8 @@ def running() -> Iterator[psycopg.Connection[Any]]:
             shutil.chown(folder, user)
         create = [str(programs / "initdb"), "-D", "data", "-U", "postgres", "--auth=trust", "--no-sync", "-E", "UTF8"]
         subprocess.run(create, cwd=folder, user=user, check=True, capture_output=True)
-        command = [str(programs / "postgres"), "-D", "data", "-k", folder, *(f"--{line}" for line in SETTINGS)]
+        options = [f"--{line}" for line in [*SETTINGS, *settings]]
+        command = [str(programs / "postgres"), "-D", "data", "-k", folder, *options]
         with subprocess.Popen(command, cwd=folder, user=user, stderr=subprocess.DEVNULL) as server:
             try:
                 with connect(folder) as connection:

@@ -78,7 +78,7 @@ func TestCommands(t *testing.T) {
 		code int
 		says string
 	}{
-		{[]string{"call"}, 0, "run_sql        Run SQL: sql, save_as?"},
+		{[]string{"call"}, 0, "run_sql           Run SQL: sql, save_as?"},
 		{[]string{"call", "undo", "--help"}, 0, "redo (boolean)"},
 		{[]string{"call", "run_sql", `{"sql": "FROM towns", "save_as": "t"}`}, 0, `"row_count": 2`},
 		{[]string{"call", "undo"}, 0, `"undone": "saving t@1"`},

@@ -148,8 +148,8 @@ func (r *Rows) execute() error {
 			}
 			return nil
 		case ddb.PendingStateNoTasksAvailable:
-			if idle++; idle > 200 {
-				time.Sleep(time.Millisecond)
+			if idle++; idle > 8 {
+				time.Sleep(min(time.Duration(idle)*5*time.Microsecond, time.Millisecond))
 			}
 		default:
 			idle = 0

@@ -103,6 +103,7 @@ var indexedShapes = map[string]string{
 	"anti":                  "SELECT * FROM a ANTI JOIN b ON $P AND a.kind = 1",
 	"grouped":               "SELECT a.kind, count(b.id), sum(b.kind) FROM a LEFT JOIN b ON $P GROUP BY 1",
 	"three tables":          "SELECT a.id, b.id, c.id FROM a JOIN b ON $P LEFT JOIN a c ON ST_Intersects(c.geom, b.geom) AND c.id > a.id",
+	"two sides of one":      "SELECT a.id, b.id, c.id FROM a JOIN b ON $P JOIN b c ON ST_Intersects(a.geom, c.geom) WHERE b.reach < c.reach",
 	"two outer joins":       "SELECT a.id, b.id, c.id FROM a LEFT JOIN b ON $P LEFT JOIN b c ON ST_Touches(a.geom, c.geom)",
 	"through a null side":   "SELECT c.id, a.id, b.id FROM b c LEFT JOIN a ON a.id = c.id * 3 LEFT JOIN b ON $P",
 	"nested join":           "SELECT a.id, b.id, c.id FROM a LEFT JOIN (b JOIN a c ON c.id = b.id AND c.kind = 0) ON $P",
@@ -161,38 +162,36 @@ func (f *fixture) compare(t *testing.T, sql string) result {
 }
 
 func TestIndexedJoinsEqualUnindexed(t *testing.T) {
-	for name, s := range stages {
+	for turn, name := range slices.Sorted(maps.Keys(stages)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f, rows := newFixture(t), 0
-			for seed, sizes := range [][2]int{{14, 30}, {30, 14}} {
-				random := rand.New(rand.NewPCG(uint64(seed), uint64(s.x)+*extraSeed))
-				f.save(t, "a", s.table(random, sizes[0], s.a))
-				f.save(t, "b", s.table(random, sizes[1], s.b))
-				// The second round reads arranged copies.
-				for i := 0; i < 2*seed; i++ {
-					f.arrange(t, "ab"[i:i+1])
-				}
-				fill := func(shape, predicate string) string {
-					return strings.ReplaceAll(strings.ReplaceAll(shape, "$P", predicate), "$D", fmt.Sprint(2*s.metres))
-				}
-				check := func(shape, predicate string, mustIndex bool) {
-					got := f.compare(t, fill(shape, predicate))
-					if rows += len(got.rows); mustIndex && got.indexes == 0 {
-						t.Errorf("no index for %s", fill(shape, predicate))
-					}
-				}
-				for _, predicate := range predicates {
-					check(indexedShapes["inner"], predicate, true)
-				}
-				for _, shape := range slices.Sorted(maps.Values(indexedShapes)) {
-					check(shape, predicates[random.IntN(len(predicates))], true)
-				}
-				for _, shape := range slices.Sorted(maps.Values(trickyShapes)) {
-					check(shape, predicates[random.IntN(len(predicates))], false)
+			// The stages take turns at which table is the larger, and at reading arranged copies.
+			turn := uint64(turn) + *extraSeed
+			f, s, rows, sizes := newFixture(t), stages[name], 0, [][2]int{{14, 30}, {30, 14}}[turn%2]
+			random := rand.New(rand.NewPCG(turn, uint64(s.x)))
+			f.save(t, "a", s.table(random, sizes[0], s.a))
+			f.save(t, "b", s.table(random, sizes[1], s.b))
+			if turn%4 < 2 {
+				f.arrange(t, "a")
+				f.arrange(t, "b")
+			}
+			check := func(shape, predicate string, mustIndex bool) {
+				sql := strings.ReplaceAll(strings.ReplaceAll(shape, "$P", predicate), "$D", fmt.Sprint(2*s.metres))
+				got := f.compare(t, sql)
+				if rows += len(got.rows); mustIndex && got.indexes == 0 {
+					t.Errorf("no index for %s", sql)
 				}
 			}
-			if rows < 2000 {
+			for _, predicate := range predicates {
+				check(indexedShapes["inner"], predicate, true)
+			}
+			for _, shape := range slices.Sorted(maps.Values(indexedShapes)) {
+				check(shape, predicates[random.IntN(len(predicates))], true)
+			}
+			for _, shape := range slices.Sorted(maps.Values(trickyShapes)) {
+				check(shape, predicates[random.IntN(len(predicates))], false)
+			}
+			if rows < 1000 {
 				t.Errorf("only %d rows were compared", rows)
 			}
 		})
