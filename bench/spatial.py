@@ -29,9 +29,7 @@ def agree(theirs: list[float], ours: list[float], tolerance: float) -> bool:
 def compare(questions: list[Question], results: dict[str, Results]) -> bool:
     """Print the table, and return whether every peer gave Alidade's answers."""
     own, peers = results["Alidade"].found, [name for name in PEERS if name in results]
-    print(
-        "\n| Seconds (peak MB), and Alidade's speed | Alidade | " + " | ".join(f"{peer} | ×" for peer in peers) + " |"
-    )
+    print("\n| Seconds (peak MB) | Alidade | " + " | ".join(f"{peer} | Speed" for peer in peers) + " |")
     print("|---" + "|---:" * (1 + 2 * len(peers)) + "|")
     differing = []
     for q in questions:

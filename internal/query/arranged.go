@@ -49,13 +49,18 @@ func (e *Engine) arrangedFile(d *Dataset) string {
 	return filepath.Join(e.config.Cache, fmt.Sprintf("%s.%x%s", filepath.Base(d.File), state, arrangedSuffix))
 }
 
+func isFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // arranged names a view of a dataset's copy. If there is none it gives "", and asks for one.
 func (e *Engine) arranged(d *Dataset) string {
 	file := e.arrangedFile(d)
 	if file == "" {
 		return ""
 	}
-	if _, err := os.Stat(file); err != nil {
+	if !isFile(file) {
 		if _, asked := e.wanted[file]; !asked {
 			e.wanted[file] = new(*d)
 		}
@@ -138,7 +143,7 @@ func (e *Engine) Arrange(ctx context.Context) {
 }
 
 func (e *Engine) arrange(d *Dataset, file string) error {
-	if _, err := os.Stat(file); err == nil {
+	if isFile(file) {
 		return nil
 	}
 	if _, err := os.Stat(d.File); err != nil {
