@@ -25,7 +25,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/cli, desc: the doors layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/mcpserver, desc: the doors layer is above this package }
@@ -38,7 +38,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/tools, desc: the tools layer is above this package }
@@ -46,7 +46,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
           deny:
@@ -65,7 +65,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
@@ -92,7 +92,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"
@@ -105,7 +105,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{cli,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
+            - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
             - "!**/internal/tools/**"
             - "!**/internal/{demo,studio,render,maps,ops,pack,workflow,script,knowledge,document,library}/**"
             - "!**/internal/{catalog,postgis,sedona,raster,stac,place,whitebox,query,formats,duck,fetch,embedding,ragflow,model,modeltest,websearch,tiles,glstyle,paint}/**"

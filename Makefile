@@ -12,7 +12,7 @@ export ROOT SQL LISTEN
 override ROOT := $(value ROOT)
 override SQL := $(value SQL)
 
-.PHONY: run build deps test-deps tools test lint bench bench-spatial docs web gallery screenshots sedona test-sedona
+.PHONY: run build deps test-deps tools test lint bench bench-spatial drills package docs web gallery screenshots sedona test-sedona
 
 run: build
 	@scripts/run.sh
@@ -56,6 +56,12 @@ sedona:
 
 test-sedona: deps
 	scripts/sedona.sh go test -tags sedona -count 1 -timeout 30m -v ./internal/sedona
+
+drills: deps
+	scripts/drills.sh
+
+package: deps
+	scripts/package.sh
 
 docs: deps
 	go test ./internal/reference -update

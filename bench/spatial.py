@@ -62,6 +62,7 @@ def compare(questions: list[Question], results: dict[str, Results]) -> bool:
 def grow(binary: str, folder: Path, questions: list[Question], base: Results, scale: float) -> None:
     """Ask Alidade again, with ten times the trips."""
     larger = folder / "larger"
+    shutil.rmtree(larger, ignore_errors=True)
     larger.mkdir()
     for file in folder.glob("*.parquet"):
         if file.name != "trips.parquet":
@@ -99,14 +100,14 @@ def main() -> int:
             (folder / "about").write_text(trips.write(folder, options.scale))
         print(f"On {os.cpu_count()} cores: {(folder / 'about').read_text()}", flush=True)
         results = {"Alidade": engines.alidade(options.binary, folder, questions, options.rounds)}
+        if options.grow:
+            grow(options.binary, folder, questions, results["Alidade"], options.scale)
         for peer in options.peers:
             if peer == "PostGIS":
                 results[peer] = engines.database(folder, questions, options.rounds)
             else:
                 results[peer] = engines.library(peer.lower(), folder, questions, options.rounds)
         agreed = compare(questions, results)
-        if options.grow:
-            grow(options.binary, folder, questions, results["Alidade"], options.scale)
     return 0 if agreed else 1
 
 

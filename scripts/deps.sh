@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, with apt or Homebrew. Usage: deps.sh build | test | bench | linker | python
+# Installs what is missing, with apt or Homebrew. Usage: deps.sh build | test | bench | linker | package | python
 set -euo pipefail
 
 apt_packages=()
@@ -40,11 +40,14 @@ bench)
 linker)
   has mold || ! apt-cache show mold >/dev/null 2>&1 || need mold ""
   ;;
+package)
+  ! has dpkg || has dpkg-shlibdeps || need dpkg-dev ""
+  ;;
 python)
   python3 -c 'import ensurepip' 2>/dev/null || need python3-venv python
   ;;
 *)
-  echo "usage: $0 build | test | bench | linker | python" >&2
+  echo "usage: $0 build | test | bench | linker | package | python" >&2
   exit 2
   ;;
 esac

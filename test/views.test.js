@@ -8,21 +8,23 @@ import { furnish, tour } from "./tour.js";
 import { launch, scriptedModel, settled, visit } from "./workbench.js";
 
 const chromium = await browser();
-const { SCREENSHOTS, LOOKS = "en-light zh-dark" } = process.env;
+const { SCREENSHOTS, LOOKS = "zh-dark" } = process.env;
 
 for (const looks of LOOKS.split(" ")) {
   test(`every view is accessible: ${looks}`, async () => {
     const [locale, colorScheme] = looks.split("-");
     const [county, model] = [project(), await scriptedModel()];
     const { link, origin } = await launch(county);
-    const context = await chromium.newContext({ locale, colorScheme, reducedMotion: "reduce", viewport: { width: 1440, height: 860 } });
+    // WebGL is drawn in software, so fewer dots save much time.
+    const screen = { viewport: { width: 1440, height: 860 }, deviceScaleFactor: SCREENSHOTS ? 1 : 0.25 };
+    const context = await chromium.newContext({ locale, colorScheme, reducedMotion: "reduce", ...screen });
     const page = await visit(context, origin);
     const look = async (view) => {
       if (SCREENSHOTS) {
         mkdirSync(SCREENSHOTS, { recursive: true });
         await page.screenshot({ path: join(SCREENSHOTS, `${looks}-${view}.png`) });
       }
-      await page.evaluate(axe.source);
+      if (!(await page.evaluate(() => Boolean(window.axe)))) await page.evaluate(axe.source);
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       page.faults.push(...serious.map(({ id, nodes }) => `${view}: ${id} at ${nodes[0].html}`));

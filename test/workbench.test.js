@@ -14,7 +14,8 @@ import { clickAt, drawn, launch, scriptedModel, settled, visit } from "./workben
 
 const [chromium, county, model] = [await browser(), project(), await scriptedModel()];
 let server = await launch(county);
-const context = await chromium.newContext({ locale: "en", reducedMotion: "reduce", viewport: { width: 1300, height: 800 } });
+const screen = { viewport: { width: 1300, height: 800 }, deviceScaleFactor: 0.5 };
+const context = await chromium.newContext({ locale: "en", reducedMotion: "reduce", ...screen });
 const page = await visit(context, server.link);
 const scratch = mkdtempSync(join(tmpdir(), "alidade-"));
 after(() => rmSync(scratch, { recursive: true }));

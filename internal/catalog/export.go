@@ -153,8 +153,8 @@ var (
 )
 
 func (c *Catalog) destination(path string, extensions []string, overwrite bool) (to destination, err error) {
-	file := path
-	if match := layerInFile.FindStringSubmatch(path); match != nil {
+	file := project.FromWindows(path)
+	if match := layerInFile.FindStringSubmatch(file); match != nil {
 		file, to.layer = match[1], match[2]
 	}
 	if to.file, err = c.Writable(file); err != nil {

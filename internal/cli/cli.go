@@ -39,7 +39,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.PersistentFlags().BoolVar(&a.onlyPack, "only-pack", false, "offer the packs' tools and no others: no SQL, no files, no workbench")
 	root.AddCommand(a.mcpCommand(), a.serveCommand(), a.callCommand(), a.sqlCommand(), a.runCommand(), a.overviewCommand(), a.reviewCommand(), a.doctorCommand(), a.demoCommand(),
 		a.askCommand(), a.chatCommand(), a.conversationsCommand(), a.memoryCommand(), a.modelsCommand(), a.evalCommand(),
-		a.sourceCommand(), a.packCommand(), a.tokenCommand(), a.auditCommand())
+		a.sourceCommand(), a.packCommand(), a.tokenCommand(), a.auditCommand(), a.installCommand(), a.gcCommand(), a.backupCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

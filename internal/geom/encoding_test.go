@@ -46,3 +46,18 @@ func FuzzWKB(f *testing.F) {
 		}
 	})
 }
+
+func FuzzText(f *testing.F) {
+	for _, c := range geomtest.Awkward() {
+		f.Add(c.Geometry().WKT())
+	}
+	f.Add(`{"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}`)
+	f.Add("SRID=4326;POINT Z(1 2 3)")
+	f.Fuzz(func(t *testing.T, text string) {
+		if g, _, err := geom.ParseText(text); err == nil && g.IsFinite() {
+			if back, _, err := geom.ParseText(g.WKT()); err != nil || back.NumPoints() != g.NumPoints() || back.Bounds() != g.Bounds() {
+				t.Errorf("%s does not survive writing: %v", g.WKT(), err)
+			}
+		}
+	})
+}

@@ -21,6 +21,7 @@ func New(service *tools.Service, shared bool, grant *access.Grant) *mcp.Server {
 	if !service.OnlyPacks(grant) {
 		offered = append(offered, tools.ForApp()...)
 		addApp(server)
+		addPrompts(server, offered)
 	}
 	for _, t := range offered {
 		if shared && t.LocalOnly {

@@ -15,6 +15,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/pack"
 	"github.com/alidade-gis/alidade/internal/postgistest"
+	"github.com/alidade-gis/alidade/packs"
 )
 
 const parks = `name: parks
@@ -139,4 +140,15 @@ func TestColumnsAreMappedAndArgumentsBound(t *testing.T) {
 	if sent, _ := tap.Take(); strings.Contains(sent, "owner") {
 		t.Error("a column that the pack does not name was read")
 	}
+}
+
+func FuzzPack(f *testing.F) {
+	shipped, _ := packs.Files.ReadFile("fire-safety.yaml")
+	f.Add(parks)
+	f.Add(string(shipped))
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := pack.Parse("p.yaml", []byte(text)); err != nil && (!fault.Is(err, fault.InvalidArgument) && !fault.Is(err, fault.Limit) || !strings.Contains(err.Error(), "p.yaml")) {
+			t.Errorf("unclear error: %v", err)
+		}
+	})
 }

@@ -2,7 +2,11 @@ package project
 
 import (
 	"database/sql"
+	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"time"
 )
 
 // Freed is what a clean-up removed.
@@ -20,6 +24,46 @@ func (p *Project) ClearUnpublished(workflow string) (Freed, error) {
 	return p.clear("stage IN ('held', 'draft') AND ?1 IN ('', (SELECT origin->>'key' FROM steps WHERE id = step))", datasetKey(workflow))
 }
 
+// ClearOld removes the data of the versions that were replaced or deleted before a time, and the archived exports of that age.
+// What a map has ever shown stays, and so does all lineage.
+func (p *Project) ClearOld(before time.Time) (Freed, error) {
+	const untouched = "NOT EXISTS (SELECT 1 FROM changes WHERE kind = ?1 AND %s IN (before, after) AND time >= ?2)"
+	limit := before.UTC().Format(time.RFC3339)
+	freed, err := p.clear("stage = '' AND NOT "+isCurrent+" AND "+fmt.Sprintf(untouched, "versions.id"), datasetKind, limit)
+	if err != nil {
+		return freed, err
+	}
+	// Under the write lock, no undo is taking one out of the archive.
+	err = p.Write(func(tx *sql.Tx) error {
+		old, err := Collect(tx, func(e *Export) []any { return []any{&e.id} }, "SELECT id FROM exports WHERE "+fmt.Sprintf(untouched, "exports.id"), exportKind, limit)
+		for i := range old {
+			freed.remove(p.archiveOf(&old[i]))
+		}
+		return err
+	})
+	return freed, err
+}
+
+// ClearCache removes all that can be made again from the originals.
+func (p *Project) ClearCache() (freed Freed) {
+	entries, _ := os.ReadDir(p.Cache())
+	for _, entry := range entries {
+		freed.remove(filepath.Join(p.Cache(), entry.Name()))
+	}
+	return freed
+}
+
+// remove deletes a file or a folder, and counts its files.
+func (f *Freed) remove(path string) {
+	_ = filepath.Walk(path, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() && os.Remove(path) == nil {
+			f.Count, f.Bytes = f.Count+1, f.Bytes+info.Size()
+		}
+		return nil
+	})
+	_ = os.RemoveAll(path)
+}
+
 func (p *Project) clear(where string, args ...any) (freed Freed, err error) {
 	var gone []Version
 	err = p.Write(func(tx *sql.Tx) error {
@@ -33,9 +77,7 @@ func (p *Project) clear(where string, args ...any) (freed Freed, err error) {
 		return err
 	})
 	for i := 0; err == nil && i < len(gone); i++ {
-		if info, missing := os.Stat(gone[i].File); missing == nil && os.Remove(gone[i].File) == nil {
-			freed.Count, freed.Bytes = freed.Count+1, freed.Bytes+info.Size()
-		}
+		freed.remove(gone[i].File)
 	}
 	return freed, err
 }

@@ -33,7 +33,7 @@ func NewRoots(folders []string) (Roots, error) {
 	}
 	var all []string
 	for _, folder := range folders {
-		real, err := filepath.Abs(folder)
+		real, err := filepath.Abs(FromWindows(folder))
 		if err == nil {
 			real, err = filepath.EvalSymlinks(real)
 		}
@@ -72,7 +72,7 @@ func RootAlias(index int) string { return "$ROOT" + strconv.Itoa(index+1) }
 
 // Candidates are the absolute paths that a caller's path may mean, the project's first.
 func (r Roots) Candidates(path string) []string {
-	if filepath.IsAbs(path) {
+	if path = FromWindows(path); filepath.IsAbs(path) {
 		return []string{filepath.Clean(path)}
 	}
 	var paths []string
@@ -135,6 +135,7 @@ func (r Roots) writableIn(folder, path string) (string, error) {
 
 // Move makes a folder inside the first root the project.
 func (r Roots) Move(folder string) (Roots, error) {
+	folder = FromWindows(folder)
 	if _, err := os.Stat(r.Candidates(folder)[0]); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(folder) {
 		folder = filepath.Join(r.First, folder)
 	}

@@ -41,11 +41,10 @@ func (e *Engine) arrangedFile(d *Dataset) string {
 	if e.config.Cache == "" || g.Vertices < e.config.ArrangeFrom || d.Rows < e.config.ArrangeFrom/20 || g.CRS == "" || g.Extent == nil {
 		return ""
 	}
-	info, err := os.Stat(d.File)
-	if frame, _ := g.frame(); err != nil || frame.CRS.IsLonLat() && !globe.Fits(g.Bounds()) {
+	if frame, err := g.frame(); err != nil || frame.CRS.IsLonLat() && !globe.Fits(g.Bounds()) {
 		return ""
 	}
-	state := spatial.Hash(fmt.Append(nil, arrangedFormat, info.Size(), info.ModTime().UnixNano(), g.CRS, d.columnKey()))
+	state := spatial.Hash(fmt.Append(nil, arrangedFormat, d.state(), g.CRS, d.columnKey()))
 	return filepath.Join(e.config.Cache, fmt.Sprintf("%s.%x%s", filepath.Base(d.File), state, arrangedSuffix))
 }
 
@@ -129,7 +128,7 @@ func (e *Engine) Arrange(ctx context.Context) {
 		switch {
 		case err == nil:
 			delete(e.wanted, file)
-			e.dropOrphans()
+			e.dropOutdated(file)
 		case os.IsNotExist(err):
 			delete(e.wanted, file)
 		case ctx.Err() != nil:
@@ -188,16 +187,24 @@ func (e *Engine) arrange(d *Dataset, file string) error {
 	return os.Rename(staged, file)
 }
 
-// dropOrphans removes the copies of files that are gone.
-func (e *Engine) dropOrphans() {
+// dropOutdated removes the copies of files that are gone, and those that a fresh one replaces.
+func (e *Engine) dropOutdated(fresh string) {
+	sourceOf := func(copied string) string {
+		name := strings.TrimSuffix(copied, arrangedSuffix)
+		return strings.TrimSuffix(name, filepath.Ext(name))
+	}
 	entries, _ := os.ReadDir(e.config.Cache)
+	folders := slices.Clone(e.config.Folders)
 	for _, entry := range entries {
-		name, isCopy := strings.CutSuffix(entry.Name(), arrangedSuffix)
-		if isCopy && !slices.ContainsFunc(e.config.Folders, func(folder string) bool {
-			_, err := os.Stat(filepath.Join(folder, strings.TrimSuffix(name, filepath.Ext(name))))
-			return err == nil
-		}) {
-			_ = os.Remove(filepath.Join(e.config.Cache, entry.Name()))
+		if entry.IsDir() {
+			folders = append(folders, filepath.Join(e.config.Cache, entry.Name()))
+		}
+	}
+	for _, entry := range entries {
+		name, source := entry.Name(), sourceOf(entry.Name())
+		if strings.HasSuffix(name, arrangedSuffix) && name != filepath.Base(fresh) && (source == sourceOf(filepath.Base(fresh)) ||
+			!slices.ContainsFunc(folders, func(folder string) bool { return isFile(filepath.Join(folder, source)) })) {
+			_ = os.Remove(filepath.Join(e.config.Cache, name))
 		}
 	}
 }

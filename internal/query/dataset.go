@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -115,6 +116,15 @@ func (d *Dataset) numbering() string {
 		return ""
 	}
 	return number
+}
+
+// state tells the file from another that has taken its place in the cache.
+func (d *Dataset) state() string {
+	info, err := os.Stat(d.File)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
 
 func (d *Dataset) columnKey() (key string) {

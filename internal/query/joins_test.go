@@ -247,3 +247,22 @@ func TestFanOut(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRewrite(f *testing.F) {
+	shapes := slices.Concat(slices.Sorted(maps.Values(indexedShapes)), slices.Sorted(maps.Values(trickyShapes)))
+	names, engine := slices.Sorted(maps.Keys(stages)), newFixture(f)
+	f.Add(uint64(1))
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		s := stages[names[random.IntN(len(names))]]
+		for i, srid := range []int{s.a, s.b} {
+			if engine.save(t, "ab"[i:i+1], s.table(random, 8+random.IntN(25), srid)); random.IntN(2) == 0 {
+				engine.arrange(t, "ab"[i:i+1])
+			}
+		}
+		for range 8 {
+			sql := strings.ReplaceAll(shapes[random.IntN(len(shapes))], "$P", predicates[random.IntN(len(predicates))])
+			engine.compare(t, strings.ReplaceAll(sql, "$D", fmt.Sprint(float64(1+random.IntN(4))*s.metres)))
+		}
+	})
+}

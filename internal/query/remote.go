@@ -121,9 +121,10 @@ func (s *Statement) receive(server Server, plan *translate.Plan) error {
 	definitions, items := make([]string, len(plan.Columns)), make([]string, len(plan.Columns))
 	for i, column := range plan.Columns {
 		definitions[i], items[i] = fmt.Sprintf("c%d VARCHAR", i), fmt.Sprintf("c%d::%s", i, s.Columns[i].Type)
-		if column.Kind == translate.Geometry {
+		switch column.Kind {
+		case translate.Geometry:
 			definitions[i], items[i] = fmt.Sprintf("c%d GEOM", i), fmt.Sprintf("c%d", i)
-		} else if column.Kind == translate.Null {
+		case translate.Null:
 			items[i] = "NULL"
 		}
 	}

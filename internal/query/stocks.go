@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/query/rewrite"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
 	"github.com/alidade-gis/alidade/internal/query/sqltree"
@@ -11,8 +12,8 @@ import (
 // keptStock is a column's values, decoded and indexed for one join and kept for the next.
 type keptStock struct {
 	*spatial.Stock
-	view, column string
-	bytes        int64
+	key   string
+	bytes int64
 }
 
 const (
@@ -60,8 +61,8 @@ func (e *Engine) stock(d *Dataset, column Column) (*spatial.Stock, string, error
 	if err != nil {
 		return nil, "", err
 	}
-	kept := keptStock{view: view, column: column.Name, bytes: stockBytes(d, column)}
-	if at := slices.IndexFunc(e.stocks, func(k keptStock) bool { return k.view == view && k.column == column.Name }); at >= 0 {
+	kept := keptStock{key: view + duck.Name(column.Name) + d.state(), bytes: stockBytes(d, column)}
+	if at := slices.IndexFunc(e.stocks, func(k keptStock) bool { return k.key == kept.key }); at >= 0 {
 		kept = e.stocks[at]
 		e.stocks = slices.Delete(e.stocks, at, at+1)
 	}

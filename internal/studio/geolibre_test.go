@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/maps/geolibre"
 )
 
 const project = `{"version": "0.2.0", "name": "Gauges", "mapView": {"center": [7, 50], "zoom": 7, "bbox": [6, 49, 8, 51]}, "basemapStyleUrl": "",
@@ -111,4 +112,17 @@ func TestWhatIsNoProjectIsRefused(t *testing.T) {
 		b.Write("bad.json", text)
 		b.Refuse(fault.Unreadable, "create_map", args{"map": "n", "source": "bad.json"}).Says("not a GeoLibre project")
 	}
+}
+
+func FuzzGeoLibre(f *testing.F) {
+	f.Add(project)
+	f.Fuzz(func(t *testing.T, text string) {
+		opened, err := geolibre.Open("a.geolibre", []byte(text))
+		if err == nil {
+			err = opened.Map.Check()
+		}
+		if err != nil && fault.From(err).Code == fault.Internal {
+			t.Errorf("unclear error: %v", err)
+		}
+	})
 }

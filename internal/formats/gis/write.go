@@ -75,11 +75,17 @@ func (e *export) failed(err error) error {
 		return known
 	case strings.Contains(message, "2GB") || strings.Contains(message, "4GB"):
 		return tooLargeForShapefile(e.file)
-	case errors.Is(err, syscall.ENOSPC), strings.Contains(message, "disk is full"), strings.Contains(message, "No space left"):
+	case errors.Is(err, syscall.ENOSPC), strings.Contains(message, "disk is full"), strings.Contains(message, "No space left"), hasNoRoom(filepath.Dir(e.path)):
 		return fault.New(fault.Limit, "The disk is too full to write %s.", e.file).WithHint("Free some space and repeat the call.")
 	}
 	return fault.New(fault.Internal, "%s could not be written: %s.", e.file, message).
 		WithHint("Check the free space and the permissions of the folder, or export to GeoPackage.")
+}
+
+// hasNoRoom tells a full disk, which GDAL often reports as a corrupt file.
+func hasNoRoom(folder string) bool {
+	var disk syscall.Statfs_t
+	return syscall.Statfs(folder, &disk) == nil && disk.Bavail < 256
 }
 
 func tooLargeForShapefile(file string) error {

@@ -1,6 +1,8 @@
 package table_test
 
 import (
+	"fmt"
+	"math"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -8,6 +10,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/formats/table"
+	"github.com/alidade-gis/alidade/internal/geom"
 )
 
 func FuzzText(f *testing.F) {
@@ -28,6 +31,30 @@ func FuzzSheet(f *testing.F) {
 		`<row><c s="1"><f>1</f><v>1.5</v></c><c t="d"><v>2024-01-31</v></c></row><row><c r="B3" t="b"><v>1</v></c></row></sheetData>` +
 		`<mergeCells><mergeCell ref="A2:A3"/></mergeCells></worksheet>`)
 	f.Fuzz(func(t *testing.T, sheet string) { checkContract(t, save(t, "t.xlsx", rawBook(t, sheet))) })
+}
+
+// A coordinate is read as it was written, or refused.
+func FuzzCoordinates(f *testing.F) {
+	styles := []string{`%d°%d′%.2f″%s`, `%d %d %.2f %s`, `%[4]s%[1]d度%d分%.2f秒`, `%dd%dm%.2fs %s`, `%d:%02d:%05.2f%s`}
+	for style := range styles {
+		f.Add(uint32(42_195_612), uint32(13_122_000), uint8(7*style))
+	}
+	f.Fuzz(func(t *testing.T, east, north uint32, choice uint8) {
+		write := func(hundredths, most uint32, letters string, negative uint8) (string, float64) {
+			hundredths %= most * 360_000
+			text := fmt.Sprintf(styles[int(choice/4)%len(styles)], hundredths/360_000, hundredths/6000%60, float64(hundredths%6000)/100, letters[negative:negative+1])
+			return text, float64(hundredths) / 360_000 * (1 - 2*float64(negative))
+		}
+		lon, x := write(east, 180, "EW", choice&1)
+		lat, y := write(north, 90, "NS", choice>>1&1)
+		d, err := drain(table.Open(save(t, "t.csv", "name,lon,lat\nA,"+lon+","+lat+"\n"), options{}))
+		if err != nil || len(d.rows) != 1 {
+			t.Fatalf("%s, %s: %v", lon, lat, err)
+		}
+		if gotX, gotY, ok := geom.PointFromWKB(d.rows[0].WKB); !ok || math.Hypot(gotX-x, gotY-y) > 1e-9 {
+			t.Errorf("%s, %s is read as %v, %v", lon, lat, gotX, gotY)
+		}
+	})
 }
 
 // checkContract wants a clear refusal, or rows whose values have the types that the schema declares.

@@ -23,8 +23,10 @@ const (
 	Nearest = Prefix + "nearest"
 	// Fill adds a row's number, geometry and distance to the session's stock.
 	Fill = Prefix + "fill"
-	// SharedArea is the ST_Area of an ST_Intersection, and Span the ST_Length of an ST_MakeLine.
-	SharedArea, Span = "op_shared_area", "op_span"
+	// SharedArea is the ST_Area of an ST_Intersection.
+	SharedArea = "op_shared_area"
+	// Span is the ST_Length of an ST_MakeLine.
+	Span = "op_span"
 	// Comparable is a geometry without what has been learnt about it, for the = operator.
 	Comparable = Prefix + "comparable"
 )

@@ -79,7 +79,8 @@ func (e *Evaluator) Length(v *Value, heights bool) (float64, error) {
 
 // Span is the Length of the line between two points of a dataset. ok is false for anything else.
 func (e *Evaluator) Span(a, b *Value) (metres float64, ok bool) {
-	if !a.isPoint() || !b.isPoint() || a.Frame != b.Frame || a.CRS == nil || a.Method != Grid && !(a.CRS.IsLonLat() && globe.Fits(a.Bounds) && globe.Fits(b.Bounds)) {
+	inRange := a.CRS.IsLonLat() && globe.Fits(a.Bounds) && globe.Fits(b.Bounds)
+	if !a.isPoint() || !b.isPoint() || a.Frame != b.Frame || a.CRS == nil || a.Method != Grid && !inRange {
 		return 0, false
 	}
 	r := ruler{a.CRS, a.onGrid()}

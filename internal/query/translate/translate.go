@@ -127,9 +127,10 @@ func Query(tree sqltree.Node, c Context) (plan *Plan, err error) {
 	t.From = "(" + result.sql + ") result"
 	for i, column := range result.columns {
 		out := Column{Kind: column.kind, SQL: fmt.Sprintf("c%d", i)}
-		if column.kind == Other {
+		switch column.kind {
+		case Other:
 			refuseFor("Leave it out.", "the column %s, because of its type", column.name)
-		} else if column.kind == Geometry {
+		case Geometry:
 			out.Frame = column.shape.Frame
 			t.rely(column.value, Reliance{Plain: true})
 		}

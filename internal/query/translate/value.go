@@ -196,9 +196,10 @@ func (t *translator) alike(in string, values ...value) []value {
 
 // ordered is a value that sorts as it does locally.
 func (t *translator) ordered(v value, in string) value {
-	if v.kind == Geometry || v.kind == Other {
+	switch v.kind {
+	case Geometry, Other:
 		refuse("%s of %s", in, v.kind)
-	} else if v.kind == Text {
+	case Text:
 		return derive(Text, t.Dialect.byBytes, v)
 	}
 	return v
