@@ -30,7 +30,7 @@ LOCAL_SRID = 990_001
 class Result:
     seconds: float
     megabytes: float
-    # answer is None for a peer that ran out of time.
+    # answer is None if the engine ran out of time or memory.
     answer: list[float] | None
     # reading is the part of the time that GeoPandas spent on its files.
     reading: float = 0
@@ -87,7 +87,12 @@ def alidade(binary: str, folder: Path, questions: list[Question], rounds: int) -
     client, results = Client(binary, folder), Results()
 
     def ask(sql: str) -> Any:
-        reply = client.request("tools/call", {"name": "run_sql", "arguments": {"sql": sql}})
+        try:
+            reply = client.request("tools/call", {"name": "run_sql", "arguments": {"sql": sql}})
+        except RuntimeError as problem:
+            if '"code":"limit"' in str(problem):
+                return None
+            raise
         return reply["structuredContent"]["rows"][0]
 
     start = time.perf_counter()

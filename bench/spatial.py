@@ -20,7 +20,7 @@ PEERS = ["PostGIS", "GeoPandas", "DuckDB"]
 
 def agree(theirs: list[float], ours: list[float], tolerance: float) -> bool:
     """Counts must be equal, unless the peer measures in a projection or on a sphere."""
-    return all(
+    return len(theirs) == len(ours) and all(
         a == b if tolerance <= 1e-6 and a % 1 == b % 1 == 0 else math.isclose(a, b, rel_tol=tolerance)
         for a, b in zip(theirs, ours, strict=True)
     )
@@ -76,7 +76,8 @@ def grow(binary: str, folder: Path, questions: list[Question], base: Results, sc
     for q in questions:
         found = results.found[q.name]
         growth = found.seconds / base.found[q.name].seconds
-        print(f"| {q.title} | {found.seconds:.2f} | {found.megabytes:,.0f} | {growth:.1f} |")
+        shown = "`limit`" if found.answer is None else f"{growth:.1f}"
+        print(f"| {q.title} | {found.seconds:.2f} | {found.megabytes:,.0f} | {shown} |")
 
 
 def main() -> int:

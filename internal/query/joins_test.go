@@ -212,6 +212,17 @@ func TestManyPointsInPolygons(t *testing.T) {
 	}
 }
 
+// So many neighbours are sorted by another plan.
+func TestMillionsOfNeighbours(t *testing.T) {
+	f := newFixture(t)
+	f.save(t, "a", `SELECT i AS id, ST_Point(500000 - i, 3400000, 4547) AS geom FROM range(6001) t(i)`)
+	f.save(t, "b", `SELECT i AS id, ST_Point(500000 + i, 3400000, 4547) AS geom FROM range(600) t(i)`)
+	got := f.run(t, "SELECT count(*), max(n.id), sum(n.m)::BIGINT FROM a, LATERAL (SELECT id, a.geom <-> b.geom AS m FROM b ORDER BY m LIMIT 500) n")
+	if want := fmt.Sprintf("%d|499|%d", 6001*500, 6001*500*(6000+499)/2); got.rows[0] != want {
+		t.Errorf("got %v, want %s", got.rows[0], want)
+	}
+}
+
 func TestFanOut(t *testing.T) {
 	f := newFixture(t)
 	f.save(t, "zones", "SELECT i AS id, 100 AS pop, ST_MakeEnvelope(500000 + i * 100, 3400000, 500100 + i * 100, 3400100, 4547) AS geom FROM range(2) t(i)")

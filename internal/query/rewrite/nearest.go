@@ -77,8 +77,14 @@ func (p *Planner) indexNearest(inner, outer *block) error {
 	own.hide(search.probeColumn)
 	own.hide(search.matchColumn)
 	inner.query["where_clause"] = sqltree.And(append(conditions, sqltree.Equal(sqltree.Column(search.probeColumn), sqltree.Column(probes.column)))...)
+	if order := inner.query.Modifier("ORDER_MODIFIER"); len(order.Children("orders")) == 1 && probes.count*k > mostNeighboursInMemory {
+		order["orders"] = append(order.List("orders"), node{"type": "ASCENDING", "null_order": "ORDER_DEFAULT", "expression": sqltree.Column(search.matchColumn)})
+	}
 	return nil
 }
+
+// With one sort key DuckDB keeps a heap for each probe, which is faster but cannot spill. A second key makes it sort.
+const mostNeighboursInMemory = 3_000_000
 
 type nearestSearch struct {
 	*Planner
