@@ -6,6 +6,7 @@ WHITEBOX := .tools/whitebox/bin/whitebox_tools
 NODE := test/node_modules/.package-lock.json
 WEB := web/node_modules/.package-lock.json
 ALIDADE := bin/alidade
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
 
 # The shell reads these from the environment, so a path or a query needs no second layer of quotes.
 export ROOT SQL LISTEN

@@ -33,6 +33,7 @@ test)
   has chromium || need chromium chromium
   has nginx || [ -x /usr/sbin/nginx ] || need nginx-light nginx
   has pdftotext || need poppler-utils poppler
+  has pgrep || need procps ""
   ;;
 bench)
   compgen -G '/usr/share/postgresql/*/extension/pgrouting.control' >/dev/null || need postgresql-pgrouting pgrouting
@@ -53,15 +54,25 @@ python)
 esac
 
 if has apt-get; then
-  [ ${#apt_packages[@]} -gt 0 ] || exit 0
-  sudo=()
-  [ "$(id -u)" = 0 ] || sudo=(sudo)
-  echo "Installing ${apt_packages[*]}" >&2
-  "${sudo[@]}" apt-get update -qq
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${apt_packages[@]}" >/dev/null
+  if [ ${#apt_packages[@]} -gt 0 ]; then
+    sudo=()
+    [ "$(id -u)" = 0 ] || sudo=(sudo)
+    echo "Installing ${apt_packages[*]}" >&2
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${apt_packages[@]}" >/dev/null
+  fi
 elif has brew; then
   [ ${#brew_packages[@]} -eq 0 ] || brew install "${brew_packages[@]}"
 elif [ ${#apt_packages[@]} -gt 0 ]; then
   echo "Neither apt nor Homebrew is here. Install your system's counterparts of: ${apt_packages[*]}" >&2
   exit 1
+fi
+
+# Debian 12 has Node 18, and the browser tests need 20. The Makefile puts this folder on the PATH.
+if [ "${1:-}" = test ] && [ "$(node -p 'parseInt(process.versions.node)')" -lt 20 ]; then
+  if has micromamba; then
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$PWD/.tools/node" nodejs=22
+  else
+    npm install --silent --global --prefix .tools/node node@22
+  fi
 fi

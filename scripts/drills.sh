@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# The long forms of the drills. KILLS, SOAK, FUZZ and SEED change them, and any arguments choose among kills, soak, fuzz and race.
+# The long forms of the drills. KILLS, SOAK, FUZZ and SEED change them, and any arguments choose among them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 drill() { go test ./internal/cli -count 1 -timeout 0 -v -run "$1" -seed "${SEED:-1}" "${@:2}"; }
 
-[ $# -gt 0 ] || set -- kills soak fuzz race
+[ $# -gt 0 ] || set -- kills soak fuzz race vulnerabilities
 for name; do
   case $name in
   kills) drill TestKillsLoseNothing -kills "${KILLS:-500}" ;;
@@ -17,6 +17,11 @@ for name; do
     done
     ;;
   race) go test -race -timeout 0 ./... ;;
-  *) echo "usage: $0 [kills] [soak] [fuzz] [race]" >&2 && exit 2 ;;
+  vulnerabilities)
+    # The database also comes as a Go module, which a closed network's module proxy can serve.
+    database=$(cd / && go mod download -json golang.org/x/vulndb@latest | sed -n 's/.*"Dir": "\(.*\)",/\1/p')
+    go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 -db "file://$database/data/osv" ./cmd/alidade
+    ;;
+  *) echo "usage: $0 [kills] [soak] [fuzz] [race] [vulnerabilities]" >&2 && exit 2 ;;
   esac
 done
