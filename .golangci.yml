@@ -18,7 +18,7 @@ linters:
       disable:
         - composites # colours are written as {r, g, b, a}
     # Imports point down the layers, never up. Each rule keeps one layer from every package that is not in it or
-    # above it, so a new package counts as the lowest layer (fault, note, version) until it is named here.
+    # above it, so a new package counts as the lowest layer (fault, note, search, version) until it is named here.
     depguard:
       rules:
         doors:
@@ -28,6 +28,7 @@ linters:
             - "!**/internal/{cli,clients,mcpserver,httpserver,workbench,assistant,eval,reference,apptest}/**"
           deny:
             - { pkg: github.com/alidade-gis/alidade/internal/cli, desc: the doors layer is above this package }
+            - { pkg: github.com/alidade-gis/alidade/internal/clients, desc: the doors layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/mcpserver, desc: the doors layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/httpserver, desc: the doors layer is above this package }
             - { pkg: github.com/alidade-gis/alidade/internal/assistant, desc: the doors layer is above this package }

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"cmp"
+	"database/sql"
 	"flag"
 	"fmt"
 	"os"
@@ -149,6 +150,49 @@ func TestFourProcessesABackupAndADeletedCache(t *testing.T) {
 	ledgers[1].audit(servers[1], root)
 }
 
+func TestAFileThatChangesIsReadWholeOrRefused(t *testing.T) {
+	for name, layout := range map[string][3]string{
+		"live.csv":     {"mark,lon,lat\n", "%d,10,60\n", "%d,10,60\n"},
+		"live.geojson": {`{"type":"FeatureCollection","features":[`, `{"type":"Feature","properties":{"mark":%d},"geometry":null},`, `{"type":"Feature","properties":{"mark":%d},"geometry":null}]}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := newRoot(t)
+			s, mark := serveRoot(t, root), 1000
+			file, err := os.Create(filepath.Join(root, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer file.Close()
+			// The length stays, so the file is whole between writes, and only a reading that spans two could mix them.
+			rewrite := func() {
+				mark++
+				_, _ = file.WriteAt([]byte(layout[0]+strings.Repeat(fmt.Sprintf(layout[1], mark), 19_999)+fmt.Sprintf(layout[2], mark)), 0)
+			}
+			rewrite()
+			question, replies := args{"sql": "SELECT count(*), count(DISTINCT mark), max(mark) FROM live"}, make(chan string)
+			for refused, turn := 0, 0; refused < 3; turn++ {
+				go func() { reply, _ := s.try("run_sql", question); replies <- reply }()
+				reply := ""
+				for reply == "" {
+					select {
+					case reply = <-replies:
+					case <-time.After(5 * time.Millisecond):
+						rewrite()
+					}
+				}
+				if strings.Contains(reply, "changed while it was being read") {
+					refused++
+				} else if !strings.Contains(reply, "[[20000,1,") || turn > 50 {
+					t.Fatalf("turn %d gives %s", turn, reply)
+				}
+			}
+			if reply, _ := s.try("run_sql", question); !strings.Contains(reply, fmt.Sprintf("[[20000,1,%d]]", mark)) {
+				t.Errorf("at rest, with the mark %d: %s", mark, reply)
+			}
+		})
+	}
+}
+
 func TestGCKeepsOldVersionsUnlessAsked(t *testing.T) {
 	root := newRoot(t)
 	s := serveRoot(t, root)
@@ -176,6 +220,21 @@ func TestGCKeepsOldVersionsUnlessAsked(t *testing.T) {
 		}
 	}
 	l.audit(s, root)
+}
+
+func TestGCKeepsWhatWasUndoneLately(t *testing.T) {
+	root := newRoot(t)
+	s := serveRoot(t, root)
+	_, saving := s.try("run_sql", args{"sql": "FROM towns", "save_as": "a"})
+	db, _ := sql.Open("sqlite", filepath.Join(root, ".alidade", "project.db"))
+	defer db.Close()
+	_, ageing := db.Exec("UPDATE changes SET time = '2001-01-01T00:00:00Z'")
+	_, undoing := s.try("undo", nil)
+	code, _, stderr := run(t, root, "", "gc", "--old-versions", "30")
+	_, redoing := s.try("undo", args{"redo": true})
+	if err := cmp.Or(saving, ageing, undoing, redoing); err != nil || code != 0 {
+		t.Error(err, stderr)
+	}
 }
 
 // onOwnDisk serves a root that a shell command has mounted, in a namespace of its own. It gives the path of the root from outside.

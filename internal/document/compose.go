@@ -63,13 +63,14 @@ type composer struct {
 	headingShift int
 	newPage      *ast.Heading
 	// section is the heading that the text is under.
-	section string
-	traces  map[*reference]*trace
-	order   []*trace
-	inputs  []*catalog.Ref
-	maps    []string
-	figures int
-	typed   []string
+	section   string
+	inHeading bool
+	traces    map[*reference]*trace
+	order     []*trace
+	inputs    []*catalog.Ref
+	maps      []string
+	figures   int
+	typed     []string
 	// stale names the datasets and maps whose sources have changed since they were made.
 	stale []string
 }
@@ -268,7 +269,10 @@ var (
 )
 
 func (c *composer) noteTyped(run docx.Run) {
-	for _, match := range typedNumber.FindAllStringSubmatch(section.ReplaceAllString(run.Text, ""), -1) {
+	if c.inHeading {
+		run.Text = section.ReplaceAllString(run.Text, "")
+	}
+	for _, match := range typedNumber.FindAllStringSubmatch(run.Text, -1) {
 		if figure := match[1] + match[2]; !run.Code && !harmless.MatchString(figure) && !slices.Contains(c.typed, figure) {
 			c.typed = append(c.typed, figure)
 		}

@@ -8,17 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/document/docx"
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/formats/table"
-	"github.com/alidade-gis/alidade/internal/knowledge"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/query"
 )
@@ -151,8 +146,9 @@ func (c *composer) table(r *reference, caption docx.Caption) error {
 	for at, name := range found.columns {
 		values, align := found.column(at), "right"
 		f := formatFor(name, values)
+		shades := name == highlightColumn && len(found.columns) > 1 && !slices.ContainsFunc(values, func(v any) bool { return v != nil && v != true && v != false })
 		for i, value := range values {
-			if name == highlightColumn && len(found.columns) > 1 {
+			if shades {
 				t.Rows[i].Highlighted = value == true
 				continue
 			}
@@ -164,7 +160,7 @@ func (c *composer) table(r *reference, caption docx.Caption) error {
 			}
 			t.Rows[i].Cells = append(t.Rows[i].Cells, docx.Plain(text))
 		}
-		if name != highlightColumn || len(found.columns) == 1 {
+		if !shades {
 			t.Header, t.Align = append(t.Header, docx.Plain(name)), append(t.Align, align)
 		}
 	}
@@ -261,51 +257,6 @@ func (c *composer) picture(r *reference, caption docx.Caption) error {
 	return c.word.Picture(caption, d.PNG)
 }
 
-// letters is a text without what layout and typography change.
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune("*_`\"'“”‘’\u00ad", r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(text))
-}
-
-// quote shows words only if the document has them, and says where.
-func (c *composer) quote(r *reference) error {
-	path, err := knowledge.Resolve(c.Catalog, strings.Trim(r.heading, `"`))
-	if err != nil {
-		return err
-	}
-	document, ref, err := knowledge.Read(c.Catalog, path)
-	if err != nil {
-		return err
-	} else if document.Problem != "" {
-		return fault.New(fault.Unreadable, "%s cannot be quoted: %s", document.Path, document.Problem).WithHint("Leave the quotation out.")
-	}
-	wanted, at := letters(r.body), -1
-	for span := 1; span <= 2 && at < 0; span++ {
-		for i := 0; i+span <= len(document.Passages) && at < 0; i++ {
-			if text := document.Passages[i].Text + strings.Repeat(document.Passages[i+span-1].Text, span-1); strings.Contains(letters(text), wanted) {
-				at = i
-			}
-		}
-	}
-	if at < 0 || wanted == "" {
-		return fault.New(fault.NotFound, "%s does not have the words %.100q.", document.Path, r.body).WithHint("Copy them from a hit of search_knowledge, without leaving any out.")
-	}
-	place := c.shown(document.Path)
-	if passage := document.Passages[at]; passage.Page > 0 {
-		place += fmt.Sprintf(c.say(", page %d", "，第 %d 页"), passage.Page)
-	} else if passage.Heading != "" {
-		place += c.say(", ", "，") + passage.Heading
-	}
-	c.newTrace(r, []*catalog.Ref{ref}, nil).source = place
-	c.word.Paragraph(docx.Quote, docx.Plain(strings.Join(strings.Fields(r.body), " ")))
-	c.word.Paragraph(docx.Remark, docx.Plain(c.say("Source: ", "出处：")+place))
-	return nil
-}
-
 // dataset stores a reference's rows without their geometry, until the end of the call.
 func (c *composer) dataset(r *reference) (*query.Dataset, error) {
 	q, err := c.Prepare(r.query())
@@ -319,7 +270,9 @@ func (c *composer) dataset(r *reference) (*query.Dataset, error) {
 	}
 	d.Meta, _, err = q.Store(d.File)
 	c.newTrace(r, q.Inputs(), q.Close())
-	if d.Columns = slices.DeleteFunc(d.Columns, func(column query.Column) bool { return column.Geometry != nil || column.Name == highlightColumn }); len(d.Columns) == 0 && err == nil {
+	if d.Columns = slices.DeleteFunc(d.Columns, func(column query.Column) bool {
+		return column.Geometry != nil || r.line > 0 && column.Name == highlightColumn && column.Type == layer.Bool
+	}); len(d.Columns) == 0 && err == nil {
 		err = invalid("Select what is to be shown, or write the geometry with export_data.", "The query gives only geometry.")
 	}
 	return d, err

@@ -47,8 +47,9 @@ func (c *composer) blocks(p page, parent ast.Node, in place) (err error) {
 func (c *composer) block(p page, n ast.Node, in place) error {
 	switch n := n.(type) {
 	case *ast.Heading:
+		c.inHeading = true
 		runs, err := c.inline(p, n, docx.Run{})
-		c.section = docx.TextOf(runs)
+		c.section, c.inHeading = docx.TextOf(runs), false
 		c.word.Heading(max(1, n.Level-c.headingShift), runs, c.newPage == n)
 		return err
 	case *ast.List:

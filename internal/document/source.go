@@ -90,11 +90,7 @@ var (
 	besideStars = regexp.MustCompile(`([，。：；！？、）》”」])\*\*|\*\*([（《“「])`)
 )
 
-func atLine(line int, err error) error {
-	problem := *fault.From(err)
-	problem.Message = fmt.Sprintf("Line %d: %s", line, problem.Message)
-	return &problem
-}
+func atLine(line int, err error) error { return fault.Within(fmt.Sprint("Line ", line), err) }
 
 func invalid(hint, format string, args ...any) error {
 	return fault.New(fault.InvalidArgument, format, args...).WithHint("%s", hint)
@@ -190,6 +186,11 @@ func (s *source) scanFence(lines []string, line int) (text string, length int, e
 	}
 	if id := named.FindStringSubmatch(r.heading); id != nil {
 		r.heading, r.id = strings.TrimSuffix(r.heading, id[0]), id[1]
+	}
+	for _, other := range s.references {
+		if r.id != "" && r.id == other.id || r.kind == valueKind && other.kind == valueKind && r.heading == other.heading {
+			return "", 1, atLine(line, invalid("Give each its own name.", "The block on line %d is also named %.60s.", other.line, cmp.Or(r.id, r.heading)))
+		}
 	}
 	if r.kind != quoteKind {
 		r.heading, err = s.scanProse(r.heading, line)

@@ -30,11 +30,17 @@ type trace struct {
 	sections, values []string
 }
 
-var parameter = regexp.MustCompile(`\$\w+`)
+var (
+	parameter = regexp.MustCompile(`\$\w+`)
+	newline   = regexp.MustCompile(`\s*\n\s*`)
+)
 
 // withValues is a query on one line, and under it what its parameters stood for.
 func withValues(sql string, values map[string]any) string {
-	sql = strings.Join(strings.Fields(sql), " ")
+	// A comment would swallow the lines after it.
+	if sql = strings.TrimSpace(sql); !strings.Contains(sql, "--") {
+		sql = newline.ReplaceAllString(sql, " ")
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(parameter.FindAllString(sql, -1)))) {
 		if value, bound := values[name[1:]]; bound {
 			sql += fmt.Sprintf("\n%s = %s", name, job.Encode(value))

@@ -64,6 +64,13 @@ func From(err error) *Error {
 	return New(Internal, "%v", err).WithHint("Repeat the call. If it fails again, report it with the output of `alidade doctor`.")
 }
 
+// Within says where an error is, as in "Line 3: ...".
+func Within(place string, err error) error {
+	problem := *From(err)
+	problem.Message = place + ": " + problem.Message
+	return &problem
+}
+
 // Is reports whether err carries the code.
 func Is(err error, code Code) bool {
 	var known *Error

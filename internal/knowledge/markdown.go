@@ -16,6 +16,7 @@ import (
 var (
 	frontMatter = regexp.MustCompile(`^---\n[\w-]+:(?s:.*?)\n---\n`)
 	markup      = regexp.MustCompile(`(?s)<!--.*?-->|</?[a-zA-Z][^<>]*>`)
+	superscript = regexp.MustCompile(`<sup>[-\d]+</sup>`)
 	htmlBreaks  = strings.NewReplacer("</td>", " | ", "</th>", " | ", "</tr>", "\n", "<br", "\n<br", "</p>", "\n", "</li>", "\n")
 )
 
@@ -42,6 +43,7 @@ func readMarkdown(content []byte, b *builder) error {
 			if n.HasClosure() {
 				block += string(n.ClosureLine.Value(source))
 			}
+			block = superscript.ReplaceAllStringFunc(block, raised.Replace)
 			b.text(html.UnescapeString(markup.ReplaceAllString(htmlBreaks.Replace(block), "")))
 		case *tableast.Table:
 			t := Table{Place: b.place("table")}

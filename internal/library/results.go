@@ -86,7 +86,7 @@ func (l *Library) hasMovedOn(data *maps.Data) bool {
 		return false
 	}
 	current, _ := l.runner.Version(ref.Version.Name, 0)
-	return current != nil && (current.Fingerprint != ref.Version.Fingerprint || l.runner.Stale(current.Step) != "")
+	return current == nil || current.Fingerprint != ref.Version.Fingerprint || l.runner.Stale(current.Step) != ""
 }
 
 func (l *Library) addExports() error {

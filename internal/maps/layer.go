@@ -168,9 +168,11 @@ type Style struct {
 	MaxZoom float64 `json:"max_zoom,omitempty"`
 
 	// Bands count from 1. Ranges are the values at the ends of the ramp or channel, one for each band.
-	Bands     []int        `json:"bands,omitempty"`
-	Ranges    [][2]float64 `json:"ranges,omitempty"`
-	Hillshade bool         `json:"hillshade,omitempty"`
+	Bands  []int        `json:"bands,omitempty"`
+	Ranges [][2]float64 `json:"ranges,omitempty"`
+	// RangeGiven keeps them when the layer gets other data.
+	RangeGiven bool `json:"range_given,omitempty"`
+	Hillshade  bool `json:"hillshade,omitempty"`
 	// NoData are values that are left out, beside those that the file marks.
 	NoData []float64 `json:"nodata,omitempty"`
 }

@@ -70,3 +70,11 @@ func TestAQueryReadsOnlyWhatItNeedsAndGivesTheSame(t *testing.T) {
 	}
 	s.SQL(`SELECT id FROM "db/public.places" WHERE ST_DWithin(geom, ST_Point(100, 20), 0.05)`).Rows(`[]`).Noted(note.DegreesSuspect, note.Measure, note.CRSAssumed)
 }
+
+func TestALongEdgeIsFoundOutsideItsBox(t *testing.T) {
+	s := newSite(t, `CREATE TABLE routes (id int, geom geometry(LineString, 4326));
+		INSERT INTO routes VALUES (1, 'LINESTRING(0 60, 40 60)'), (2, 'LINESTRING(140 0, -120 0)'), (3, 'LINESTRING(20 10, 20.1 10)')`)
+	// The first geodesic reaches 61.52 degrees north, and the second goes over the antimeridian.
+	s.SQL(`SELECT id FROM "db/routes" WHERE ST_DWithin(geom, ST_Point(20, 61.52, 4326), 10000)`).Rows(`[[1]]`)
+	s.SQL(`SELECT id FROM "db/routes" WHERE ST_DWithin(geom, ST_Point(150, 0, 4326), 10000)`).Rows(`[[2]]`)
+}

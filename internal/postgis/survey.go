@@ -33,12 +33,21 @@ type Survey struct {
 
 	srid    int
 	indexed bool
-	expires time.Time
+	// longEdges says that a geodesic may leave its row's box by more than meets allows for.
+	longEdges bool
+	expires   time.Time
 }
 
 func extentSQL(box string) string {
 	return fmt.Sprintf("ARRAY[ST_XMin(%s), ST_YMin(%[1]s), ST_XMax(%[1]s), ST_YMax(%[1]s)]", box)
 }
+
+// Along an edge of up to shortEdge degrees, a geodesic leaves the edge's box by less than bow.
+const shortEdge, bow = 0.9, 0.001
+
+// Cutting also drops repeated vertices, so both counts are of cut lines.
+var hasLongEdge = fmt.Sprintf(`CASE WHEN ST_XMax(g) - ST_XMin(g) > %g AND ST_XMin(g) >= -360 AND ST_XMax(g) <= 360 AND ST_YMin(g) >= -91 AND ST_YMax(g) <= 91
+	THEN ST_NPoints(ST_Segmentize(g, %[1]g)) > ST_NPoints(ST_Segmentize(g, 1000)) END`, shortEdge)
 
 func boxOf(sides []*float64) geom.Box {
 	if len(sides) != 4 || slices.Contains(sides, nil) {
@@ -72,8 +81,8 @@ func (t *Table) survey(ctx context.Context) (*Survey, error) {
 	var srids []int
 	look := func(limit string) error {
 		return t.source.scan(ctx, fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE g IS NULL OR ST_IsEmpty(g)), %s,
-			array_agg(DISTINCT ST_SRID(g)) FILTER (WHERE NOT ST_IsEmpty(g)) FROM (SELECT %s AS g FROM %s t LIMIT %s) t`,
-			extentSQL("ST_Extent(g)"), shape, t.sql(), limit), nil, &s.Rows, &s.Shapeless, &sides, &srids)
+			array_agg(DISTINCT ST_SRID(g)) FILTER (WHERE NOT ST_IsEmpty(g)), coalesce(bool_or(%s), false) FROM (SELECT %s AS g FROM %s t LIMIT %s) t`,
+			extentSQL("ST_Extent(g)"), hasLongEdge, shape, t.sql(), limit), nil, &s.Rows, &s.Shapeless, &sides, &srids, &s.longEdges)
 	}
 	if err := look(fmt.Sprint(LargeRows + 1)); err != nil {
 		return nil, err

@@ -35,7 +35,11 @@ func (s *statement) where(demand layer.Demand) string {
 		conditions = append(conditions, s.condition(c))
 	}
 	for _, boxes := range demand.Boxes {
-		conditions = append(conditions, s.meets(boxes))
+		near := s.meets(boxes)
+		if s.survey.longEdges && s.survey.CRS.IsLonLat() && !s.HasOnlyPoints() {
+			near = fmt.Sprintf("(%s OR ST_XMax(%s) - ST_XMin(%[2]s) > %g)", near, s.shape.sql(), shortEdge)
+		}
+		conditions = append(conditions, near)
 	}
 	return strings.Join(conditions, " AND ")
 }
@@ -106,8 +110,7 @@ func (s *statement) meets(boxes []geom.Box) string {
 			column, kind = s.shape.sql(), "geometry"
 		}
 		if s.survey.CRS.IsLonLat() && !s.HasOnlyPoints() {
-			// Distances follow geodesics, which leave a stored box by this much along an edge of some 70 km.
-			box = box.Expand(0, 0.001)
+			box = box.Expand(0, bow)
 		}
 		if shapes = append(shapes, box.Polygon()); kind == "geography" {
 			shapes[len(shapes)-1] = box.Expand(0, 0.001).Polygon().Densify(0.5)

@@ -148,7 +148,7 @@ func (p *Project) shift(tx *sql.Tx, c *change, mark int64) (Undone, error) {
 		return Undone{}, cmp.Or[error](err, fault.New(fault.Conflict, "%s has been changed by someone else since %s.", c.target, c.summary).
 			WithHint("Pass it as target to undo its latest change, whoever made it."))
 	}
-	_, err := tx.Exec("UPDATE changes SET undone = ? WHERE id = ?", mark, c.id)
+	_, err := tx.Exec("UPDATE changes SET undone = ?, shifted = ? WHERE id = ?", mark, Now(), c.id)
 	if err = cmp.Or(err, setHead(tx, c.kind, c.target, to)); err != nil {
 		return Undone{}, err
 	}

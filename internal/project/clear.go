@@ -24,10 +24,10 @@ func (p *Project) ClearUnpublished(workflow string) (Freed, error) {
 	return p.clear("stage IN ('held', 'draft') AND ?1 IN ('', (SELECT origin->>'key' FROM steps WHERE id = step))", datasetKey(workflow))
 }
 
-// ClearOld removes the data of the versions that were replaced or deleted before a time, and the archived exports of that age.
+// ClearOld removes the data of the versions that were replaced, undone or deleted before a time, and the archived exports of that age.
 // What a map has ever shown stays, and so does all lineage.
 func (p *Project) ClearOld(before time.Time) (Freed, error) {
-	const untouched = "NOT EXISTS (SELECT 1 FROM changes WHERE kind = ?1 AND %s IN (before, after) AND time >= ?2)"
+	const untouched = "NOT EXISTS (SELECT 1 FROM changes WHERE kind = ?1 AND %s IN (before, after) AND max(time, shifted) >= ?2)"
 	limit := before.UTC().Format(time.RFC3339)
 	freed, err := p.clear("stage = '' AND NOT "+isCurrent+" AND "+fmt.Sprintf(untouched, "versions.id"), datasetKind, limit)
 	if err != nil {

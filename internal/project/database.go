@@ -76,7 +76,12 @@ var migrations = []string{`
 	CREATE INDEX run_steps_by_key ON run_steps (key);
 `, `
 	CREATE TABLE templates (id INTEGER PRIMARY KEY, name TEXT NOT NULL, document TEXT NOT NULL, map TEXT NOT NULL, caller TEXT NOT NULL, time TEXT NOT NULL);
+`, `
+	ALTER TABLE changes ADD COLUMN shifted TEXT NOT NULL DEFAULT '';
 `}
+
+// Format is the version of the project's format that this build writes.
+func Format() int { return len(migrations) }
 
 func openDatabase(path string) (*sql.DB, error) {
 	options := "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
@@ -124,8 +129,8 @@ func migrate(tx *sql.Tx) error {
 	if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
 		return err
 	}
-	if version > len(migrations) || version < 0 {
-		return fault.New(fault.Unavailable, "The project has format %d, and this Alidade knows up to %d.", version, len(migrations)).WithHint("Upgrade Alidade.")
+	if version > Format() || version < 0 {
+		return fault.New(fault.Unavailable, "The project has format %d, and this Alidade knows up to %d.", version, Format()).WithHint("Upgrade Alidade.")
 	}
 	for i, migration := range migrations[version:] {
 		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migration, version+i+1)); err != nil {

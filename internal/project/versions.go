@@ -132,15 +132,6 @@ func (p *Project) Version(name string, number int64) (*Version, error) {
 	return &found[0], err
 }
 
-// VersionOf finds the version that a step made, without Meta, or gives nil.
-func (p *Project) VersionOf(step int64) (*Version, error) {
-	found, err := p.versions(p.DB, "''", "step = ?", step)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], err
-}
-
 // Archive takes a saved dataset's name out of use. Its versions stay.
 func (p *Project) Archive(v *Version, caller, reason string) error {
 	return p.Write(func(tx *sql.Tx) error {

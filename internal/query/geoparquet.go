@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/note"
+	"github.com/alidade-gis/alidade/internal/proj"
 )
 
 // geoFile is GeoParquet's own description of a file.
@@ -169,4 +170,59 @@ func typeCRS(logicalType string, pairs map[string][]byte) json.RawMessage {
 	}
 	text, _ := json.Marshal(strings.TrimPrefix(strings.TrimPrefix(match[1], "srid:0"), "srid:"))
 	return text
+}
+
+// write copies the columns into a GeoParquet 1.1 file.
+func (e *Engine) write(drafts []draft, meta Meta, from, file string) error {
+	items := make([]string, len(drafts))
+	var vertices int64
+	for i, d := range drafts {
+		if items[i] = d.sql; d.wkb != "" {
+			items[i], vertices = d.wkb, vertices+meta.Columns[i].Geometry.Vertices
+		}
+		items[i] += " AS " + duck.Name(d.Name)
+	}
+	options := fmt.Sprintf("FORMAT parquet, GEOPARQUET_VERSION 'NONE', ROW_GROUP_SIZE %d", rowGroupSize(meta.Rows, vertices))
+	if meta.Geometry() != nil {
+		geo, err := geoMetadata(meta)
+		if err != nil {
+			return err
+		}
+		options += ", KV_METADATA {geo: " + duck.Text(geo) + "}"
+	}
+	return e.db.Exec(fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (%s)", strings.Join(items, ", "), from, duck.Text(file), options))
+}
+
+// rowGroupSize keeps groups of large geometries short, because DuckDB gives a whole group to one thread.
+func rowGroupSize(rows, vertices int64) int64 {
+	const verticesInGroup, chunk = 122_880, 2048
+	return max(1, verticesInGroup/max(1, vertices/max(1, rows))/chunk) * chunk
+}
+
+func geoMetadata(meta Meta) (string, error) {
+	columns := map[string]any{}
+	for _, column := range meta.Columns {
+		g := column.Geometry
+		if g == nil {
+			continue
+		}
+		entry := map[string]any{"encoding": "WKB", "geometry_types": g.Types, "crs": nil}
+		// GeoParquet 1.1 has no names for types with measures; an empty list says that the types are unknown.
+		if slices.ContainsFunc(g.Types, func(name string) bool { return strings.HasSuffix(name, "M") }) {
+			entry["geometry_types"] = []string{}
+		}
+		if g.Extent != nil {
+			entry["bbox"] = g.Extent
+		}
+		if g.CRS != "" {
+			text, err := proj.JSON(g.CRS)
+			if err != nil {
+				return "", err
+			}
+			entry["crs"] = json.RawMessage(text)
+		}
+		columns[column.Name] = entry
+	}
+	text, err := json.Marshal(map[string]any{"version": "1.1.0", "primary_column": GeomColumn, "columns": columns})
+	return string(text), err
 }

@@ -122,7 +122,7 @@ var indexedShapes = map[string]string{
 	"scalar":                "SELECT a.id, (SELECT count(*) FROM b WHERE $P), (SELECT max(id) FROM b WHERE $P) FROM a WHERE kind < 2",
 	"in":                    "SELECT a.id FROM a WHERE a.kind NOT IN (SELECT b.kind FROM b WHERE $P)",
 	"lateral":               "SELECT * FROM a LEFT JOIN LATERAL (SELECT * FROM b WHERE $P ORDER BY b.id LIMIT 2) n ON true",
-	"nearest":               "SELECT * FROM a CROSS JOIN LATERAL (SELECT * FROM b ORDER BY a.geom <-> b.geom, b.id LIMIT 3) n",
+	"nearest":               "SELECT * FROM a CROSS JOIN LATERAL (SELECT * FROM b ORDER BY a.geom <-> b.geom NULLS LAST, b.id LIMIT 3) n",
 	"nearest other":         "SELECT a.id, n.* FROM a, LATERAL (SELECT id, ST_Distance(b.geom, a.geom) AS m FROM a b WHERE b.id <> a.id ORDER BY m, id LIMIT 1) n",
 	"nearest of its kind":   "SELECT a.id, n.id FROM a LEFT JOIN LATERAL (SELECT id FROM b WHERE kind = a.kind AND id > 2 ORDER BY geom <-> a.geom, id DESC LIMIT 2 OFFSET 1) n ON true WHERE a.id > 1",
 	"nearest, too few":      "SELECT a.id, n.id FROM a, LATERAL (SELECT id, a.geom <-> b.geom FROM b WHERE kind = 0 ORDER BY 2, 1 LIMIT 30) n",

@@ -182,7 +182,7 @@ func (t *Table) Survey(ctx context.Context) (*postgis.Survey, error) {
 	switch {
 	case s.Extent.IsEmpty():
 	case s.CRS == nil && globe.Fits(s.Extent):
-		s.CRS, s.Searchable = crs.WGS84(), true
+		s.CRS, s.Searchable = crs.WGS84(), f.Jumps == 0
 		s.Notes.Add(note.CRSAssumed, "It records no CRS, and the coordinates fit longitude and latitude, so WGS 84 was assumed.")
 	case s.CRS == nil:
 		s.Notes.Add(note.CRSMissing, "It records no CRS. It cannot be measured or joined until its files record one, or import_data is given its crs.")

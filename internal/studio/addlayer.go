@@ -203,6 +203,12 @@ func (s *Studio) Repin(m *maps.Map, l *maps.Layer, dataset string) error {
 	if !fetch.IsURL(dataset) {
 		l.URL = ""
 	}
+	if !l.Style.RangeGiven {
+		l.Style.Ranges = nil
+	}
+	if label := l.Style.Label; label != nil && label.Column != "" {
+		label.Text = nil
+	}
 	return cmp.Or(s.checkColumns(l), s.rework(m, l, true), s.noteDoubts(l))
 }
 

@@ -253,6 +253,19 @@ func TestRasters(t *testing.T) {
 	b.wantColor("#c86432", 10.4, 0.4, 8)
 }
 
+func TestAStretchFollowsNewDataUnlessItWasGiven(t *testing.T) {
+	b := newBoard(t)
+	b.addGrid("cover.tif", "10 10 80 -9 / 10 50 80 7")
+	b.do("add_layer", `"dataset": "cover"`)
+	b.do("style_layer", `"layer": "cover", "ramp": "gray"`)
+	b.addGrid("cover.tif", "1000 1000 1800 -9 / 1000 1500 1800 2000")
+	b.do("update_layer", `"layer": "cover", "refresh": true`)
+	b.wantColor("#cccccc", 12.5, 1.5, 12)
+	b.do("style_layer", `"layer": "cover", "range": [0, 9000]`)
+	b.do("update_layer", `"layer": "cover", "refresh": true`)
+	b.wantColor("#333333", 12.5, 1.5, 12)
+}
+
 func TestPanesAndSwipe(t *testing.T) {
 	b := newBoard(t, "strips", "strips")
 	b.do("style_layer", `"layer": "strips", "color": "#ff0000", "fill_opacity": 1`)

@@ -162,7 +162,7 @@ func (s *sources) frameViews(p *page) error {
 			extent = extent.Expand((extent.MaxX-extent.MinX)*0.04, (extent.MaxY-extent.MinY)*0.04)
 		}
 		if view.Center == nil {
-			view.Layer, view.Box = "", []float64{extent.MinX, max(extent.MinY, min(-60, extent.MaxY-10), -85), extent.MaxX, min(extent.MaxY, max(80, extent.MinY+10), 85)}
+			view.Layer, view.Box = "", mercatorView(extent)
 		}
 	}
 	return nil

@@ -138,10 +138,10 @@ func (s *Studio) Restyle(m *maps.Map, l *maps.Layer, e StyleEdit) error {
 		style.Bands = e.Bands
 	}
 	if e.Bands != nil || e.NoData != nil {
-		style.Ranges, reclass = nil, true
+		style.Ranges, style.RangeGiven, reclass = nil, false, true
 	}
 	if e.Range != nil {
-		style.Ranges = slices.Repeat([][2]float64{[2]float64(e.Range)}, max(1, len(style.Bands)))
+		style.Ranges, style.RangeGiven = slices.Repeat([][2]float64{[2]float64(e.Range)}, max(1, len(style.Bands))), true
 	}
 	if style.Label == nil && (e.LabelSize != nil || e.LabelColor != nil || e.LabelFilter != nil) {
 		return wrongStyle("%s has no labels to change.", l.Name).WithHint("Give label, the field to write.")

@@ -2,7 +2,6 @@ package studio
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"net/url"
 	"os"
@@ -11,9 +10,6 @@ import (
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/fault"
-	"github.com/alidade-gis/alidade/internal/geom"
-	"github.com/alidade-gis/alidade/internal/glstyle"
-	"github.com/alidade-gis/alidade/internal/index"
 	"github.com/alidade-gis/alidade/internal/maps"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/render"
@@ -102,90 +98,4 @@ func (s *Studio) DrawScreen(m *maps.Map, layers []*maps.Layer, view maps.View, w
 		s.Notes.Merge(picture.Notes...)
 	}
 	return picture, view, err
-}
-
-// Found is a feature under a click.
-type Found struct {
-	Layer string `json:"layer"`
-	// Fields are pairs of a name and a value.
-	Fields [][2]any `json:"fields"`
-}
-
-// Identify finds the top feature of each pinned layer at a place, from the top layer down.
-func (s *Studio) Identify(m *maps.Map, layers []*maps.Layer, longitude, latitude, zoom float64) (found []Found, err error) {
-	for _, l := range slices.Backward(layers) {
-		var fields [][2]any
-		switch {
-		case l.Data == nil:
-		case l.Kind == maps.Raster:
-			fields, err = s.cellAt(m, l, longitude, latitude)
-		default:
-			fields, err = s.featureAt(m, l, longitude, latitude, zoom)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if fields != nil {
-			found = append(found, Found{l.Name, fields})
-		}
-	}
-	return found, nil
-}
-
-func (s *Studio) featureAt(m *maps.Map, l *maps.Layer, longitude, latitude, zoom float64) (fields [][2]any, err error) {
-	around := 120 * degreesInPixel(zoom)
-	if l, err = s.within(l, geom.NewPoint(longitude, latitude).Bounds().Expand(around, around)); err != nil {
-		return nil, err
-	}
-	t, err := s.table(l)
-	if err != nil {
-		return nil, err
-	}
-	const slack = 4
-	pixel, narrowing := degreesInPixel(zoom), math.Cos(latitude*math.Pi/180)
-	var hit *glstyle.Feature
-	nearest := math.Inf(1)
-	for i := range slices.Backward(t.features) {
-		f := &t.features[i]
-		middle, _ := f.Bounds.Centre()
-		x := middle + math.Remainder(longitude-middle, 360)
-		if reach := (slack + 100) * pixel; !f.Bounds.Expand(reach, reach).Covers(geom.Box{MinX: x, MinY: latitude, MaxX: x, MaxY: latitude}) {
-			continue
-		}
-		distance := float64(slack + 1)
-		if dimension := f.Geometry.Dimension(); dimension < 2 {
-			inPixels := f.Geometry.MapVertices(func(v []float64) { v[0], v[1] = (v[0]-x)/pixel, (v[1]-latitude)/pixel/narrowing })
-			distance = inPixels.Distance(0, 0) - m.Look(l, dimension).Size
-		} else if index.Locate(f.Geometry, x, latitude) != index.Outside {
-			distance = slack
-		}
-		if distance <= slack && distance < nearest {
-			hit, nearest = f, distance
-		}
-	}
-	if hit == nil {
-		return nil, nil
-	}
-	return s.rowOf(l, hit.ID)
-}
-
-func (s *Studio) rowOf(l *maps.Layer, number int64) (fields [][2]any, err error) {
-	d, err := s.dataset(l)
-	if err != nil {
-		return nil, err
-	}
-	columns := popupColumns(l, d)
-	statement, keys, err := s.selectRows(d, &maps.Style{Filter: fmt.Sprintf("%s = %d", RowNumber, number)}, columnNames(columns))
-	if err != nil {
-		return nil, err
-	}
-	defer statement.Close()
-	rows, err := statement.All()
-	for _, row := range rows {
-		f := glstyle.Feature{Keys: keys, Values: simplify(row[2:])}
-		for _, column := range columns {
-			fields = append(fields, [2]any{cmp.Or(column.Alias, column.Name), shown(column, f.Get(column.Name))})
-		}
-	}
-	return fields, err
 }

@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/alidade-gis/alidade/internal/glstyle"
+	"github.com/alidade-gis/alidade/internal/geom"
+
 	"github.com/alidade-gis/alidade/internal/maps"
 	"github.com/alidade-gis/alidade/internal/render"
 )
@@ -27,11 +28,16 @@ func (s *Studio) Frame(m *maps.Map, view maps.View) (box []float64, err error) {
 	if err != nil {
 		return nil, err
 	}
-	box = []float64{extent.MinX, max(extent.MinY, min(-60, extent.MaxY-10), -85), extent.MaxX, min(extent.MaxY, max(80, extent.MinY+10), 85)}
+	box = mercatorView(extent)
 	if text, err := json.Marshal(box); err == nil && len(src.failed) == 0 {
 		_ = s.keepInCache(path, text)
 	}
 	return box, nil
+}
+
+// mercatorView leaves out the poles, which would fill a browser's map, unless the data is there.
+func mercatorView(extent geom.Box) []float64 {
+	return []float64{extent.MinX, max(extent.MinY, min(-60, extent.MaxY-10), -85), extent.MaxX, min(extent.MaxY, max(80, extent.MinY+10), 85)}
 }
 
 // Histogram counts values in bins of equal width from Least to Most.
@@ -59,13 +65,7 @@ func (s *Studio) Histogram(l *maps.Layer) (h Histogram, err error) {
 		if err != nil {
 			return h, err
 		}
-		var values []float64
-		t.eachRow(func(f *glstyle.Feature) {
-			if v, ok := f.Get(l.Style.Column).(float64); ok {
-				values = append(values, v)
-			}
-		})
-		numbers = maps.NewNumbers(values)
+		numbers = maps.NewNumbers(t.numbers(l.Style.Column))
 	}
 	if h.Counts = make([]int64, bins); len(numbers.Values) > 0 {
 		h.Least, h.Most = numbers.Values[0], numbers.Values[len(numbers.Values)-1]

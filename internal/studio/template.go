@@ -43,9 +43,7 @@ func (s *Studio) Fill(m *maps.Map) error {
 			continue
 		}
 		if err := s.Repin(m, l, ""); err != nil {
-			problem := *fault.From(err)
-			problem.Message = "The layer " + l.Name + ": " + problem.Message
-			return &problem
+			return fault.Within("The layer "+l.Name, err)
 		}
 	}
 	return nil

@@ -1,20 +1,14 @@
 package tools
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 
 	"github.com/alidade-gis/alidade/internal/access"
-	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/fetch"
-	"github.com/alidade-gis/alidade/internal/geom"
-	"github.com/alidade-gis/alidade/internal/query"
-	"github.com/alidade-gis/alidade/internal/query/spatial"
 )
 
 // OnlyPacks reports whether a caller has the tools of packs, and no others.
@@ -64,54 +58,3 @@ func Outcome(err error) string {
 	}
 	return string(fault.From(err).Code)
 }
-
-// AreaOf is the polygons of a dataset in which a field has one of some values.
-type AreaOf struct {
-	Dataset string   `json:"dataset"`
-	Field   string   `json:"field"`
-	Values  []string `json:"values"`
-}
-
-// Area outlines ground as it is now. Later changes to the dataset do not move it.
-func (s *Service) Area(ctx context.Context, of AreaOf) (*access.Area, error) {
-	var area access.Area
-	return &area, s.consult(ctx, outlineArea, nil, of, &area)
-}
-
-var outlineArea = inWorker(Tool{Name: "area"}, func(w *work, in AreaOf) (*access.Area, error) {
-	ref, err := w.Find(in.Dataset)
-	if err != nil {
-		return nil, err
-	}
-	d, err := w.Load(ref)
-	if err != nil {
-		return nil, err
-	}
-	if d.Geometry() == nil || d.Geometry().CRS == "" {
-		return nil, fault.New(fault.InvalidArgument, "%s has no geometry in a known CRS.", d.Name).WithHint("Name a dataset of polygons, such as the townships.")
-	}
-	field := duck.Name(in.Field) + "::VARCHAR"
-	known, err := w.ask(d, "SELECT list(DISTINCT "+field+") FROM source WHERE ST_Dimension(geom) = 2 AND "+field+" IS NOT NULL")
-	if err != nil {
-		return nil, err
-	}
-	var names, wanted []string
-	all, _ := known.rows[0][0].([]any)
-	for _, name := range all {
-		names = append(names, name.(string))
-	}
-	for _, value := range in.Values {
-		if wanted = append(wanted, duck.Text(value)); !slices.Contains(names, value) {
-			return nil, fault.New(fault.NotFound, "No polygon of %s has %.100q as its %s.", d.Name, value, in.Field).WithHint("%s", fault.Suggest(value, slices.Sorted(slices.Values(names))))
-		}
-	}
-	united, err := w.ask(d, fmt.Sprintf("SELECT ST_Force2D(ST_Union(%s)) FROM source WHERE %s IN (%s)", query.GeomColumn, field, strings.Join(wanted, ", ")))
-	if err != nil {
-		return nil, err
-	}
-	ground, err := spatial.Decode(united.rows[0][0].(duck.GeometryValue))
-	if err != nil {
-		return nil, err
-	}
-	return access.NewArea(clip(fault.List(in.Values, 6), 200), d.Geometry().CRS, ground.Geometry.Only(geom.Polygon).WKB()), nil
-})

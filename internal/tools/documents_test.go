@@ -88,7 +88,7 @@ func fence(heading, body string) string { return "```" + heading + "\n" + body +
 func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
 	f := newFlow(t)
 	f.Write("odd.csv", "name,n\n\"**<b>{{SELECT 1}}</b>** & co\",1234567\n")
-	f.Write("rules.md", "# Rules\n\n## Shops\n\nA shop must\nsell 15 things.\n")
+	f.Write("rules.md", "# Rules\n\n## Shops\n\nA shop must\nsell 15 things.\n\n<p>within 10<sup>4</sup> m</p>\n")
 	f.Save("totals", "SELECT shop, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 1")
 	f.Call("create_map", args{"map": "m", "basemap": "none"})
 	f.Call("add_layer", args{"map": "m", "dataset": "towns", "credit": "us"})
@@ -112,6 +112,11 @@ func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
 	f.Refuse(fault.InvalidArgument, "write_document", args{"from": "rules.md"}).Says("path is missing")
 	holdsAll(t, openWord(t, f.Path("out/r.docx")).text(), "\nWarning: some figures here are out of date", "these were made: totals@1. Make them again, and then rebuild this document.\nContents", "They sold 100,", "its sources have changed since", "Map m, revision 3")
 
+	f.Call("write_document", args{"path": "out/s.docx", "markdown": "## 3.14 Shops\n\n35 shops sold **4512 t**.\n\n" + fence("quote rules.md", "within 10⁴ m") +
+		fence("table T", "SELECT 'Lakes' AS highlight -- a note\n, 2 AS n")}).Says("does not trace them: 35, 4512.")
+	holdsAll(t, openWord(t, f.Path("out/s.docx")).text(), "highlight|n|\nLakes|2|")
+	holdsNone(t, openWord(t, f.Path("out/s.docx")).text(), "a note , 2")
+
 	f.step("report", args{"document": `There are {{SELECT count(*) FROM "@all"}} over {{$least}}.`, "parameters": args{"least": 5}, "inputs": args{"@all": "sales"}})
 	f.run("report:ran").Is(`{"delivered":["deliverables/w_report.docx"]}`)
 	f.run("report:reused")
@@ -123,18 +128,22 @@ func TestAReportTakesItsFiguresFromTheData(t *testing.T) {
 		code fault.Code
 		says string
 	}{
-		"a\n\n{{SELECT x FROM nothing}}":                          {fault.NotFound, "Line 3: There is no dataset nothing"},
-		"{{SELECT amount FROM sales}}":                            {fault.InvalidArgument, "4 rows"},
-		"{{total}}":                                               {fault.NotFound, "is no SELECT"},
-		"see {{#gone}}":                                           {fault.NotFound, "No caption"},
-		"a {{SELECT 1":                                            {fault.InvalidArgument, "not closed"},
-		fence("bar x", "SELECT shop, shop FROM sales"):            {fault.InvalidArgument, "cannot be drawn"},
-		fence("table x", "FROM range(3000)"):                      {fault.Limit, "2000 rows"},
-		fence("quote rules.md", "A shop must sell 16 things."):    {fault.NotFound, "does not have the words"},
-		fence("map x", "m"):                                       {fault.ReviewRequired, "has not been approved"},
-		"---\ntemplate: rules.docx\n---\na":                       {fault.NotFound, "rules.docx"},
-		"---\ntitle: a\ncolour: red\n---\na":                      {fault.InvalidArgument, "line 3"},
-		"{{SELECT count(*) FROM read_csv('/etc/hostname')}} rows": {fault.Forbidden, "Line 1"},
+		"a\n\n{{SELECT x FROM nothing}}":                            {fault.NotFound, "Line 3: There is no dataset nothing"},
+		"{{SELECT amount FROM sales}}":                              {fault.InvalidArgument, "4 rows"},
+		"{{total}}":                                                 {fault.NotFound, "is no SELECT"},
+		"see {{#gone}}":                                             {fault.NotFound, "No caption"},
+		"a {{SELECT 1":                                              {fault.InvalidArgument, "not closed"},
+		fence("bar x", "SELECT shop, shop FROM sales"):              {fault.InvalidArgument, "cannot be drawn"},
+		fence("table x", "FROM range(3000)"):                        {fault.Limit, "2000 rows"},
+		fence("quote rules.md", "A shop must sell 16 things."):      {fault.NotFound, "does not have the words"},
+		fence("quote rules.md", "A shop must sell 1"):               {fault.NotFound, "does not have the words"},
+		fence("quote rules.md", "5 things"):                         {fault.NotFound, "does not have the words"},
+		fence("quote rules.md", "within 104 m"):                     {fault.NotFound, "does not have the words"},
+		fence("values o", "FROM odd") + fence("values o", "totals"): {fault.InvalidArgument, "also named o"},
+		fence("map x", "m"):                                         {fault.ReviewRequired, "has not been approved"},
+		"---\ntemplate: rules.docx\n---\na":                         {fault.NotFound, "rules.docx"},
+		"---\ntitle: a\ncolour: red\n---\na":                        {fault.InvalidArgument, "line 3"},
+		"{{SELECT count(*) FROM read_csv('/etc/hostname')}} rows":   {fault.Forbidden, "Line 1"},
 	} {
 		f.Refuse(want.code, "write_document", args{"path": "bad.docx", "markdown": markdown}).Says(want.says)
 	}

@@ -2,13 +2,15 @@ package tools
 
 import (
 	"cmp"
+	"encoding/json"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/fetch"
 	"github.com/alidade-gis/alidade/internal/job"
 	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/pack"
@@ -86,6 +88,13 @@ func (w *work) writeFolder(r *runner.Runner, s *runner.Survey, in exportWorkflow
 			out.Notes.Add(note.Advisory, "The input %s is saved in this project only, so another will lack it. save_step with from_dataset adds the steps that made it, for the others to read.", input.Dataset)
 		}
 	}
+	if public, changed := withoutKeys(g.Workflow); changed {
+		out.Notes.Add(note.CredentialsRemoved, "Keys and passwords were left out of its URLs, so a step that needs one will not run from the folder.")
+		if g, err = r.Connect(public); err != nil {
+			return err
+		}
+		proof, _ = withoutKeys(proof)
+	}
 	files, err := g.Files(proof, accounts)
 	if err != nil {
 		return err
@@ -95,6 +104,15 @@ func (w *work) writeFolder(r *runner.Runner, s *runner.Survey, in exportWorkflow
 	}
 	slices.Sort(out.Files)
 	return w.ProduceFolder(cmp.Or(in.Path, runner.Folder+"/"+s.Graph.Name), in.Overwrite, step, files)
+}
+
+// withoutKeys copies a value, less the credentials in its URLs.
+func withoutKeys[T any](value *T) (public *T, changed bool) {
+	text := job.Encode(value)
+	redacted := []byte(fetch.RedactJSON(string(text)))
+	var before, after any
+	_, _, _ = json.Unmarshal(text, &before), json.Unmarshal(redacted, &after), json.Unmarshal(redacted, &public)
+	return public, !reflect.DeepEqual(before, after)
 }
 
 func (w *work) publishTool(g *workflow.Graph, in exportWorkflowIn, step *project.Step, out *exportWorkflowOut) error {
@@ -131,35 +149,3 @@ func (w *work) publishTool(g *workflow.Graph, in exportWorkflowIn, step *project
 		return err
 	})
 }
-
-type packWorkflowIn struct {
-	Workflow *workflow.Workflow
-	Output   string
-	Values   map[string]any
-}
-
-var packWorkflow = inRunner(Tool{Name: "pack_workflow"}, func(w *work, r *runner.Runner, in packWorkflowIn) (answer *pack.Answer, err error) {
-	limit, wanted := in.Values["limit"].(float64)
-	if delete(in.Values, "limit"); !wanted {
-		_, err := r.Connect(in.Workflow)
-		return &pack.Answer{}, err
-	}
-	// The pack's author chose what it calls, whatever else its caller is allowed.
-	w.request.Allowed = nil
-	err = r.Answer(in.Workflow, in.Output, runner.Request{Parameters: workflow.Raw(in.Values)}, func(dataset string, records []*runner.Record) error {
-		q, err := w.Prepare("FROM " + duck.Name(dataset))
-		if err != nil {
-			return err
-		}
-		var notes note.List
-		for _, record := range records {
-			notes.Merge(record.Notes...)
-		}
-		answer, err = packAnswer(q.Statement, int(limit), notes)
-		return err
-	})
-	if fault.Is(err, fault.CheckFailed) {
-		err = fault.From(err).WithHint("The tool gives no answer that fails its checks. Try other arguments, or tell its operator.")
-	}
-	return answer, err
-})

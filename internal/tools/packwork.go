@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/workflow"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
+
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -166,3 +169,35 @@ func packAnswer(statement *query.Statement, limit int, notes note.List) (*pack.A
 	answer.More, answer.Notes = p.total > int64(len(p.rows)), fitNotes(answer.Notes)
 	return answer, err
 }
+
+type packWorkflowIn struct {
+	Workflow *workflow.Workflow
+	Output   string
+	Values   map[string]any
+}
+
+var packWorkflow = inRunner(Tool{Name: "pack_workflow"}, func(w *work, r *runner.Runner, in packWorkflowIn) (answer *pack.Answer, err error) {
+	limit, wanted := in.Values["limit"].(float64)
+	if delete(in.Values, "limit"); !wanted {
+		_, err := r.Connect(in.Workflow)
+		return &pack.Answer{}, err
+	}
+	// The pack's author chose what it calls, whatever else its caller is allowed.
+	w.request.Allowed = nil
+	err = r.Answer(in.Workflow, in.Output, runner.Request{Parameters: workflow.Raw(in.Values)}, func(dataset string, records []*runner.Record) error {
+		q, err := w.Prepare("FROM " + duck.Name(dataset))
+		if err != nil {
+			return err
+		}
+		var notes note.List
+		for _, record := range records {
+			notes.Merge(record.Notes...)
+		}
+		answer, err = packAnswer(q.Statement, int(limit), notes)
+		return err
+	})
+	if fault.Is(err, fault.CheckFailed) {
+		err = fault.From(err).WithHint("The tool gives no answer that fails its checks. Try other arguments, or tell its operator.")
+	}
+	return answer, err
+})

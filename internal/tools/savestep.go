@@ -97,7 +97,7 @@ func (w *work) editWorkflow(r *runner.Runner, flow *workflow.Workflow, in saveSt
 	case in.Step == "":
 		if summary = "changing the workflow"; in.FromDataset != "" {
 			var more note.List
-			_, more, err = r.Retrace(flow, in.FromDataset)
+			more, err = r.Retrace(flow, in.FromDataset)
 			notes.Merge(more...)
 		}
 		studio.Set(&flow.Description, in.Description)

@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/apptest"
 	"github.com/alidade-gis/alidade/internal/demo"
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/note"
 )
 
 func TestOnlyWhatChangedIsRecomputed(t *testing.T) {
@@ -206,6 +207,8 @@ func TestLineageBecomesAWorkflow(t *testing.T) {
 	f.run("shops:ran joined:ran joined_2:ran", args{"inputs": args{"raw": "raw2"}})
 	f.SQL("SELECT name, total FROM w_joined_2").Rows(`[["C",7]]`)
 	f.Refuse(fault.InvalidArgument, "save_step", args{"workflow": "v", "from_dataset": "sales"}).Says("original")
+	f.Call("export_data", args{"dataset": "shops", "path": "shops.gpkg", "crs": "EPSG:32632"})
+	f.Call("save_step", args{"workflow": "v", "from_dataset": "shops.gpkg"}).Says("exported in EPSG:32632")
 }
 
 func TestAWorkflowAsAPacksTool(t *testing.T) {
@@ -238,6 +241,34 @@ func TestAMapStepWaitsForItsReview(t *testing.T) {
 	}
 	f.run("some:reused map:ran").Is(`{"delivered":["deliverables/w_map.svg"]}`).Lacks("as it was")
 	f.run("some:reused map:reused")
+}
+
+func TestAReportFollowsItsMapAndTheFolderHasNoKey(t *testing.T) {
+	f := newFlow(t)
+	f.Call("create_map", args{"map": "m", "basemap": "none"})
+	f.Call("add_layer", args{"map": "m", "dataset": "towns"})
+	f.step("map", args{"map": "m", "format": "svg"})
+	f.step("report", args{"document": fence("map Towns", "@map")})
+	f.run("map:ran report:ran")
+	f.run("map:reused report:reused")
+	f.Call("add_layer", args{"map": "m", "dataset": "https://tiles.example/{z}/{x}/{y}.png?style=a&key=SECRET", "name": "Tiles"})
+	f.Call("update_layer", args{"map": "m", "layer": "Tiles", "visible": false})
+	f.step("map", args{"map": "m"})
+	f.run("map:ran report:ran")
+	f.Call("export_workflow", args{"workflow": "w", "path": "shared"}).Noted(note.CredentialsRemoved)
+	steps, _ := filepath.Glob(f.Path("shared/steps/map.*"))
+	if text := f.Read("shared/steps/" + filepath.Base(steps[0])); strings.Contains(text, "SECRET") || !strings.Contains(text, "{y}.png?style=a") {
+		t.Error(text)
+	}
+}
+
+func TestAScriptsFiguresAreVerifiedBesideItsVersions(t *testing.T) {
+	f := newFlow(t)
+	f.step("sum", args{"script": `result = {"total": sql("SELECT sum(amount) AS n FROM sales")[0]["n"], "from": "sales@1"}`})
+	f.run("sum:ran")
+	f.Call("export_workflow", args{"workflow": "w", "path": "shared"})
+	f.Write("sales.csv", sales+"B,65\n")
+	f.Call("run_workflow", args{"workflow": "shared", "verify": true}).Is(`{"verified":{"match":false,"compared":1}}`)
 }
 
 func county(t *testing.T) *apptest.App {

@@ -161,7 +161,7 @@ func toolCall(r *http.Request, among []*tools.Tool) (tool *tools.Tool, args json
 	return among[at], args, err
 }
 
-// call is the one way in which the workbench changes anything. A call that continues the one before is undone with it.
+// call runs a tool that may change something. A call that continues the one before is undone with it.
 func (b *Workbench) call(w http.ResponseWriter, r *http.Request) error {
 	tool, args, err := toolCall(r, tools.All())
 	call := callOf(r)

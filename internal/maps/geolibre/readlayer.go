@@ -56,7 +56,7 @@ func (o *Opened) readLayer(project, from object) *maps.Layer {
 		}
 		for _, pair := range listOf[[]any](state.list("rescale")) {
 			if ends := listOf[float64](pair); len(ends) == 2 && ends[0] < ends[1] {
-				l.Style.Ranges = append(l.Style.Ranges, [2]float64(ends))
+				l.Style.Ranges, l.Style.RangeGiven = append(l.Style.Ranges, [2]float64(ends)), true
 			}
 		}
 		l.Style.Ramp = ramp(state.text("colormap"), "")

@@ -19,7 +19,7 @@ func (b *block) nearestWanted() (distance node, k int64) {
 	count, counted := numberOf(limit.Child("limit"))
 	skipped, constant := numberOf(limit.Child("offset"))
 	if len(orders) == 0 || !counted || limit.Text("limit_type") != "ROW_COUNT" || limit.Child("offset") != nil && !constant ||
-		orders[0].Type() == "DESCENDING" || orders[0].Text("null_order") != "ORDER_DEFAULT" && orders[0].Text("null_order") != "NULLS_LAST" {
+		orders[0].Type() == "DESCENDING" || orders[0].Text("null_order") != "ORDER_DEFAULT" && orders[0].Text("null_order") != "NULLS LAST" {
 		return nil, 0
 	}
 	distance = orders[0].Child("expression")

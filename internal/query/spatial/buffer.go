@@ -28,7 +28,7 @@ func (e *Evaluator) Buffer(v *Value, metres float64, style geos.BufferStyle) (*V
 	}
 	c := placed.CRS
 	if grid || placed.IsEmpty() || metres == 0 {
-		distance := metres / heightUnit(c)
+		distance := metres / HeightUnit(c)
 		g, err := Planar(e, placed.Geometry, func(s *geos.Shape) (geom.Geometry, error) { return s.Buffer(distance, style) })
 		// A wide buffer can leave the part of the grid that is true.
 		if math.Abs(metres) < flatReach/25 || !grid || c.TrueOver(g.Bounds()) {
@@ -128,7 +128,7 @@ func (e *Evaluator) flattened(g geom.Geometry, c *crs.CRS, build func(flat geom.
 	lon, lat, _ := c.Ellipsoid.Middle(g)
 	forward, inverse := c.Ellipsoid.Azimuthal(lon, lat)
 	if g.Dimension() == 2 {
-		g = g.Densify(longEdge / 20.0)
+		g = g.Densify(LongEdge / 20.0)
 	}
 	flat, err := e.settle(g.MapVertices(forward), nil)
 	if err != nil {

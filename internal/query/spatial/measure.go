@@ -44,10 +44,10 @@ func (e *Evaluator) Area(v *Value) (float64, error) {
 	return area, nil
 }
 
-// longEdge is the size in degrees from which a polygon's edge is followed as drawn rather than as a geodesic.
-const longEdge = 2
+// LongEdge is the size in degrees from which a polygon's edge is followed as drawn rather than as a geodesic.
+const LongEdge = 2
 
-func isLong(a, b []float64) bool { return math.Abs(b[0]-a[0]) > longEdge }
+func isLong(a, b []float64) bool { return math.Abs(b[0]-a[0]) > LongEdge }
 
 func sumMembers(v *Value, measure func(*Value) (float64, error)) (float64, error) {
 	total := 0.0
@@ -109,7 +109,7 @@ func (e *Evaluator) Perimeter(v *Value, heights bool) (float64, error) {
 			rings = rings.MapPaths(globe.Unwrap)
 		}
 		rings = rings.Subdivide(func(coords, a, b []float64) []float64 {
-			if span := math.Abs(b[0] - a[0]); span > 10*longEdge {
+			if span := math.Abs(b[0] - a[0]); span > 10*LongEdge {
 				return geom.AppendSteps(coords, a, b, math.Ceil(span))
 			}
 			return coords
@@ -123,10 +123,11 @@ func edgeLengths(g geom.Geometry, c *crs.CRS, grid, heights bool) (float64, erro
 	if err != nil || !heights || !g.Layout.HasZ() {
 		return g.SumEdges(r.length), err
 	}
-	return g.SumEdges(func(a, b []float64) float64 { return math.Hypot(r.length(a, b), (b[2]-a[2])*heightUnit(c)) }), nil
+	return g.SumEdges(func(a, b []float64) float64 { return math.Hypot(r.length(a, b), (b[2]-a[2])*HeightUnit(c)) }), nil
 }
 
-func heightUnit(c *crs.CRS) float64 {
+// HeightUnit is the metres in a unit of a grid, and 1 in lon/lat.
+func HeightUnit(c *crs.CRS) float64 {
 	if c.MetresPerUnit == 0 {
 		return 1
 	}
@@ -140,5 +141,5 @@ func (e *Evaluator) Distance3D(a, b *Value) (float64, bool, error) {
 		return flat, ok, err
 	}
 	a, b, _ = e.adopt(a, b)
-	return math.Hypot(flat, a.Geometry.Coords[2]*heightUnit(a.CRS)-b.Geometry.Coords[2]*heightUnit(b.CRS)), true, nil
+	return math.Hypot(flat, a.Geometry.Coords[2]*HeightUnit(a.CRS)-b.Geometry.Coords[2]*HeightUnit(b.CRS)), true, nil
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	// LongEdge is the span in degrees from which a polygon's edge is not taken for a geodesic.
-	LongEdge = 2
+	LongEdge = spatial.LongEdge
 	// drawnStep, in metres, keeps a transformed edge within a millimetre or so of its course.
 	drawnStep   = 200
 	webMercator = 3857
@@ -58,7 +58,7 @@ func (s Shape) standIn() *spatial.Value {
 func (t *translator) rely(v value, on Reliance) {
 	for _, table := range v.tables {
 		was := t.Relies[table]
-		t.Relies[table] = Reliance{was.Plain || on.Plain, was.ShortEdges || on.ShortEdges, was.NoPolygons || on.NoPolygons}
+		t.Relies[table] = Reliance{was.ShortEdges || on.ShortEdges, was.NoPolygons || on.NoPolygons}
 	}
 }
 
@@ -68,7 +68,7 @@ func (t *translator) placed(v value, in string) value {
 	} else if v.shape.CRS == nil {
 		refuseFor("Give the data its CRS on the server.", "%s of geometry without a CRS", in)
 	}
-	t.rely(v, Reliance{Plain: true})
+	t.rely(v, Reliance{})
 	return v
 }
 

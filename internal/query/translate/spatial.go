@@ -92,7 +92,7 @@ func (t *translator) measure(name string, v value) value {
 		refuseFor("ST_Perimeter measures an outline.", "ST_Length of polygons, which is 0")
 	}
 	if onGrid(shape, name) {
-		unit := metresPerUnit(shape.CRS)
+		unit := spatial.HeightUnit(shape.CRS)
 		if name == "ST_Area" {
 			unit *= unit
 		}
@@ -107,13 +107,6 @@ func (t *translator) measure(name string, v value) value {
 	return derive(Float, map[string]string{"ST_Area": t.Dialect.area, "ST_Length": t.Dialect.length, "ST_Perimeter": t.Dialect.perimeter}[name], v)
 }
 
-func metresPerUnit(c *crs.CRS) float64 {
-	if c.MetresPerUnit == 0 {
-		return 1
-	}
-	return c.MetresPerUnit
-}
-
 // distance is ST_Distance, or with a third argument ST_DWithin.
 func (t *translator) distance(name string, args []value, s *scope) value {
 	a, b := t.pair(args[0], args[1], name)
@@ -125,7 +118,7 @@ func (t *translator) distance(name string, args []value, s *scope) value {
 	a, b = t.meet(a, b)
 	grid := onGrid(a.shape, name) && onGrid(b.shape, name)
 	var measured value
-	switch unit := t.number(metresPerUnit(a.shape.CRS)); {
+	switch unit := t.number(spatial.HeightUnit(a.shape.CRS)); {
 	case t.Dialect.needsIndex && (!grid || !within):
 		refuse("a distance that the index cannot help with")
 	case grid && within:
@@ -168,7 +161,7 @@ func (t *translator) buffer(v value, metres float64) value {
 	if v = t.sound(v, name); !onGrid(v.shape, name) || math.Abs(metres) >= widestBuffer {
 		refuseFor("ST_DWithin finds what is near.", "%s on the ellipsoid, or of %d km or more", name, widestBuffer/1000)
 	}
-	shape, reach := v.shape, metres/metresPerUnit(v.shape.CRS)
+	shape, reach := v.shape, metres/spatial.HeightUnit(v.shape.CRS)
 	t.rehearsals = append(t.rehearsals, func(e *spatial.Evaluator) { _, _ = e.Area(shape.standIn()) })
 	v.shape = Shape{Frame: shape.Frame, Extent: shape.Extent.Expand(max(0, reach), max(0, reach)), Polygons: true, Empties: shape.Empties || metres <= 0}
 	return reshape("ST_Buffer(%s, "+t.number(reach)+")", v)

@@ -62,8 +62,8 @@ type Column struct {
 	SQL string
 }
 
-// Reliance is what a plan takes for granted of a table's geometry.
-type Reliance struct{ Plain, ShortEdges, NoPolygons bool }
+// Reliance is what a plan takes for granted of a table's geometry, beyond its being valid and no collection.
+type Reliance struct{ ShortEdges, NoPolygons bool }
 
 // Plan is a translated query. All of its statements take the same Args.
 type Plan struct {
@@ -132,7 +132,7 @@ func Query(tree sqltree.Node, c Context) (plan *Plan, err error) {
 			refuseFor("Leave it out.", "the column %s, because of its type", column.name)
 		case Geometry:
 			out.Frame = column.shape.Frame
-			t.rely(column.value, Reliance{Plain: true})
+			t.rely(column.value, Reliance{})
 		}
 		t.Columns = append(t.Columns, out)
 	}

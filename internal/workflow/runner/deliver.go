@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/workflow"
@@ -55,7 +56,7 @@ func (r *run) deliver() (paths []string, err error) {
 			r.Label(project.Held, project.Origin{Workflow: r.graph.Name, Step: n.Name, Run: r.id})
 			t := r.newTask(n, scope{}, record)
 			if _, err := t.call("export_data", map[string]any{"dataset": output.Dataset, "path": path, "overwrite": true, "reason": t.reason()}); err != nil {
-				return nil, n.Fail(within("In delivering "+strings.TrimPrefix(path, "./"), err))
+				return nil, n.Fail(fault.Within("In delivering "+strings.TrimPrefix(path, "./"), err))
 			}
 		}
 	}

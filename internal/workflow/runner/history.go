@@ -27,35 +27,39 @@ type retracing struct {
 	notes note.List
 }
 
-// Retrace adds to a workflow the steps that made a dataset or an exported file, back to the originals. It gives the last.
-func (r *Runner) Retrace(w *workflow.Workflow, dataset string) (*workflow.Step, note.List, error) {
+// Retrace adds to a workflow the steps that made a dataset or an exported file, back to the originals.
+func (r *Runner) Retrace(w *workflow.Workflow, dataset string) (note.List, error) {
 	l, err := r.Lineage(dataset, false, 0)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if l.Subject.Producer == 0 {
-		return nil, nil, fault.New(fault.InvalidArgument, "%s is an original, so there are no steps to retrace.", l.Subject.Dataset).WithHint("Name a dataset that was saved here.")
+		return nil, fault.New(fault.InvalidArgument, "%s is an original, so there are no steps to retrace.", l.Subject.Dataset).WithHint("Name a dataset that was saved here.")
 	}
 	last, err := r.Step(l.Subject.Producer)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	t := &retracing{Runner: r, workflow: w, made: map[int64]string{}}
 	subject, format := l.Subject, ""
 	if last.Tool == "export_data" && len(last.Inputs) == 1 {
 		subject, format = last.Inputs[0], strings.TrimPrefix(path.Ext(l.Subject.File), ".")
+		var export struct{ CRS string }
+		if json.Unmarshal(last.Params, &export) == nil && export.CRS != "" {
+			t.notes.Add(note.LeftOut, "The file was exported in %.100s, and a deliverable keeps its step's CRS. Add a step with the operation project.", export.CRS)
+		}
 	}
-	t := &retracing{Runner: r, workflow: w, made: map[int64]string{}}
 	if source, err := t.source(subject); err != nil {
-		return nil, nil, err
+		return nil, err
 	} else if !strings.HasPrefix(source, "@") {
-		return nil, nil, fault.New(fault.InvalidArgument, "%s was not made by a query, an operation or a script.", l.Subject.Dataset).WithHint("Name a dataset that was. For a map, save a step with map.")
+		return nil, fault.New(fault.InvalidArgument, "%s was not made by a query, an operation or a script.", l.Subject.Dataset).WithHint("Name a dataset that was. For a map, save a step with map.")
 	}
 	step := w.Steps[len(w.Steps)-1]
 	if step.Deliver = true; format != "gpkg" && format != "gdb" {
 		step.Format = format
 	}
 	t.notes.Add(note.Advisory, "The last step, %s, is a deliverable. deliver: false changes that.", step.Name)
-	return step, t.notes, nil
+	return t.notes, nil
 }
 
 // source gives what stands for an input: a step that makes it, or else its name.

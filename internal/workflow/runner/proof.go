@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/duck"
@@ -46,12 +45,15 @@ func (r *Runner) Prove(g *workflow.Graph, values map[string]any, replaced map[st
 			}
 			proof.Results[record.Step+"."+output.Name] = workflow.ProofResult{Rows: output.Rows, Digest: digest}
 		}
-		if record.Result != nil && !strings.Contains(string(record.Result), "@") {
-			proof.Results[record.Step] = workflow.ProofResult{Digest: fmt.Sprintf("%x", sha256.Sum256(roundNumbers(record.Result)))[:32]}
+		if record.Result != nil {
+			proof.Results[record.Step] = workflow.ProofResult{Digest: fmt.Sprintf("%x", sha256.Sum256(roundNumbers(versionNumber.ReplaceAll(record.Result, nil))))[:32]}
 		}
 	}
 	return proof, nil
 }
+
+// Another project numbers its versions differently.
+var versionNumber = regexp.MustCompile(`@\d+`)
 
 // digits are those of a number that count. Sums differ beyond them with the order in which threads finish.
 const digits = 9

@@ -91,7 +91,7 @@ func (r *run) key(n *workflow.Node, scope scope) string {
 			given[name] = dataset != ""
 		}
 	}
-	text, _ := json.Marshal([]any{strings.ToLower(r.graph.Name), code, scope.values, given, deliverTo, r.Area.Scope(), catalog.Libraries()})
+	text, _ := json.Marshal([]any{strings.ToLower(r.graph.Name), code, scope.values, scope.maps, given, deliverTo, r.Area.Scope(), catalog.Libraries()})
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 

@@ -50,7 +50,7 @@ func (r *Runner) Connect(w *workflow.Workflow) (*workflow.Graph, error) {
 		for _, check := range s.Checks {
 			more, wrong := r.Engine.Vet(check.SQL, blank)
 			if wrong != nil {
-				return nil, within("In the check "+check.Name, explainParameters(wrong))
+				return nil, fault.Within("In the check "+check.Name, explainParameters(wrong))
 			}
 			names = append(names, slices.DeleteFunc(more, func(name string) bool {
 				return slices.ContainsFunc(append(s.Declared(), workflow.DefaultOutput), func(output string) bool { return strings.EqualFold(output, name) })
@@ -65,13 +65,6 @@ func explainParameters(err error) error {
 		return fault.From(err).WithHint(`Give it a default in parameters, as in {"setback": 500}.`)
 	}
 	return err
-}
-
-// within says where in a step an error is.
-func within(place string, err error) error {
-	problem := *fault.From(err)
-	problem.Message = place + ": " + problem.Message
-	return &problem
 }
 
 // named checks a step's code, and lists the datasets that it names.

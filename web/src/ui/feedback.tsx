@@ -43,6 +43,7 @@ const headings: Record<string, [string, string]> = {
   speed_assumed: ["Speeds assumed", "速度为假定值"],
   snapped: ["Away from the network", "不在路网上"],
   disconnected: ["Not connected", "路网不连通"],
+  ran_on_source: ["Ran on the server", "在数据源上运行"],
   sampled: ["Part of a large table", "大表的一部分"],
   advisory: ["Take care", "提示"],
   confirm: ["To be confirmed", "请确认"],

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Has a build of Alidade store one of everything that its format holds, for the test that old projects open.
+# Run it before adding a migration. Usage: fixture.sh PROGRAM FORMAT
+set -euo pipefail
+program=$(realpath "$1") format=$2
+target=$(realpath "$(dirname "$0")/..")/internal/cli/testdata/format-$format.tar.gz
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir "$work/project"
+cd "$work/project"
+export ALIDADE_SETTINGS=$work/settings.toml
+call() { "$program" call "$@" >/dev/null; }
+
+printf 'name,people,lon,lat\n东山,100,10,60\nWest,250,11.5,60\n' >towns.csv
+call run_sql '{"sql": "FROM towns", "save_as": "kept", "reason": "All of them"}'
+call run_sql '{"sql": "FROM towns WHERE people > 200", "save_as": "kept", "overwrite": true, "reason": "Only the large"}'
+call export_data '{"dataset": "kept", "path": "out/kept.geojson"}'
+if ((format >= 2)); then
+  call create_map '{"map": "plan", "title": "规划图"}'
+  call add_layer '{"map": "plan", "dataset": "towns", "name": "Towns"}'
+fi
+if ((format >= 3)); then
+  "$program" memory add 'Near means within 2 km.' >/dev/null
+  "$program" ask 'set Towns opacity to 40%' >/dev/null
+fi
+if ((format >= 6)); then
+  call save_step '{"workflow": "count", "step": "total", "description": "Adds up.", "sql": "SELECT sum(people) AS people FROM towns"}'
+  call run_workflow '{"workflow": "count"}'
+fi
+if ((format >= 7)); then
+  call update_map '{"map": "plan", "save_template": "house_style"}'
+fi
+
+rm -rf .alidade/cache .alidade/tmp
+mkdir -p "$(dirname "$target")"
+tar --owner 0 --group 0 --numeric-owner --sort name -czf "$target" .
