@@ -2,6 +2,8 @@ module github.com/alidade-gis/alidade
 
 go 1.26.8
 
+toolchain go1.26.9
+
 require (
 	charm.land/fantasy v0.41.2
 	codeberg.org/go-fonts/liberation v0.6.0
