@@ -14,6 +14,9 @@ type census struct {
 	codes, truths, clocks, infinities int
 	numbers                           numberCensus
 	dates                             dateCensus
+
+	bareNA           example
+	quoted, quotedNA int
 }
 
 type numberCensus struct {
@@ -56,6 +59,14 @@ func (c *census) add(line int, v cell) {
 	const surelyText = 64
 	if v.empty() {
 		return
+	}
+	switch {
+	case v.isBareNA():
+		c.bareNA.add(line, v.text)
+	case v.text == "NA":
+		c.quotedNA++
+	case v.quoted:
+		c.quoted++
 	}
 	if c.filled++; c.texts.count > surelyText && c.texts.count > c.numbers.count+c.dates.count {
 		c.texts.count++
@@ -166,6 +177,11 @@ func soleOrder(dayFirst, monthFirst bool) string {
 		return "mdy"
 	}
 	return ""
+}
+
+// setsNAApart reports whether the writer would have quoted an NA that is text, so that a bare one is no value.
+func (c *census) setsNAApart() bool {
+	return c.bareNA.count > 0 && (c.quotedNA > 0 || c.quoted > 0 && c.quoted+c.bareNA.count == c.filled)
 }
 
 // values counts the cells that are neither empty nor a word for missing.

@@ -16,6 +16,8 @@ type column struct {
 	mark   byte
 	strict bool
 	order  string
+	// dropsBareNA is set for text in which that stands for no value.
+	dropsBareNA bool
 	// axis is set for a coordinate column, whose cells may be angles.
 	axis *axis
 	// unread counts the cells that did not fit a type which the caller chose.
@@ -23,7 +25,7 @@ type column struct {
 }
 
 func (c *column) value(line int, v cell) any {
-	if v.empty() {
+	if v.empty() || c.dropsBareNA && v.isBareNA() {
 		return nil
 	}
 	if c.field.Type == layer.Text {

@@ -104,7 +104,8 @@ func (s *splitter) split() (record, error) {
 	for {
 		at = s.pastBlanks(at)
 		var value string
-		if at < len(text) && text[at] == '"' {
+		inQuotes := at < len(text) && text[at] == '"'
+		if inQuotes {
 			var err error
 			if value, at, err = s.quotedField(at, s.lines+breaks+1); err != nil {
 				return record{}, err
@@ -114,7 +115,9 @@ func (s *splitter) split() (record, error) {
 			end := s.fieldEnd(at)
 			value, at = text[at:end], end
 		}
-		if s.cells = append(s.cells, textCell(value)); len(s.cells) > MaxColumns {
+		read := textCell(value)
+		read.quoted = inQuotes
+		if s.cells = append(s.cells, read); len(s.cells) > MaxColumns {
 			return record{}, fault.New(fault.Limit, "Line %d of %s has more than %d columns.", s.lines+1, s.name, MaxColumns).
 				WithHint("Check that the file is a table, or pass its separator to import_data.")
 		}

@@ -16,9 +16,13 @@ import (
 
 // A cell is trimmed text, or else a value that a spreadsheet typed: float64, bool, time.Time or time.Duration.
 type cell struct {
-	text  string
-	value any
+	text   string
+	value  any
+	quoted bool
 }
+
+// isBareNA reports whether it is written as R writes a missing value.
+func (c cell) isBareNA() bool { return c.text == "NA" && !c.quoted }
 
 // A record is one row of the file, before anything is known about it.
 type record struct {

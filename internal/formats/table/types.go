@@ -87,7 +87,10 @@ func (t *typist) notes() (notes note.List) {
 func (t *typist) settle(col *column, c *census) {
 	switch col.field.Type {
 	case "":
-		col.field.Type = t.guess(col, c)
+		if col.field.Type = t.guess(col, c); col.field.Type == layer.Text && c.setsNAApart() {
+			col.dropsBareNA = true
+			t.remark(note.LayoutGuessed, col, c.bareNA, "%s puts the text of %s in quotes, so an NA without them is NULL, such as %s. import_data takes types.")
+		}
 	case layer.Int, layer.Float:
 		t.settleMark(col, &c.numbers)
 	case layer.Date, layer.Timestamp, layer.TimestampTZ:
