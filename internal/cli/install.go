@@ -43,11 +43,15 @@ func (a *app) installCommand() *cobra.Command {
 			fmt.Fprint(a.stdout, client.Snippet(server))
 			return nil
 		}
-		if err := client.Add(server); err != nil {
+		changed, err := client.Add(server)
+		if err != nil {
 			fmt.Fprint(a.stdout, client.Snippet(server))
 			return fault.From(err).WithHint("Nothing was changed. Add the settings above to that file yourself.")
 		}
-		fmt.Fprintf(a.stdout, "Added %s to %s. It runs:\n  %s %s\n", *name, client.File, server.Command, strings.Join(server.Args, " "))
+		fmt.Fprintf(a.stdout, "%s %s %s. It runs:\n  %s %s\n", *name, map[bool]string{true: "is now in", false: "was already in"}[changed], client.File, server.Command, strings.Join(server.Args, " "))
+		if _, err := os.Stat(client.Backup()); changed && err == nil {
+			fmt.Fprintf(a.stdout, "The file as it was is %s.\n", client.Backup())
+		}
 		if !*noSkill && client.Skills != "" {
 			folder, err := client.PlaceSkill()
 			if err != nil {

@@ -49,13 +49,18 @@ func TestInstallLeavesTheRestOfTheSettingsAlone(t *testing.T) {
 		{"claude-desktop", config + "/Claude/claude_desktop_config.json", "", []string{"\n  \"mcpServers\": {\n"}},
 		{"cursor", home + "/.cursor/mcp.json", "\uFEFF" + `{"mcpServers": {"other": {"command": "x"}, "alidade": {"command": "old", "env": {"A": "b"}}}}`,
 			[]string{"\uFEFF{", `"other": {"command": "x"}`, `"env": {"A": "b"}`}},
+		{"cursor", home + "/.cursor/mcp.json", "{\n\t\"a\": 1.0\n}\n", []string{"\t\"a\": 1.0,\n\t\"mcpServers\": {\n\t\t\"alidade\"", "\n}\n"}},
 		{"vscode", config + "/Code/User/mcp.json", `{"inputs": []}`, []string{`"inputs": []`, `"servers":{"alidade"`}},
 		{"codex", home + "/.codex/config.toml", "model = 'm' # mine", []string{"model = 'm' # mine\n[mcp_servers.alidade]\n"}},
 		{"codex", home + "/.codex/config.toml", "[mcp_servers.alidade] # gis\ncommand = 'old'\nargs = [\n  'old]', # why\n]\nenabled = true\n\n[mcp_servers.other]\ncommand = 'x'\n",
 			[]string{"# gis\n", "enabled = true\n\n[mcp_servers.other]\ncommand = 'x'\n"}},
 	} {
 		put(t, c.file, c.before)
+		was, _ := os.Stat(c.file)
 		code, _, stderr := run(t, root, "", "install", c.client)
+		if now, _ := os.Stat(c.file); now.Mode() != was.Mode() {
+			t.Errorf("%s: the mode %v became %v", c.client, was.Mode(), now.Mode())
+		}
 		after := textOf(c.file)
 		for _, part := range append(c.keeps, "我的 ", "--root") {
 			if code != 0 || !strings.Contains(after, part) || strings.Contains(after, "old'") || strings.Contains(after, `"old"`) {

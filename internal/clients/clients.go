@@ -82,31 +82,38 @@ func (c Client) Snippet(server Server) string {
 	return string(text)
 }
 
-// Add puts the server in the client's settings, and leaves all else in them as it is. The file as it was is kept beside them.
-func (c Client) Add(server Server) error {
+// Backup is where the settings are kept as they were before Add changed them.
+func (c Client) Backup() string { return c.File + ".before-alidade" }
+
+// Add puts the server in the client's settings, and leaves all else in them as it is.
+func (c Client) Add(server Server) (changed bool, err error) {
 	if !filepath.IsAbs(c.File) {
-		return fault.New(fault.NotFound, "The settings of %s cannot be found, since HOME is not set.", c.Name)
+		return false, fault.New(fault.NotFound, "The settings of %s cannot be found, since HOME is not set.", c.Name)
 	}
 	before, err := os.ReadFile(c.File)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return false, err
 	}
 	text, marked := bytes.CutPrefix(before, []byte("\uFEFF"))
 	if text, err = c.edit(text, server); err != nil {
-		return fault.New(fault.Conflict, "%s cannot be changed from here: %v.", c.File, err)
+		return false, fault.New(fault.Conflict, "%s cannot be changed from here: %v.", c.File, err)
 	}
 	if marked {
 		text = append([]byte("\uFEFF"), text...)
 	}
 	if bytes.Equal(text, before) {
-		return nil
+		return false, nil
 	}
 	if len(before) > 0 {
-		if err := project.WritePrivate(c.File+".before-alidade", before); err != nil {
-			return err
+		if err := project.WritePrivate(c.Backup(), before); err != nil {
+			return false, err
 		}
 	}
-	return project.WritePrivate(c.File, text)
+	was, _ := os.Stat(c.File)
+	if err = project.WritePrivate(c.File, text); err == nil && was != nil {
+		err = os.Chmod(c.File, was.Mode().Perm())
+	}
+	return true, err
 }
 
 // PlaceSkill writes the skill's files, over those of an earlier version, and gives their folder.

@@ -17,10 +17,10 @@ import (
 // inJSON edits the text in place, so that the order, the layout and large numbers survive. An entry that is there keeps its other members.
 func inJSON(servers string, typed bool) func([]byte, Server) ([]byte, error) {
 	return func(text []byte, server Server) (_ []byte, err error) {
-		fresh, path := len(bytes.TrimSpace(text)) == 0, servers+"."+server.Name
-		if fresh {
-			text = []byte("{}")
+		if len(bytes.TrimSpace(text)) == 0 {
+			text = []byte("{}\n")
 		}
+		before, path := text, servers+"."+server.Name
 		if !json.Valid(text) {
 			return nil, errors.New("it has comments, or is not JSON")
 		}
@@ -41,13 +41,20 @@ func inJSON(servers string, typed bool) func([]byte, Server) ([]byte, error) {
 			set("type", "stdio")
 		}
 		set("command", server.Command)
-		if set("args", server.Args); !fresh || err != nil {
-			return text, err
+		set("args", server.Args)
+		for _, indent := range []string{"  ", "    ", "\t"} {
+			if bytes.Equal(indented(before, indent), before) {
+				return append(bytes.TrimSpace(indented(text, indent)), before[len(bytes.TrimRight(before, "\n")):]...), err
+			}
 		}
-		var tidy bytes.Buffer
-		err = json.Indent(&tidy, text, "", "  ")
-		return append(tidy.Bytes(), '\n'), err
+		return text, err
 	}
+}
+
+func indented(text []byte, indent string) []byte {
+	var tidy bytes.Buffer
+	_ = json.Indent(&tidy, text, "", indent)
+	return tidy.Bytes()
 }
 
 var (
