@@ -83,10 +83,14 @@ func (s *Style) Categorise(counts map[string]int64, domain []Category, palette s
 		s.Classes = append(s.Classes, inOrder(rest, domain)...)
 	}
 	s.Classes = s.Classes[:min(len(s.Classes), MostClasses)]
+	landColors := s.Ramp == "" && isLandUse(slices.Collect(maps.Keys(counts)))
 	for i := range s.Classes {
 		class := &s.Classes[i]
 		if known := slices.IndexFunc(domain, func(c Category) bool { return c.Value == class.Values[0] }); known >= 0 {
 			class.Label, class.Color = cmp.Or(class.Label, domain[known].Label), cmp.Or(class.Color, domain[known].Color)
+		}
+		if landColors && class.Color == "" {
+			class.Color = Preset(landUse, chinese)[presetPlace(landUse, class.Values[0])].Color
 		}
 		class.Color = cmp.Or(class.Color, ramp.Pick(i, len(s.Classes)))
 	}

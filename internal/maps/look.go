@@ -73,6 +73,10 @@ func (m *Map) Look(l *Layer, dimension int) Look {
 		look = Look{0.75, "#ffffff", 0.8, 20}
 	case dimension == 0:
 		look = Look{[]float64{1, 0.95, 0.8, 0.7}[crowd], "#ffffff", []float64{1, 0.5, 0.3, 0}[crowd], []float64{4, 2.3, 1.7, 1.1}[crowd]}
+		// The palest class of a ramp would be lost inside a white rim.
+		if classed && s.Scheme != Categories && crowd < 2 {
+			look.Outline, look.OutlineWidth = "#4a525c", []float64{0.8, 0.3}[crowd]
+		}
 	case dimension == 1 && s.SizeBy != nil:
 		look.Size = 8
 	case dimension == 1:

@@ -50,3 +50,18 @@ func presetPlace(name, value string) int {
 	value = strings.TrimSuffix(value, "K")
 	return slices.IndexFunc(rows, func(row []string) bool { return row[1] == value || row[1] == "0"+value })
 }
+
+const landUse = "gbt21010"
+
+// isLandUse reports whether values are all classes of China's land survey, from so many of its groups that this is no chance.
+func isLandUse(values []string) bool {
+	classes, groups := Preset(landUse, false), map[string]bool{}
+	for _, value := range values {
+		place := presetPlace(landUse, value)
+		if place < 0 || len(value) < 4 {
+			return false
+		}
+		groups[classes[place].Value[:2]] = true
+	}
+	return len(groups) >= 4
+}
