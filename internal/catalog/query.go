@@ -18,7 +18,8 @@ import (
 type Query struct {
 	*query.Statement
 	inputs []*Ref
-	notes  note.List
+	// Notes are about its datasets.
+	Notes note.List
 	// servers go by their source's name. kept is a result that was too large to come back, and that a cluster has as keepAs.
 	servers map[string]query.Server
 	keepAs  string
@@ -47,7 +48,7 @@ func (c *Catalog) PrepareToSave(sql, name string) (*Query, error) {
 			}
 			q.inputs = append(q.inputs, ref)
 			for _, n := range loaded[ref.Label].Notes {
-				q.notes.Merge(n.About(ref.Label))
+				q.Notes.Merge(n.About(ref.Label))
 			}
 			c.progress(0, "Running the query")
 		}
@@ -63,10 +64,10 @@ func (q *Query) Inputs() []*Ref { return q.inputs }
 func (q *Query) Close() note.List {
 	if q.Statement != nil {
 		own := q.Statement.Close()
-		own.Merge(q.notes...)
-		q.Statement, q.notes = nil, own
+		own.Merge(q.Notes...)
+		q.Statement, q.Notes = nil, own
 	}
-	return q.notes
+	return q.Notes
 }
 
 // Saved is a new version.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/note"
 	"github.com/alidade-gis/alidade/internal/project"
 )
 
@@ -36,4 +37,14 @@ func (c *Catalog) staleInput(step *project.Step, in project.Input) string {
 		return c.Stale(current.Step)
 	}
 	return match[1] + " has another version now"
+}
+
+// NoteStale warns of a saved dataset whose sources have changed. A workflow's steps are left alone, since a run brings their inputs up to date and publishes them last.
+func (c *Catalog) NoteStale(ref *Ref, notes *note.List) {
+	if ref.Version == nil || c.Area != nil || c.Scope.Read != nil {
+		return
+	}
+	if why := c.Stale(ref.Version.Step); why != "" {
+		notes.Add(note.SourceChanged, "%s is stale: %.300s. lineage shows how to make it again.", ref.Label, why)
+	}
 }

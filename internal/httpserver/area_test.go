@@ -111,7 +111,7 @@ func TestATokenForOneTownshipGetsNothingFromAnother(t *testing.T) {
 	agent.call("near_wells", `{"lon":116.95,"lat":29.05,"radius_m":100}`, "west well", "!area_limited")
 	agent.call("near_wells", `{"lon":117.05,"lat":29.05,"radius_m":100}`, `"results":[]`, "area_limited")
 	discreet("search", agent.call("find_wells", `{"query":"s"}`, "west spring", "area_limited"))
-	agent.call("deepest", `{}`, `"depth":30`, "area_limited")
+	agent.call("deepest", `{}`, `"depth":30`, "There may be more, and nearer")
 	discreet("identify", agent.call("map_identify", `{"map":"county","view":{"center":[117.001,29.05],"zoom":12}}`))
 	discreet("the app", agent.call("map_view", `{"map":"county","width":200,"height":200}`, "west well")[:3000])
 

@@ -39,6 +39,7 @@ func TestBadCallsShowTheRightOne(t *testing.T) {
 		{fault.InvalidArgument, "dissolve", `{"input":"zones","statistics":{"pop":"total"}}`, "median"},
 		{fault.InvalidArgument, "apportion", `{"input":"zones","overlay":"site","fields":"code"}`, "must be a number"},
 		{fault.InvalidArgument, "select", `{"input":"zones","where":"true) UNION ALL (FROM zones"}`, "SQL"},
+		{fault.InvalidArgument, "select", `{"input":"zones","where":"（1+2）/（ST_Area(geom)/1000）"}`, "半角"},
 		{fault.InvalidArgument, "select", `{"input":"zones","where":"true FROM zones"}`, "not one SQL expression"},
 		{fault.InvalidArgument, "calculate_fields", `{"input":"zones","fields":{"n":"unnest([1, 2])"}}`, "number of rows"},
 		{fault.InvalidArgument, "join_table", `{"input":"zones","table":"twice","on":"kind"}`, `2 rows of zones@1 match several rows`},

@@ -25,7 +25,7 @@ var selectByLocation = define(Operation{Name: "select_by_location", ArcGIS: "Sel
 	Summary: "Keep the whole features that meet, lie within or are near the features of another dataset, each once and uncut.",
 	Chinese: "按位置选择：选出与另一图层相交、位于其内或相距一定距离以内的完整要素，不切割。",
 	Words: "which ones fall inside, touch, border, are crossed by or lie within metres of; find, pick or filter by spatial relationship without cutting; not near any; " +
-		"空间查询 空间筛选 落在范围内 哪些 相邻 相接 穿过 涉及 附近 找出 挑出 整个保留",
+		"空间查询 空间筛选 落在范围内 哪些 公里内没有 米内有 相邻 相接 穿过 涉及 附近 找出 挑出 整个保留",
 	Example: `{"input": "schools", "overlay": "rivers", "distance": "500 m"}`,
 }, func(r *run, p *struct {
 	Input    *source  `is:"geometry"`
@@ -137,13 +137,14 @@ func (r *run) single(s *source) *source {
 var countPoints = define(Operation{Name: "count_points", ArcGIS: "Aggregate Points, Summarize Within", QGIS: "Count points in polygon",
 	Summary: "Count the points in each polygon, and add up their fields if asked. Empty polygons get 0, and a point on a shared border counts once.",
 	Chinese: "统计面内点数：计算每个面里有多少个点，也可汇总点的字段；落在公共边界上的点只计一次。",
-	Words:   "how many incidents, shops or trees fall in each district, zone or neighbourhood; number of points per area; tally; 每个区域 各区 各街道 有多少个 数量 个数 几个 计数 点位",
+	Words:   "how many incidents, schools, shops or trees fall in each district, township, county, zone or neighbourhood; number of points per area or square kilometre; how many each has; tally; 每平方公里 每个区域 各区 各街道 有多少个 数量 个数 几个 计数 点位",
 	Example: `{"input": "townships", "points": "schools", "statistics": {"pupils": "sum"}}`,
 }, func(r *run, p *struct {
 	Input      *source    `is:"polygons" doc:"The zones."`
 	Points     *source    `is:"points"`
 	Name       string     `or:"count" doc:"For the field of counts."`
 	Statistics statistics `or:"" of:"points"`
+	Density    bool       `or:"false" doc:"Also give the count for each km², as per_km2."`
 }) *source {
 	zones, dots := p.Input, r.single(p.Points)
 	edge := r.stage("SELECT d.__row AS dot, min(z.__row) AS zone FROM %s d JOIN %s z ON ST_Touches(z.geom, d.geom) GROUP BY 1", dots, zones)
@@ -165,5 +166,5 @@ var countPoints = define(Operation{Name: "count_points", ArcGIS: "Aggregate Poin
 	}
 	r.values["points_in_zones"] = inside
 	return r.stage("SELECT %s FROM %s a LEFT JOIN %s s ON s.__zone = a.__row ORDER BY a.__row",
-		r.list(zones.whole("a"), made(p.Name, "coalesce(s.__n, 0)"), p.Statistics.from("s")), zones, totals)
+		r.list(zones.whole("a"), made(p.Name, "coalesce(s.__n, 0)"), when(p.Density, made("per_km2", "coalesce(s.__n, 0) * 1e6 / nullif(ST_Area(a.geom), 0)")), p.Statistics.from("s")), zones, totals)
 })

@@ -12,6 +12,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/crs"
 	"github.com/alidade-gis/alidade/internal/fault"
+	"github.com/alidade-gis/alidade/internal/query/sqltree"
 )
 
 // Param describes a parameter. It is made from a struct field's type and these tags:
@@ -215,8 +216,7 @@ func (r *run) object(p Param, raw json.RawMessage) (members object) {
 func (r *run) expression(text string) expression {
 	sql, err := r.catalog.Engine.Expression(text)
 	if err != nil {
-		problem := fault.From(err)
-		panic(r.showingCall(problem.WithHint("Write an SQL expression: fields in double quotes or bare, and text in single quotes.")))
+		panic(r.showingCall(fault.From(err).WithHint("%s", sqltree.Advice(text, "Write an SQL expression: fields in double quotes or bare, and text in single quotes."))))
 	}
 	r.hasUserSQL = true
 	return expression(sql)

@@ -193,10 +193,12 @@ func (r *run) count(from string, args ...any) int64 {
 }
 
 // examples quotes the first few distinct values of an expression over a FROM clause.
-func (r *run) examples(sql, from string) string {
+func (r *run) examples(sql, from string) string { return r.listed(5, sql, from) }
+
+func (r *run) listed(most int, sql, from string) string {
 	var values []string
 	r.each(func(row []any) { values = append(values, fmt.Sprintf("%.60q", row[0])) },
-		"SELECT DISTINCT coalesce((%s)::VARCHAR, 'NULL') FROM %s ORDER BY 1 LIMIT 5", sql, from)
+		"SELECT DISTINCT coalesce((%s)::VARCHAR, 'NULL') FROM %s ORDER BY 1 LIMIT %d", sql, from, most)
 	return strings.Join(values, ", ")
 }
 

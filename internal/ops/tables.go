@@ -8,6 +8,9 @@ import (
 	"github.com/alidade-gis/alidade/internal/note"
 )
 
+// mostUnmatched is how many keys a note names, which is enough to mend the spellings of a list of countries or counties.
+const mostUnmatched = 20
+
 var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Join", QGIS: "Join attributes by field value",
 	Summary: "Attach the fields of a table to the rows that have the same key, and report the keys that found no partner.",
 	Chinese: "属性连接：按相同的编号或名称把表格的字段挂接到图层上，并报告没有匹配上的记录。",
@@ -45,7 +48,8 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 		case "refuse":
 			r.refuse(`Leave out the wrong rows with select, total the table by its key with summary_statistics, add a field to the key, or pass duplicates: "first" or "all".`, "%s.", problem)
 		case "first":
-			r.note(note.Lossy, "%s. Each took the first.", problem)
+			r.note(note.Lossy, "%s. Each took the first, which may be the wrong one: %s.", problem,
+				r.examples(key+" || ' took ' || "+tableKey, fmt.Sprintf("%s p JOIN %s a ON a.__row = p.a AND p.n > 1 JOIN %s b ON b.__row = p.b", pairs, p.Input, p.Table)))
 		default:
 			r.note(note.JoinFanout, "%s. They are repeated, so a count, a sum or an area over the result counts them again.", problem)
 			pairs = r.stage("SELECT a.__row AS a, b.__row AS b FROM %s a JOIN %s b ON %s", p.Input, p.Table, strings.Join(same, " AND "))
@@ -60,11 +64,11 @@ var joinTable = define(Operation{Name: "join_table", ArcGIS: "Join Field, Add Jo
 		if almost := r.count("%s AND EXISTS (FROM %s b WHERE %s)", alone, p.Table, strings.Join(alike, " AND ")); almost > 0 {
 			fate += fmt.Sprintf(" %d would match but for case, spaces or leading zeros: even the keys out with calculate_fields.", almost)
 		}
-		r.note(note.Unmatched, "%s of %s {has|have} no partner in %s, such as %s, and "+fate, some(unmatched, "row"), p.Input.Name, p.Table.Name, r.examples(key, alone))
+		r.note(note.Unmatched, "%s of %s {has|have} no partner in %s, such as %s, and "+fate, some(unmatched, "row"), p.Input.Name, p.Table.Name, r.listed(mostUnmatched, key, alone))
 	}
 	unused := fmt.Sprintf("%s b WHERE b.__row NOT IN (SELECT b FROM %s)", p.Table, pairs)
 	if count := r.count("%s", unused); count > 0 {
-		r.note(note.Unmatched, "%s of %s {was|were} not used, such as %s, so totals of its fields fall short.", some(count, "row"), p.Table.Name, r.examples(tableKey, unused))
+		r.note(note.Unmatched, "%s of %s {was|were} not used, such as %s, so totals of its fields fall short.", some(count, "row"), p.Table.Name, r.listed(mostUnmatched, tableKey, unused))
 	}
 	if len(p.Fields) == 0 {
 		p.Fields = without(p.Table.fields(), p.TableOn)

@@ -56,6 +56,7 @@ var byHand = []struct{ operation, params, items, rows, warnings string }{
 	{"select_by_location", `{"input":"zones","overlay":"site","relation":"center_in"}`, "name", `[["B"]]`, ""},
 	{"select_by_location", `{"input":"wells","overlay":"roads","distance":10,"invert":true}`, "well", `[[1],[4]]`, ""},
 	{"count_points", `{"input":"zones","points":"wells","statistics":{"yield":"sum","best":"max(yield) * 2"}}`, "count, sum_yield, best", `[[2,3,4],[1,4,8],[0,0,null]]`, "on_boundary unmatched"},
+	{"count_points", `{"input":"zones","points":"wells","density":true}`, "round(per_km2 * ST_Area(geom) / 1e6, 6)", `[[2],[1],[0]]`, "on_boundary unmatched"},
 	{"count_points", `{"input":"flood","points":"wells","name":"wells"}`, "wells", `[[0],[2]]`, "unmatched"},
 	{"h3_grid", `{"input":"wells","resolution":12,"statistics":{"yield":"sum"}}`, "count(*), sum(sum_yield), bool_and(h3 = h3_lat_lng_to_cell(ST_Centroid(geom), 12))", `[[4,15,true]]`, ""},
 	{"h3_grid", `{"input":"zones","resolution":11}`, "round(ST_Area(ST_Intersection((FROM zones SELECT ST_Union(geom)), ST_Union(geom))))", `[[30000]]`, "join_fanout"},

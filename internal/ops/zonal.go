@@ -18,7 +18,7 @@ const mostClassRows = 5_000_000
 var zonalStatistics = define(Operation{Name: "zonal_statistics", ArcGIS: "Zonal Statistics as Table, Tabulate Area, Zonal Histogram", QGIS: "Zonal statistics, Zonal histogram",
 	Summary: "Sum up a raster within each polygon, by the exact share of each cell: count, sum, mean, min, max and std, or the area of each class.",
 	Chinese: "分区统计：按像元被覆盖的精确比例，统计每个面内栅格的总和、均值、极值，或各类别的面积。",
-	Words: "average elevation, slope, rainfall, temperature or NDVI in each district; total population of a grid per county; land cover pixels by region; highest and lowest cell; " +
+	Words: "average elevation, slope, rainfall, temperature or NDVI in each district; total population of a grid per county; land cover pixels by region; highest and lowest cell; mean around each point, after buffer; " +
 		"栅格 像元 区域统计 面积制表 平均高程 平均坡度 最高海拔 人口栅格 各地类面积",
 	Example: `{"raster": "dem", "zones": "townships"}`,
 }, func(r *run, p *struct {

@@ -52,7 +52,7 @@ func (c *call) graphOf(along *Along, roads []candidate) (*network.Graph, error) 
 		}
 	}
 	if closed > 0 {
-		c.Notes.Add(note.Disconnected, "%s", c.say("Roads that are recorded as closed were not used.", "台账中记为不可通行的道路未参与计算。"))
+		c.Notes.Add(note.Disconnected, "%s", c.Say("Roads that are recorded as closed were not used.", "台账中记为不可通行的道路未参与计算。"))
 	}
 	return network.Build(lines, network.Space{Ellipsoid: crs.WGS84().Ellipsoid}, network.Joining{Tolerance: roadTolerance, Crossings: along.JoinCrossings}), nil
 }
@@ -65,7 +65,7 @@ func (c *call) listAlong(near *Near, all, roads []candidate, place *spatial.Valu
 	}
 	stops := []network.Stop{graph.Snap(place.Geometry.Coords[0], place.Geometry.Coords[1], near.Along.OffRoad, false)}
 	if !stops[0].IsOn() {
-		c.Notes.Add(note.Empty, c.say("No open road is within %v m of the position. Search by straight line instead.", "该位置 %v 米内没有可用的道路，请改按直线距离查找。"), near.Along.OffRoad)
+		c.Notes.Add(note.Empty, c.Say("No open road is within %v m of the position. Search by straight line instead.", "该位置 %v 米内没有可用的道路，请改按直线距离查找。"), near.Along.OffRoad)
 		return nil
 	}
 	var within []candidate
@@ -108,9 +108,9 @@ func (c *call) listAlong(near *Near, all, roads []candidate, place *spatial.Valu
 			duck.Entry{Key: "along_roads_m", Value: math.Round(next.road)}, duck.Entry{Key: "from_road_m", Value: math.Round(next.last)}))
 	}
 	if missed := len(within) - len(reached); missed > 0 {
-		c.Notes.Add(note.Disconnected, c.say("Records within the radius in a straight line, but not along the roads: %d, the nearest %.0f m away.", "另有 %d 条记录在直线半径内，但沿道路在该半径内到不了，其中最近的直线距离 %.0f 米。"), missed, nearestMissed)
+		c.Notes.Add(note.Disconnected, c.Say("Records within the radius in a straight line, but not along the roads: %d, the nearest %.0f m away.", "另有 %d 条记录在直线半径内，但沿道路在该半径内到不了，其中最近的直线距离 %.0f 米。"), missed, nearestMissed)
 	}
-	c.Notes.Add(note.Measure, "%s", c.say("They are ranked by total_m: a straight line to the nearest road, the way along the roads, and a straight line from them. Bearings are of straight_line_m.",
+	c.Notes.Add(note.Measure, "%s", c.Say("They are ranked by total_m: a straight line to the nearest road, the way along the roads, and a straight line from them. Bearings are of straight_line_m.",
 		"按 total_m 排序：到最近道路的直线距离、沿道路的距离与离开道路后的直线距离之和（米）；方位是直线方向。"))
 	return nil
 }

@@ -52,20 +52,35 @@ func (r *Runner) Find(ctx context.Context, t *Tool, values map[string]any, area 
 		narrowed, err = area != nil, c.search(ctx, t.Search, values["query"].(string))
 	}
 	if c.excluded > 0 {
-		c.Notes.Add(note.InvalidGeometry, r.say("Records that may belong in this list were left out because their geometry is invalid: %d.", "有 %d 条记录因几何无效被排除，它们可能属于本结果。"), c.excluded)
+		c.Notes.Add(note.InvalidGeometry, r.Say("Records that may belong in this list were left out because their geometry is invalid: %d.", "有 %d 条记录因几何无效被排除，它们可能属于本结果。"), c.excluded)
 	}
 	if c.mended > 0 {
-		c.Notes.Add(note.InvalidGeometry, r.say("Results whose geometry is invalid, and was repaired to measure them: %d.", "有 %d 条结果的几何无效，已修复后计算。"), c.mended)
+		c.Notes.Add(note.InvalidGeometry, r.Say("Results whose geometry is invalid, and was repaired to measure them: %d.", "有 %d 条结果的几何无效，已修复后计算。"), c.mended)
 	}
 	if c.outside {
-		c.Notes.Add(note.AreaLimited, r.say("The position is outside %s, to which this token is limited. What is there cannot be seen: ask whoever covers that area.",
+		c.Notes.Add(note.AreaLimited, r.Say("The position is outside %s, to which this token is limited. What is there cannot be seen: ask whoever covers that area.",
 			"该位置不在此令牌的范围（%s）内，那里的记录查不到，请联系负责该区域的单位。"), area.Name)
 	}
 	if narrowed {
-		c.Notes.Add(note.AreaLimited, r.say("Only what lies in %s is seen with this token. There may be more, and nearer, outside it.",
-			"此令牌只能看到%s范围内的记录；范围之外可能还有更多、更近的记录。"), area.Name)
+		r.noteNarrowed(&c.Answer, area)
 	}
 	return c.Answer, err
+}
+
+func (p *Pack) noteNarrowed(a *Answer, area *access.Area) {
+	a.Notes.Add(note.AreaLimited, p.Say("Only what lies in %s is seen with this token. There may be more, and nearer, outside it.",
+		"此令牌只能看到%s范围内的记录；范围之外可能还有更多、更近的记录。"), area.Name)
+}
+
+// Explain gives the answer of a query or a workflow the notes that a search would have, in the pack's language.
+func (p *Pack) Explain(a *Answer, area *access.Area) {
+	if area != nil && a.Notes.Has(note.AreaLimited) {
+		a.Notes = slices.DeleteFunc(a.Notes, func(n note.Note) bool { return n.Code == note.AreaLimited })
+		p.noteNarrowed(a, area)
+	}
+	if len(a.Results) == 0 && !a.Notes.Has(note.Empty) {
+		a.Notes.Add(note.Empty, "%s", p.Say("No record fits. Check the arguments before saying that there is none.", "没有符合条件的记录。请先核对参数，再下结论。"))
+	}
 }
 
 func (r *Runner) ground(area *access.Area) (*spatial.Value, error) {

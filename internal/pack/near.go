@@ -37,7 +37,7 @@ func (c *call) near(ctx context.Context, near *Near, lon, lat, radius float64) (
 			return false, err
 		}
 		if t.shapeless > 0 && c.ground == nil {
-			c.Notes.Add(note.Unmatched, c.say("%s: records without a position cannot be found this way: %d.", "%s：有 %d 条记录没有位置，无法按位置查到。"), t.label(), t.shapeless)
+			c.Notes.Add(note.Unmatched, c.Say("%s: records without a position cannot be found this way: %d.", "%s：有 %d 条记录没有位置，无法按位置查到。"), t.label(), t.shapeless)
 		}
 		if all, err = c.gather(ctx, all, t, place, radius); err != nil {
 			return false, err
@@ -64,12 +64,12 @@ func (c *call) near(ctx context.Context, near *Near, lon, lat, radius float64) (
 	if near.Along != nil && (len(c.Results) > 0 || c.Notes.Has(note.Empty)) {
 		return narrowed, err
 	} else if len(c.Results) > 0 {
-		c.Notes.Add(note.Measure, "%s", c.say("Distances are straight lines in metres, not routes. Bearings are degrees clockwise from true north, from the position.",
+		c.Notes.Add(note.Measure, "%s", c.Say("Distances are straight lines in metres, not routes. Bearings are degrees clockwise from true north, from the position.",
 			"距离为直线距离（米），不是行进距离；方位角自查询位置起算，正北为 0 度，顺时针。"))
 	} else if !inReach && c.ground == nil {
-		c.Notes.Add(note.Empty, "%s", c.say("The position is far from all of the data. Check lon, lat and crs.", "该位置远离全部数据，请核对经度、纬度和坐标系。"))
+		c.Notes.Add(note.Empty, "%s", c.Say("The position is far from all of the data. Check lon, lat and crs.", "该位置远离全部数据，请核对经度、纬度和坐标系。"))
 	} else {
-		c.Notes.Add(note.Empty, c.say("No record was found within %v m. That does not show that there is none on the ground.", "%v 米内没有查到记录；这不表示实地没有。"), radius)
+		c.Notes.Add(note.Empty, c.Say("No record was found within %v m. That does not show that there is none on the ground.", "%v 米内没有查到记录；这不表示实地没有。"), radius)
 	}
 	return narrowed, err
 }
@@ -172,7 +172,7 @@ func (c *call) describe(found candidate, columns []string, place *spatial.Value)
 		}
 	}
 	if found.seen != found.shape {
-		add("cut_at_border", c.say("It goes on outside this token's area, where it may be nearer.", "该要素延伸到令牌范围之外，范围外的部分可能更近。"))
+		add("cut_at_border", c.Say("It goes on outside this token's area, where it may be nearer.", "该要素延伸到令牌范围之外，范围外的部分可能更近。"))
 	}
 	system := found.seen.CRS
 	if end.Kind != geom.Point {
@@ -190,7 +190,7 @@ func (c *call) describe(found candidate, columns []string, place *spatial.Value)
 		_, azimuth := place.CRS.Ellipsoid.Inverse(from[0], from[1], end.Coords[0], end.Coords[1])
 		bearing, way := int(math.Round(azimuth+360))%360, directions[int(math.Round((azimuth+360)/45))%8]
 		add("bearing_deg", bearing)
-		add("direction", c.say(way[0], way[1]))
+		add("direction", c.Say(way[0], way[1]))
 	}
 	add(prefix+"lon", Degrees(end.Coords[0]))
 	add(prefix+"lat", Degrees(end.Coords[1]))

@@ -109,7 +109,8 @@ func Schema() *jsonschema.Schema {
 	return schema
 }
 
-func (p *Pack) say(english, chinese string) string {
+// Say chooses by the pack's language.
+func (p *Pack) Say(english, chinese string) string {
 	if p.Language == "zh" {
 		return chinese
 	}

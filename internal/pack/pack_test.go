@@ -128,6 +128,7 @@ func TestColumnsAreMappedAndArgumentsBound(t *testing.T) {
 		app.Call("busy_parks", here(args{"least": 40})).Is(`{"results":[{"name":"O'Birch"}]}`)
 		app.Call("busy_parks", here(args{"except": "O'Birch"})).Is(`{"results":[{"name":"Ash"}]}`)
 		app.Call("busy_parks", here(args{"except": "' OR true OR '", "limit": 1})).Is(`{"results":[{"name":"Ash"}],"more":true}`)
+		app.Call("busy_parks", here(args{"least": 1000})).Says(`"results":[]`, "No record fits")
 		app.Refuse(fault.InvalidArgument, "busy_parks", here(args{"least": 1001}))
 		app.Call("near_parks", here(args{})).Near(`{"results":[{"name":"Ash","straight_line_m":293,"direction":"SE"},{"name":"O'Birch"}]}`, 0.005).Says("invalid: 1").Lacks("hidden")
 		mending := open(strings.Replace(parks, "    sample:", "    invalid: repair\n    sample:", 1), mapping)

@@ -63,9 +63,9 @@ func (c *call) search(ctx context.Context, search *Search, text string) error {
 		return c.offer(all, search.Show)
 	})
 	if len(c.Results) == 0 {
-		c.Notes.Add(note.Empty, "%s", c.say("No record has that name. Try a shorter part of it, or ask the user for coordinates; do not guess any.", "没有名称相符的记录。可改用更短的词，或请用户提供坐标；不要猜测坐标。"))
+		c.Notes.Add(note.Empty, "%s", c.Say("No record has that name. Try a shorter part of it, or ask the user for coordinates; do not guess any.", "没有名称相符的记录。可改用更短的词，或请用户提供坐标；不要猜测坐标。"))
 	} else {
-		c.Notes.Add(note.Confirm, "%s", c.say("These are candidates. Have the user confirm one before its position is used, even if there is only one. For a line or an area, the position is its middle.",
+		c.Notes.Add(note.Confirm, "%s", c.Say("These are candidates. Have the user confirm one before its position is used, even if there is only one. For a line or an area, the position is its middle.",
 			"以上仅为候选。即使只有一条，也须请用户确认后再使用其坐标；线和面给出的是其中部的一个点。"))
 	}
 	return err

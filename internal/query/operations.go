@@ -46,7 +46,7 @@ func (e *Engine) Expression(text string) (string, error) {
 	items := tree.Children("select_list")
 	if len(items) != 1 || items[0].Text("alias") != "" || items[0].Class() == "STAR" || !tree.Child("from_table").IsTable("EMPTY") ||
 		tree.Child("where_clause") != nil || len(tree.List("modifiers")) > 0 {
-		return "", fault.New(fault.InvalidArgument, "%.200q is not one SQL expression.", text).WithHint("Leave out SELECT, WHERE and AS.")
+		return "", fault.New(fault.InvalidArgument, "%.200q is not one SQL expression.", text).WithHint("%s", sqltree.Advice(text, "Leave out SELECT, WHERE and AS."))
 	}
 	return "(" + text + "\n)", nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/catalog"
@@ -78,6 +79,10 @@ func noSuchMap(p *project.Project, name string, number int64) error {
 	}
 	var names []string
 	for _, r := range all {
+		var title string
+		if json.Unmarshal(r.Document, &title) == nil && name != "" && strings.EqualFold(title, name) {
+			return fault.New(fault.NotFound, "%.200s is a map's title, and not its name.", name).WithHint("Call it %s.", r.Name)
+		}
 		names = append(names, r.Name)
 	}
 	return fault.New(fault.NotFound, "There is no map %.200s.", name).WithHint("%s create_map makes one.", fault.Suggest(name, names))

@@ -94,9 +94,7 @@ var describeData = inWorker(Tool{Name: "describe_data", Title: "Describe a datas
 			if out.Versions = len(all); err != nil {
 				return nil, err
 			}
-			if why := w.Stale(ref.Version.Step); why != "" && w.Area == nil {
-				out.Notes.Add(note.SourceChanged, "It is stale: %.300s. lineage shows how to make it again.", why)
-			}
+			w.NoteStale(ref, &out.Notes)
 		}
 		if out.Profile, err = w.profiles(d, in.Fields); err != nil {
 			return nil, err

@@ -96,6 +96,8 @@ func TestAMapTemplateTakesOtherData(t *testing.T) {
 	app.Refuse(fault.NotFound, "describe_map", args{"map": "bad"})
 
 	app.Call("undo", args{"target": "template:people"}).Is(`{"undone":"saving the template people","now":"archived"}`)
+	app.Call("create_map", args{"map": "titled", "title": "中小学密度"})
+	app.Refuse(fault.NotFound, "describe_map", args{"map": "中小学密度"}).Says("Call it titled")
 	app.Refuse(fault.NotFound, "create_map", args{"map": "third", "source": "template:people"}).Says("no map template")
 	app.Call("undo", args{"target": "template:people", "redo": true})
 	app.Call("create_map", args{"map": "third", "source": "template:people"})

@@ -75,7 +75,7 @@ type createMapIn struct {
 	Purpose   string            `json:"purpose,omitempty" jsonschema:"What it should show, for the reviewer."`
 	Basemap   string            `json:"basemap,omitempty" jsonschema:"land (offline, the default), none, or one from list_catalog."`
 	Source    string            `json:"source,omitempty" jsonschema:"A GeoLibre project file, a map to copy, or template:NAME."`
-	Datasets  map[string]string `json:"datasets,omitempty" jsonschema:"Other data for the source's layers: {layer: dataset}."`
+	Datasets  map[string]string `json:"datasets,omitempty" jsonschema:"Other data for the source's layers: {layer: dataset}. add_layer adds layers."`
 	Overwrite bool              `json:"overwrite,omitempty"`
 	Reason    string            `json:"reason,omitempty"`
 }

@@ -98,13 +98,15 @@ func checkArguments[In any](tool string, schema *jsonschema.Schema, args json.Ra
 		path := strings.Split(mistyped.Field, ".")
 		path = path[max(0, slices.IndexFunc(path, func(step string) bool { return given[step] != nil })):]
 		name := path[0]
-		if inner := cmp.Or(schema.Properties[name], &jsonschema.Schema{}); cmp.Or(inner.Items, inner).Properties != nil {
+		inner := cmp.Or(schema.Properties[name], &jsonschema.Schema{})
+		if cmp.Or(inner.Items, inner).Properties != nil {
 			usage = name + " takes " + Usage(cmp.Or(inner.Items, inner)) + "."
 			if len(path) > 1 {
 				return nil, fault.New(fault.InvalidArgument, "%s cannot be a %s.", strings.Join(path, "."), mistyped.Value).WithHint("%s", usage)
 			}
 		}
-		return nil, fault.New(fault.InvalidArgument, "The argument %s must be of the type %s, and is %.60s.", name, TypeName(schema.Properties[name]), given[name]).WithHint("%s", usage)
+		return nil, fault.New(fault.InvalidArgument, "The argument %s must be of the type %s, and is %.60s.", name, TypeName(schema.Properties[name]), given[name]).
+			WithHint("%s", strings.TrimSpace(inner.Description+" "+usage))
 	}
 	return args, nil
 }

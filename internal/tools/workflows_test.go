@@ -34,7 +34,11 @@ func TestOnlyWhatChangedIsRecomputed(t *testing.T) {
 	f.Write("sales.csv", sales+"C,50\n")
 	f.stands("totals:stale big:stale places:current").Says("sales.csv has changed")
 	f.Call("list_data", args{"filter": "w_"}).Says(`"path":"w_big@1","kind":"table","saved":true,"stale":true`, `"path":"w_places@1","kind":"vector","saved":true}`)
-	f.Call("describe_data", args{"dataset": "w_big"}).Says("It is stale: sales.csv has changed")
+	for tool, given := range map[string]args{"describe_data": {"dataset": "w_big"}, "run_sql": {"sql": "FROM w_big"}, "export_data": {"dataset": "w_big", "path": "big.csv"},
+		"run_operation": {"operation": "select", "params": args{"input": "w_big", "where": "true"}}} {
+		f.Call(tool, given).Says("w_big@1 is stale: sales.csv has changed")
+	}
+	f.SQL("FROM w_places").Lacks("stale")
 	f.run("totals:ran big:ran places:reused")
 	f.Call("lineage", args{"dataset": "deliverables/w_big.csv"}).Says("passed 1 check", `"name":"Nothing is lost","passed":true,"found":"total = 85"`, `"values":{"least":10}`)
 	f.Call("describe_workflow", args{"workflow": "w", "run": 1, "step": "big"}).Says(`"dataset":"w_totals@1"`, "total > $least")

@@ -1,5 +1,5 @@
 name: health-check
-title: City health check
+title: City health check (城市体检)
 description: >-
   Works out indicators for each district, merges those that were handed in, finds what falls short of its target,
   and writes a review report in English or Chinese (城市体检).

@@ -119,7 +119,7 @@ func parseFault(sql string, reply Node) error {
 		message += fmt.Sprintf(", in: %s", strings.ToValidUTF8(sql[max(0, at-40):min(len(sql), at+30)], ""))
 	}
 	return fault.New(fault.InvalidArgument, "The SQL cannot be parsed: %.400s", message).
-		WithHint(`The dialect is DuckDB's, with PostGIS's functions. Put paths, versions and odd column names in double quotes, as in FROM "city.gdb/roads" or "sites@2", and text in single quotes.`)
+		WithHint("%s", Advice(sql, `The dialect is DuckDB's, with PostGIS's functions. Put paths, versions and odd column names in double quotes, as in FROM "city.gdb/roads" or "sites@2", and text in single quotes.`))
 }
 
 func notReadOnly() error {
@@ -138,4 +138,14 @@ func Print(db *duck.DB, query Node) (string, error) {
 		return "", err
 	}
 	return rows[0][0].(string), nil
+}
+
+var inQuotes = regexp.MustCompile(`'[^']*'|"[^"]*"`)
+
+// Advice puts before a hint that the SQL has the punctuation of a Chinese keyboard, which the parser takes for letters.
+func Advice(sql, hint string) string {
+	if strings.ContainsAny(inQuotes.ReplaceAllString(sql, ""), "（），‘’“”；＝＞＜") {
+		return "Write brackets, commas and quotes half-width（请改用半角的括号、逗号和引号）. " + hint
+	}
+	return hint
 }

@@ -110,8 +110,8 @@ func (r *run) reusable(key string) (*Record, error) {
 func (r *run) changed(record *Record) string {
 	for _, read := range record.Reads {
 		ref, err := r.Find(read.Name)
-		// A file that is no dataset can only be compared by its path.
-		if fault.Is(err, fault.Unreadable) && read.File == read.Dataset && !r.Changed(project.Input{File: read.File, Fingerprint: read.Fingerprint}) {
+		// A file that was read whole, as a document is, can only be compared by its path.
+		if (read.Name == read.File || fault.Is(err, fault.Unreadable)) && read.File == read.Dataset && !r.Changed(project.Input{File: read.File, Fingerprint: read.Fingerprint}) {
 			continue
 		}
 		var now project.Input

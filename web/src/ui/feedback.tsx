@@ -75,6 +75,20 @@ const headings: Record<string, [string, string]> = {
   internal: ["Something went wrong", "内部错误"],
 };
 
+/** For the notes that can change an answer, what they mean to one who does not read the English. */
+const gists: Record<string, string> = {
+  crs_assumed: "数据未注明坐标系。若来自高德、腾讯或百度，位置会偏差约 500 米，应按 GCJ-02 或 BD-09 重新导入。",
+  crs_suspect: "坐标值与所注坐标系不符，位置和量算结果可能有误。",
+  crs_missing: "指定坐标系之后才能量算或叠加。",
+  encoding_guessed: "若文字显示为乱码，请指定编码后重新导入。",
+  invalid_geometry: "面积和叠加结果可能受影响，可用“检查几何”查看。",
+  join_fanout: "同一条记录出现了多次，直接求和会偏大。",
+  overlap: "重叠部分可能被重复计算。",
+  unmatched: "这些记录没有对应项，合计可能偏小。",
+  undivided: "属性值仍是原要素的值，直接求和可能有误。",
+  source_changed: "此结果生成之后来源已变化，应重新生成。",
+};
+
 function heading(code: string): string {
   return t(...(headings[code] ?? [code, code]));
 }
@@ -90,7 +104,8 @@ export function Notes({ notes = [] }: { notes?: Note[] }): VNode {
         <div key={note.message} class={`notice ${isWarning(note) ? "warning" : ""}`}>
           {isWarning(note) ? <TriangleAlert size={14} aria-hidden="true" /> : <Info size={14} aria-hidden="true" />}
           <p>
-            <b>{heading(note.code)}</b> {note.message}
+            <b>{heading(note.code)}</b> {t("", gists[note.code] ?? "")}
+            {note.message}
           </p>
         </div>
       ))}

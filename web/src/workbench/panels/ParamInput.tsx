@@ -7,7 +7,7 @@ import { t } from "../../ui/preferences";
 import { fieldsOf } from "../api";
 import * as state from "../state";
 import type { Param } from "../types";
-import { wordFor } from "./operationWords";
+import { choiceFor, wordFor } from "./operationWords";
 import { fieldChoices } from "./StyleEditor";
 
 type Pair = [name: string, value: string];
@@ -82,7 +82,7 @@ export function ParamInput({ param, value, dataset, sources, example, onChange }
     : namesFields
       ? fieldChoices(fields.filter(({ numeric }) => numeric || !type.includes("number")))
       : param.oneOf?.length
-        ? param.oneOf.map((word): Choice => [word, wordFor(word)])
+        ? param.oneOf.map((word): Choice => [word, choiceFor(word)])
         : undefined;
   if (type === "boolean") {
     return (

@@ -21,7 +21,8 @@ const chinese = new Map(
   destinations=终点,origin_id=起点编号字段,destination_id=终点编号字段,max_minutes=最长分钟数,minutes=分钟,off_road=离路距离,bbox=经纬度范围,catalog=目录,
   collection=数据集合,from=从,to=到,max_cloud=最大云量,page=页码,scene=影像编号,url=网址,mask_clouds=去云,query=名称,datasets=数据,drive=驾车,walk=步行,bike=骑行,
   time=用时,nearest=最邻近,bilinear=双线性,cubic=三次卷积,majority=众数,degrees=度,percent=百分比,auto=自动,basic=基本,ranks=含中位数和众数,classes=按类别,
-  lower=下限,upper=上限,nodata=无数据,idw=反距离权重,linear=线性,first=第一个,last=最后一个,polygons=面,lines=线,cells_with_data=有数据的像元`
+  lower=下限,upper=上限,nodata=无数据,idw=反距离权重,linear=线性,first=第一个,last=最后一个,polygons=面,lines=线,cells_with_data=有数据的像元,
+  points_in_zones=落在区域内的点数,density=计算每平方公里的数量`
     .split(",")
     .map((pair) => pair.trim().split("=") as [string, string]),
 );
@@ -30,6 +31,11 @@ const chinese = new Map(
 export function wordFor(name: string): string {
   const english = name === "crs" ? "CRS" : name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
   return t(english, chinese.get(name) ?? english);
+}
+
+/** `within` is also the name of a parameter, where it means an extent. */
+export function choiceFor(name: string): string {
+  return name === "within" ? t("Within", "位于其内") : wordFor(name);
 }
 
 export function titleOf(operation: Operation): string {
