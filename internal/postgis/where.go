@@ -32,7 +32,7 @@ func (s *statement) selecting(items, from string, demand layer.Demand) string {
 func (s *statement) where(demand layer.Demand) string {
 	conditions := []string{"true"}
 	for _, c := range demand.Conditions {
-		conditions = append(conditions, s.condition(c))
+		conditions = append(conditions, c.SQL(s.operands, textTest))
 	}
 	for _, boxes := range demand.Boxes {
 		near := s.meets(boxes)
@@ -44,32 +44,18 @@ func (s *statement) where(demand layer.Demand) string {
 	return strings.Join(conditions, " AND ")
 }
 
-func (s *statement) condition(c layer.Condition) string {
-	var parts []string
-	for _, part := range c.Parts {
-		parts = append(parts, s.condition(part))
-	}
-	switch c.Test {
-	case layer.And, layer.Or:
-		return "(" + strings.Join(parts, " "+string(c.Test)+" ") + ")"
-	case layer.Not:
-		return "(NOT " + parts[0] + ")"
-	}
+func (s *statement) operands(c layer.Condition) (column string, values []string) {
 	for _, value := range c.Values {
-		parts = append(parts, s.value(value, s.Fields[c.Field].Type))
+		values = append(values, s.value(value, s.Fields[c.Field].Type))
 	}
-	switch column := s.values[c.Field]; c.Test {
-	case layer.IsNull:
-		return "(" + column + " IS NULL)"
-	case layer.In:
-		return "(" + column + " IN (" + strings.Join(parts, ", ") + "))"
-	case layer.Like:
-		return "(" + column + " LIKE " + parts[0] + " ESCAPE '')"
-	case layer.Holds:
-		return fmt.Sprintf(`(strpos(lower(%s::text COLLATE "C"), lower(%s COLLATE "C")) > 0)`, column, parts[0])
-	default:
-		return "(" + column + " " + string(c.Test) + " " + parts[0] + ")"
+	return s.values[c.Field], values
+}
+
+func textTest(c layer.Condition, column, value string) string {
+	if c.Test == layer.Like {
+		return column + " LIKE " + value + " ESCAPE ''"
 	}
+	return fmt.Sprintf(`strpos(lower(%s::text COLLATE "C"), lower(%s COLLATE "C")) > 0`, column, value)
 }
 
 func (s *statement) value(value any, of layer.Type) string {

@@ -158,7 +158,7 @@ func parse(cell []byte, as layer.Type) (any, error) {
 func (t *Table) where(survey *postgis.Survey, demand layer.Demand) string {
 	conditions := []string{"true"}
 	for _, c := range demand.Conditions {
-		conditions = append(conditions, t.condition(c))
+		conditions = append(conditions, c.SQL(t.operands, textTest))
 	}
 	for _, boxes := range demand.Boxes {
 		conditions = append(conditions, t.meets(survey, boxes))
@@ -191,32 +191,18 @@ func (t *Table) meets(survey *postgis.Survey, boxes []geom.Box) string {
 	return "(" + strings.Join(tests, " OR ") + ")"
 }
 
-func (t *Table) condition(c layer.Condition) string {
-	var parts []string
-	for _, part := range c.Parts {
-		parts = append(parts, t.condition(part))
-	}
-	switch c.Test {
-	case layer.And, layer.Or:
-		return "(" + strings.Join(parts, " "+string(c.Test)+" ") + ")"
-	case layer.Not:
-		return "(NOT " + parts[0] + ")"
-	}
+func (t *Table) operands(c layer.Condition) (column string, values []string) {
 	for _, value := range c.Values {
-		parts = append(parts, literal(value, t.Fields[c.Field].Type))
+		values = append(values, literal(value, t.Fields[c.Field].Type))
 	}
-	switch column := t.values[c.Field]; c.Test {
-	case layer.IsNull:
-		return "(" + column + " IS NULL)"
-	case layer.In:
-		return "(" + column + " IN (" + strings.Join(parts, ", ") + "))"
-	case layer.Like:
-		return "(" + column + " LIKE " + translate.SparkText(translate.LikePattern(fmt.Sprint(c.Values[0]))) + ")"
-	case layer.Holds:
-		return fmt.Sprintf("contains(lower(CAST(%s AS STRING)), lower(%s))", column, parts[0])
-	default:
-		return "(" + column + " " + string(c.Test) + " " + parts[0] + ")"
+	return t.values[c.Field], values
+}
+
+func textTest(c layer.Condition, column, value string) string {
+	if c.Test == layer.Like {
+		return column + " LIKE " + translate.SparkText(translate.LikePattern(fmt.Sprint(c.Values[0])))
 	}
+	return fmt.Sprintf("contains(lower(CAST(%s AS STRING)), lower(%s))", column, value)
 }
 
 func literal(value any, of layer.Type) string {

@@ -1,6 +1,10 @@
 package layer
 
-import "github.com/alidade-gis/alidade/internal/geom"
+import (
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/geom"
+)
 
 // Demand is the part of a live table that is wanted. The zero value is all of it.
 type Demand struct {
@@ -45,4 +49,28 @@ type Condition struct {
 	Field  int
 	Values []any
 	Parts  []Condition
+}
+
+// SQL writes what dialects share. operands gives a test's column and values, and text writes Like and Holds.
+func (c Condition) SQL(operands func(Condition) (column string, values []string), text func(c Condition, column, value string) string) string {
+	var parts []string
+	for _, part := range c.Parts {
+		parts = append(parts, part.SQL(operands, text))
+	}
+	switch c.Test {
+	case And, Or:
+		return "(" + strings.Join(parts, " "+string(c.Test)+" ") + ")"
+	case Not:
+		return "(NOT " + parts[0] + ")"
+	}
+	switch column, values := operands(c); c.Test {
+	case IsNull:
+		return "(" + column + " IS NULL)"
+	case In:
+		return "(" + column + " IN (" + strings.Join(values, ", ") + "))"
+	case Like, Holds:
+		return "(" + text(c, column, values[0]) + ")"
+	default:
+		return "(" + column + " " + string(c.Test) + " " + values[0] + ")"
+	}
 }
