@@ -143,27 +143,58 @@ type Reply struct {
 	Picture image.Image
 }
 
-// Try calls a tool, and checks what holds for every reply: its size, its schema and its error flag.
+// Try calls a tool. On a busy machine any call may become a job, and it waits for that unless the test has set when jobs begin.
 func (a *App) Try(tool string, args Args) *Reply {
+	a.t.Helper()
+	r := a.send(tool, args)
+	if settings, _ := os.ReadFile(a.Path(project.SettingsFile)); strings.HasSuffix(tool, "_job") || bytes.Contains(settings, []byte("job_after_seconds")) {
+		return r
+	}
+	return a.Await(r)
+}
+
+// Await gives the result of a call that became a job, and any other reply as it is.
+func (a *App) Await(r *Reply) *Reply {
+	a.t.Helper()
+	id := r.Value["job_id"]
+	if id == nil {
+		return r
+	}
+	for r.Value["result"] == nil {
+		r = a.Call("get_job", Args{"job_id": id, "wait_seconds": 20})
+	}
+	var done struct{ Result json.RawMessage }
+	_ = json.Unmarshal([]byte(r.Text), &done)
+	r.Value, _ = r.Value["result"].(map[string]any)
+	r.read(string(done.Result))
+	return r
+}
+
+func (r *Reply) read(text string) {
+	r.Text = text
+	if err := json.Unmarshal([]byte(text), &struct {
+		Error **fault.Error
+		Notes *note.List
+	}{&r.Error, &r.Notes}); err != nil {
+		r.fail("the text is not JSON: %v", err)
+	}
+}
+
+// send checks what holds for every reply: its size, its schema and its error flag.
+func (a *App) send(tool string, args Args) *Reply {
 	a.t.Helper()
 	r := &Reply{t: a.t, what: fmt.Sprintf("%s %.300v", tool, fmt.Sprint(args))}
 	result, err := a.Session.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
 	if err != nil {
 		a.t.Fatalf("%s: %v", r.what, err)
 	}
-	r.Text = result.Content[0].(*mcp.TextContent).Text
+	r.read(result.Content[0].(*mcp.TextContent).Text)
 	if picture, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent); ok {
 		if r.Picture, err = png.Decode(bytes.NewReader(picture.Data)); err != nil {
 			r.fail("%v", err)
 		}
 	}
 	r.Value, _ = result.StructuredContent.(map[string]any)
-	if err := json.Unmarshal([]byte(r.Text), &struct {
-		Error **fault.Error
-		Notes *note.List
-	}{&r.Error, &r.Notes}); err != nil {
-		r.fail("the text is not JSON: %v", err)
-	}
 	if len(r.Text) > tools.ReplyBytes || result.IsError != (r.Error != nil) || r.Error != nil && (r.Error.Hint == "" || r.Error.Message == "") {
 		r.fail("%d bytes, isError %v", len(r.Text), result.IsError)
 	}

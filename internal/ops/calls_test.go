@@ -104,8 +104,8 @@ func TestAKilledJobLeavesNothing(t *testing.T) {
 	job := args{"job_id": app.Call("run_operation", args{"operation": "calculate_fields", "save_as": "half",
 		"params": args{"input": "towns", "fields": args{"n": "(SELECT sum(hash(i)) FROM range(1000000000000) t(i))"}}}).Value["job_id"], "wait_seconds": 30}
 	app.Call("cancel_job", job).Is(`{"state":"cancelled"}`)
-	app.Refuse(fault.NotFound, "describe_data", args{"dataset": "half"})
-	if left, _ := filepath.Glob(app.Path(".alidade/versions/*")); len(left) > 0 {
+	app.Await(app.Try("describe_data", args{"dataset": "half"})).Says(`"code":"not_found"`)
+	if left, _ := filepath.Glob(app.Path(".alidade/data/*")); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
 }
