@@ -2,7 +2,7 @@ module github.com/alidade-gis/alidade
 
 go 1.26.8
 
-toolchain go1.26.9
+toolchain go1.26.10
 
 require (
 	charm.land/fantasy v0.41.2
