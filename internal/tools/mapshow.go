@@ -95,7 +95,7 @@ type exportMapOut struct {
 }
 
 var exportMap = inStudio(Tool{Name: "export_map", Title: "Export a map", Effect: Removes, Fetches: true,
-	Description: "Write a map to .png, .pdf or .svg for print, to .html (interactive, one file, works offline), or to .geolibre.json."},
+	Description: "Write a map to .png, .pdf or .svg for print, to .html (interactive, one file, works offline), or to .geolibre.json. update_map's page sets a paper such as A4."},
 	func(w *work, s *studio.Studio, in exportMapIn) (*exportMapOut, error) {
 		d, err := s.Open(in.Map)
 		if err != nil {
