@@ -18,8 +18,7 @@ import (
 type Query struct {
 	*query.Statement
 	inputs []*Ref
-	// Notes are about its datasets.
-	Notes note.List
+	notes  note.List
 	// servers go by their source's name. kept is a result that was too large to come back, and that a cluster has as keepAs.
 	servers map[string]query.Server
 	keepAs  string
@@ -48,8 +47,9 @@ func (c *Catalog) PrepareToSave(sql, name string) (*Query, error) {
 			}
 			q.inputs = append(q.inputs, ref)
 			for _, n := range loaded[ref.Label].Notes {
-				q.Notes.Merge(n.About(ref.Label))
+				q.notes.Merge(n.About(ref.Label))
 			}
+			c.NoteStale(ref, &q.notes)
 			c.progress(0, "Running the query")
 		}
 		return loaded[ref.Label], nil
@@ -64,10 +64,10 @@ func (q *Query) Inputs() []*Ref { return q.inputs }
 func (q *Query) Close() note.List {
 	if q.Statement != nil {
 		own := q.Statement.Close()
-		own.Merge(q.Notes...)
-		q.Statement, q.Notes = nil, own
+		own.Merge(q.notes...)
+		q.Statement, q.notes = nil, own
 	}
-	return q.Notes
+	return q.notes
 }
 
 // Saved is a new version.

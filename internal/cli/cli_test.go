@@ -114,3 +114,17 @@ func TestAJobWhoseProcessWasKilledSaysSo(t *testing.T) {
 	app.Call("get_job", apptest.Args{"job_id": job["job_id"]}).Is(`{"state":"failed","result":{"error":{"code":"unavailable"}}}`)
 	app.Call("status", nil).Is(`{"saved_datasets":0}`)
 }
+
+func TestEveryUseOfAStaleResultSaysSo(t *testing.T) {
+	root := newRoot(t)
+	put(t, filepath.Join(root, "spots.csv"), "n,lon,lat\n1,10,60\n2,10.01,60.01\n")
+	run(t, root, "", "call", "run_sql", `{"sql": "FROM spots", "save_as": "kept"}`)
+	run(t, root, "", "call", "run_operation", `{"operation": "kernel_density", "params": {"input": "spots", "radius": 500}, "save_as": "heat"}`)
+	put(t, filepath.Join(root, "spots.csv"), "n,lon,lat\n1,10,60\n")
+	for _, command := range [][]string{{"sql", "FROM kept"}, {"call", "export_data", `{"dataset": "heat", "path": "heat.tif"}`},
+		{"call", "run_operation", `{"operation": "sample_raster", "params": {"points": "towns", "raster": "heat"}}`}} {
+		if _, stdout, stderr := run(t, root, "", command...); !strings.Contains(stdout+stderr, "@1 is stale: spots.csv has changed") {
+			t.Errorf("%v gives %s%s", command, stdout, stderr)
+		}
+	}
+}

@@ -50,6 +50,8 @@ func withValues(sql string, values map[string]any) string {
 }
 
 func (c *composer) newTrace(r *reference, inputs []*catalog.Ref, notes note.List) *trace {
+	// origins tells what is stale, however far back.
+	notes = slices.DeleteFunc(notes, func(n note.Note) bool { return n.Code == note.SourceChanged })
 	t := &trace{reference: r, number: len(c.order) + 1, source: withValues(r.query(), c.Engine.Ambient.Values), inputs: inputs, notes: notes}
 	c.traces[r], c.order = t, append(c.order, t)
 	for _, ref := range inputs {

@@ -68,9 +68,6 @@ The rest is DuckDB's dialect: 7/2 is 3.5 (7//2 is 3), 1/0 is Infinity, NULLs sor
 			return nil, err
 		}
 		defer q.Close()
-		for _, ref := range q.Inputs() {
-			w.NoteStale(ref, &q.Notes)
-		}
 		if q.Stayed() {
 			return w.recordStayed(q, in)
 		} else if in.SaveAs != "" {
