@@ -174,11 +174,11 @@ func (p *loadedPack) run(ctx context.Context, c *serverCall, t *pack.Tool, given
 	if out.More, out.Notes = answer.More, append(answer.Notes, out.Notes...); t.Advisory != "" {
 		out.Notes.Add(note.Advisory, "%s", strings.TrimSpace(t.Advisory))
 	}
-	body, found, notes := job.Encode(out), len(out.Results), slices.Clip(out.Notes)
+	body, notes := job.Encode(out), slices.Clip(out.Notes)
 	for ; len(body) > resultBytes && len(out.Results) > 0; body = job.Encode(out) {
 		out.Results, out.More = out.Results[:min(len(out.Results)-1, len(out.Results)*resultBytes/len(body))], true
 		out.Notes = notes
-		out.Notes.Add(note.Shortened, p.Say("Only the first %d of %d results fit in a reply. Ask more narrowly for the rest.", "一次回复只能容纳 %[2]d 条结果中的前 %[1]d 条，其余请缩小范围后再查。"), len(out.Results), found)
+		out.Notes.Add(note.Shortened, p.Say("Only the first %d results fit in a reply. Ask more narrowly for the rest.", "一次回复只能容纳前 %d 条结果，其余请缩小范围后再查。"), len(out.Results))
 	}
 	return body, nil
 }
