@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/alidade-gis/alidade/internal/geom"
-
 	"github.com/alidade-gis/alidade/internal/maps"
 	"github.com/alidade-gis/alidade/internal/render"
 )

@@ -314,7 +314,6 @@ func TestTheHealthCheckGivesNoVerdictThatItCannotStandBy(t *testing.T) {
 	t.Parallel()
 	at := func(x int) string { return `{"type":"Point","coordinates":[` + strconv.Itoa(500000+x) + ",3400100]}" }
 	app := apptest.New(t, map[string]string{
-		"alidade.toml":        "[limits]\njob_after_seconds = 300",
 		"wards.geojson":       collection(4547, [2]string{`{"name":"A"}`, square(500000, 3400000, 1000)}),
 		"homes.geojson":       collection(4547, [2]string{`{"people":79996}`, at(100)}, [2]string{`{"people":20004}`, at(900)}, [2]string{`{"people":25000}`, at(5000)}),
 		"schools.geojson":     collection(4547, [2]string{`{"level":"primary"}`, at(100)}),

@@ -30,7 +30,7 @@ func TestKnowledgeInPDFs(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, map[string]string{"plan.pdf": fixture(t, "plan.pdf"), "mixed.pdf": pdfOf("", scannedPage, englishPage, garbledPage, chinesePage),
 		"scan.pdf": pdfOf("", scannedPage, scannedPage), "garbled.pdf": pdfOf("", garbledPage), "locked.pdf": pdfOf(withPassword, englishPage), "cut.pdf": "%PDF-1.4\n1 0 obj",
-		"scan.pdf.md": "Hydrants are purple.", "alidade.toml": "[limits]\njob_after_seconds = 300"})
+		"scan.pdf.md": "Hydrants are purple."})
 	lookFor(app, "永久基本农田的保护面积是多少？").Is(`{"hits":[{"file":"plan.pdf","page":1,"source":"local"}]}`).
 		Says("全县严格落实耕地保护制度，永久基本农田保护面积不低于四十二万亩，任何单位不得擅自占用。")
 	lookFor(app, "When is the flood defence inspected?").Is(`{"hits":[{"file":"plan.pdf","page":2}]}`)

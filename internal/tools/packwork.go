@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/workflow"
-	"github.com/alidade-gis/alidade/internal/workflow/runner"
-
 	"github.com/alidade-gis/alidade/internal/duck"
 	"github.com/alidade-gis/alidade/internal/fault"
 	"github.com/alidade-gis/alidade/internal/formats/layer"
@@ -15,6 +12,8 @@ import (
 	"github.com/alidade-gis/alidade/internal/pack"
 	"github.com/alidade-gis/alidade/internal/query"
 	"github.com/alidade-gis/alidade/internal/query/spatial"
+	"github.com/alidade-gis/alidade/internal/workflow"
+	"github.com/alidade-gis/alidade/internal/workflow/runner"
 )
 
 // decodeExactly keeps numbers that a float would round.
