@@ -28,6 +28,9 @@ const (
 	OnBoundary         Code = "on_boundary"
 	Unmatched          Code = "unmatched"
 	Undivided          Code = "undivided"
+	CentroidOutside    Code = "centroid_outside"
+	UnitSuspect        Code = "unit_suspect"
+	Unchecked          Code = "unchecked"
 	AreaDiffers        Code = "area_differs"
 	WordsOnly          Code = "words_only"
 	Slivers            Code = "slivers"
@@ -70,6 +73,9 @@ const (
 type Note struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// SQL is the query without the trap that the note is about, and Figure its answer where that is one number.
+	SQL    string   `json:"sql,omitempty"`
+	Figure *float64 `json:"figure,omitempty"`
 	// Subject lets code pick out a note without reading its words: the CRS that geometry went to, or a layer's name.
 	// Most notes have none, and it is neither sent nor stored.
 	Subject string `json:"-"`
