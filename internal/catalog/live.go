@@ -157,7 +157,7 @@ func (c *Call) pushdownOf(d *query.Dataset, condition string) (pushdown layer.Pu
 	if err != nil {
 		return pushdown, err
 	}
-	compiled, err := c.Engine.Compile(parsed, parsed.Only(d))
+	compiled, err := c.compile(parsed, parsed.Only(d))
 	if err != nil {
 		return pushdown, err
 	}

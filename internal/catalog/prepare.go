@@ -34,9 +34,9 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 	datasets, err := c.openInputs(q, parsed.Datasets)
 	if err != nil {
 		c.Engine.Reset()
-		return nil, err
+		return nil, parsed.Advise(err)
 	}
-	compiled, err := c.Engine.Compile(parsed, datasets)
+	compiled, err := c.compile(parsed, datasets)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (c *Call) Parse(sql string, values map[string]any) (*query.Parsed, error) {
 
 // Plan readies a parsed query to run here, on a dataset for each of its names.
 func (c *Call) Plan(parsed *query.Parsed, datasets map[string]*query.Dataset) (*query.Statement, error) {
-	compiled, err := c.Engine.Compile(parsed, datasets)
+	compiled, err := c.compile(parsed, datasets)
 	if err != nil {
 		return nil, err
 	}

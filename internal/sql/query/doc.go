@@ -5,6 +5,7 @@
 //
 //  1. Engine.Parse checks the text, and gives a Parsed, which names the datasets.
 //  2. The caller loads those. Of a live table, which is one in a database, it loads only the schema.
+//     Parsed.ListPivots has it run a query for the values of each PIVOT that does not list them.
 //  3. Engine.Compile rewrites the SQL for DuckDB and checks it against the schemas, and gives a Compiled.
 //  4. If there are live tables, Compiled.NextRead says which part of one is wanted, and Compiled.Supply takes it. They
 //     are read one at a time, because the rows of one narrow the next. Or else Compiled.Translate words the whole query

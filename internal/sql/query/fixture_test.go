@@ -48,6 +48,16 @@ func (f *fixture) compile(sql string, datasets map[string]*query.Dataset) (*quer
 	if err != nil {
 		return nil, err
 	}
+	err = parsed.ListPivots(func(values *query.Parsed) (*query.Statement, error) {
+		compiled, err := f.Compile(values, datasets)
+		if err != nil {
+			return nil, err
+		}
+		return compiled.Plan()
+	})
+	if err != nil {
+		return nil, err
+	}
 	return f.Compile(parsed, datasets)
 }
 

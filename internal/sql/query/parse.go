@@ -13,6 +13,8 @@ import (
 type Parsed struct {
 	// Datasets are the names in FROM that are not CTEs, as they were written, each once.
 	Datasets []string
+	// Text is the SQL as the user wrote it.
+	Text string
 
 	tree sqltree.Node
 }
@@ -25,7 +27,7 @@ func (e *Engine) Parse(sql string, values map[string]any) (*Parsed, error) {
 		return nil, e.explain(err, nil)
 	}
 	sqltree.Bind(tree, values)
-	return guard(tree)
+	return guard(sql, tree)
 }
 
 // Vet is Parse for SQL that declares its parameters, as a workflow's or a pack's does, so that its error names an
@@ -46,7 +48,7 @@ func (e *Engine) Vet(sql string, values map[string]any) (datasets []string, err 
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := guard(tree)
+	parsed, err := guard(sql, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func (e *Engine) Vet(sql string, values map[string]any) (datasets []string, err 
 }
 
 // guard is the only maker of a Parsed, so that nothing unguarded can be compiled.
-func guard(tree sqltree.Node) (*Parsed, error) {
+func guard(text string, tree sqltree.Node) (*Parsed, error) {
 	makesRows := func(name string) bool {
 		f := functions.Find(name)
 		return f != nil && f.MakesRows()
@@ -62,7 +64,7 @@ func guard(tree sqltree.Node) (*Parsed, error) {
 	if err := sqltree.Guard(tree, makesRows); err != nil {
 		return nil, err
 	}
-	parsed := &Parsed{tree: tree}
+	parsed := &Parsed{Text: text, tree: tree}
 	for _, name := range plan.DatasetNames(tree) {
 		if !slices.Contains(parsed.Datasets, name) {
 			parsed.Datasets = append(parsed.Datasets, name)
@@ -70,6 +72,9 @@ func guard(tree sqltree.Node) (*Parsed, error) {
 	}
 	return parsed, nil
 }
+
+// Advise adds to the hint of an error about a name that has a full-width comma, a curly quote or their like.
+func (p *Parsed) Advise(err error) error { return sqltree.Advise(p.Text, err) }
 
 // Only lets every name in the query stand for one dataset.
 func (p *Parsed) Only(d *Dataset) map[string]*Dataset {

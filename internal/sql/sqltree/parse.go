@@ -27,12 +27,14 @@ var token = regexp.MustCompile(`(?is)\be'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|\$\$.*
 	`((?:::|\bas\s)\s*geo(?:metry|graphy))\s*\(\s*[a-z]+\s*(?:,\s*(\d+)\s*)?\)|[(\[{}\])]`)
 
 // Parse gives the tree of a text that holds exactly one query. It does not yet say that the query is harmless: see
-// Guard.
-func Parse(db *duckdb.DB, sql string) (Node, error) {
-	sql, err := prepareText(sql)
+// Guard. The places in the tree are those of the text. A PIVOT in it may lack its values: see NextUnlisted.
+func Parse(db *duckdb.DB, written string) (Node, error) {
+	sql, err := prepareText(written)
 	if err != nil {
 		return nil, err
 	}
+	marks := markPivots(sql)
+	sql = marks.apply(sql)
 	rows, err := db.All("SELECT json_serialize_sql(" + duckdb.Text(sql) + ")::VARCHAR")
 	if err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func Parse(db *duckdb.DB, sql string) (Node, error) {
 	statements := reply.Children("statements")
 	switch {
 	case reply.Flag("error"):
-		return nil, parseFault(sql, reply)
+		return nil, parseFault(written, marks, reply)
 	case len(statements) == 0:
 		return nil, fault.New(fault.InvalidArgument, "The SQL is empty.").WithHint("Send one SELECT statement.")
 	case len(statements) > 1:
@@ -56,7 +58,12 @@ func Parse(db *duckdb.DB, sql string) (Node, error) {
 	case depth(statements[0]) > MaxDepth:
 		return nil, tooDeep()
 	}
-	return statements[0].Child("node"), nil
+	query := statements[0].Child("node")
+	if len(marks) > 0 {
+		takeMarkers(query)
+		marks.relocate(query)
+	}
+	return query, refuseSwallowedItems(written, query)
 }
 
 func prepareText(sql string) (string, error) {
@@ -78,10 +85,12 @@ func prepareText(sql string) (string, error) {
 			open--
 		case ':', 'a', 'A':
 			groups := token.FindStringSubmatch(found)
-			if groups[2] == "" {
-				return groups[1]
+			cast := groups[1]
+			if groups[2] != "" {
+				cast += "('" + groups[2] + "')"
 			}
-			return groups[1] + "('" + groups[2] + "')"
+			// What follows keeps its place.
+			return cast + strings.Repeat(" ", len(found)-len(cast))
 		}
 		return found
 	})
@@ -103,17 +112,11 @@ func depth(n Node) int {
 	return deepest + 1
 }
 
-var startsQuery = regexp.MustCompile(`(?is)^[\s(]*(select|with|from|pivot|unpivot)\b.*\bpivot\b|^[\s(]*pivot\b`)
-
-func parseFault(sql string, reply Node) error {
+func parseFault(sql string, marks insertions, reply Node) error {
 	message := reply.Text("error_message")
 	switch {
 	case strings.Contains(message, "depth") || strings.Contains(message, "memory exhausted"):
 		return tooDeep()
-	case reply.Text("error_type") != "parser" && startsQuery.MatchString(sql) &&
-		!strings.Contains(strings.TrimRight(sql, "; \t\n"), ";"):
-		return fault.New(fault.InvalidArgument, "PIVOT needs its values listed.").
-			WithHint("Write ON column IN ('a', 'b'), or use sum(x) FILTER (WHERE ...).")
 	case reply.Text("error_type") != "parser":
 		return notReadOnly()
 	}
@@ -121,15 +124,15 @@ func parseFault(sql string, reply Node) error {
 		return fault.New(fault.InvalidArgument, "(...).* cannot be parsed.").
 			WithHint("Name the field, as in (ST_Dump(geom)).geom, or write FROM t, ST_Dump(t.geom) d.")
 	}
-	if at, err := strconv.Atoi(reply.Text("position")); err == nil && at <= len(sql) {
+	at, err := strconv.Atoi(reply.Text("position"))
+	at = marks.original(at)
+	if err == nil && at <= len(sql) {
 		message += fmt.Sprintf(", in: %s", strings.ToValidUTF8(sql[max(0, at-40):min(len(sql), at+30)], ""))
 	}
+	const hint = `The dialect is DuckDB's, with PostGIS's functions. Put paths, versions and odd column names in ` +
+		`double quotes, as in FROM "city.gdb/roads" or "sites@2", and text in single quotes.`
 	return fault.New(fault.InvalidArgument, "The SQL cannot be parsed: %.400s", message).
-		WithHint("%s",
-			Advice(
-				sql,
-				`The dialect is DuckDB's, with PostGIS's functions. Put paths, versions and odd column names in double quotes, as in FROM "city.gdb/roads" or "sites@2", and text in single quotes.`,
-			))
+		WithHint("%s", adviceNear(sql, at, hint))
 }
 
 func notReadOnly() error {
@@ -149,14 +152,4 @@ func Print(db *duckdb.DB, query Node) (string, error) {
 		return "", err
 	}
 	return rows[0][0].(string), nil
-}
-
-var inQuotes = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-
-// Advice puts before a hint that the SQL has the punctuation of a Chinese keyboard, which the parser takes for letters.
-func Advice(sql, hint string) string {
-	if strings.ContainsAny(inQuotes.ReplaceAllString(sql, ""), "（），‘’“”；＝＞＜") {
-		return "Write brackets, commas and quotes half-width（请改用半角的括号、逗号和引号）. " + hint
-	}
-	return hint
 }
