@@ -60,12 +60,19 @@ type Event struct {
 	Share     float64         `json:"share,omitempty" jsonschema:"progress: from 0 to 1."`
 	Result    json.RawMessage `json:"result,omitempty" jsonschema:"tool_result: the tool's reply, with its notes or its error."`
 
-	Code note.Code `json:"code,omitempty" jsonschema:"notice."`
+	Code   note.Code `json:"code,omitempty" jsonschema:"notice."`
+	SQL    string    `json:"sql,omitempty" jsonschema:"notice: the corrected query, in a note that another Alidade sent."`
+	Figure *float64  `json:"figure,omitempty" jsonschema:"notice: that query's answer."`
 
 	Status  Status       `json:"status,omitempty" jsonschema:"end: done, failed or cancelled."`
 	Error   *fault.Error `json:"error,omitempty" jsonschema:"end: why it is not done."`
 	Usage   llm.Usage    `json:"usage,omitzero" jsonschema:"end: the tokens of the whole turn."`
 	Changes []string     `json:"changes,omitempty" jsonschema:"end: what the turn changed. The prompt undo, with this turn as undo_turn, takes all of it back."`
+}
+
+// Note gives the note that a notice holds.
+func (e Event) Note() note.Note {
+	return note.Note{Code: e.Code, Message: e.Text, SQL: e.SQL, Figure: e.Figure}
 }
 
 // Earlier is a message from a history that the client holds.

@@ -191,9 +191,20 @@ func (t *turn) answer(ctx context.Context) (answer string, err error) {
 
 // notice tells the user something about the turn itself, once.
 func (t *turn) notice(code note.Code, format string, args ...any) {
+	t.pass(note.Note{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// pass sends a note as a notice, once.
+func (t *turn) pass(n note.Note) {
 	known := len(t.noticed)
-	t.noticed.Add(code, format, args...)
+	t.noticed.Merge(n)
 	if len(t.noticed) > known {
-		t.emit(Event{Kind: Notice, Code: code, Text: t.scrub.Clean(t.noticed[known].Message)})
+		t.emit(Event{
+			Kind:   Notice,
+			Code:   n.Code,
+			Text:   t.scrub.Clean(n.Message),
+			SQL:    t.scrub.Clean(n.SQL),
+			Figure: n.Figure,
+		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/project/job"
 	"github.com/alidade-gis/alidade/internal/tools/dispatch"
+	"github.com/alidade-gis/alidade/internal/tools/reply"
 )
 
 // relay hands the turn to an outside platform, which is sent the question and nothing from the project.
@@ -47,8 +48,9 @@ func (t *turn) relay(ctx context.Context) (string, error) {
 		t.conversation.Session = application + outcome.Session
 	}
 	answer := words.end()
-	for _, n := range outcome.Notes[:min(len(outcome.Notes), 30)] {
-		t.notice(note.Code(notInName.ReplaceAllString(string(n.Code), "")), "%.1000s", n.Message)
+	for _, n := range reply.FitNotes(outcome.Notes[:min(len(outcome.Notes), 30)]) {
+		n.Code = note.Code(notInName.ReplaceAllString(string(n.Code), ""))
+		t.pass(n)
 	}
 	return answer, err
 }

@@ -31,8 +31,12 @@ func TestAnUpstreamRunCountsOnlyWhenItIsComplete(t *testing.T) {
 		fails(fault.Unreachable, "DataInspectionFailed")
 	d.try("Key.", step{Status: 401, Body: `{"code":"InvalidApiKey"}`}).fails(fault.Forbidden, "key")
 	turn = d.ask("Whole.", step{Status: 200, Body: `{"output":
-		{"text":"9999.","finish_reason":"stop","notes":[{"code":"unchecked_figures","message":"Made up."}]}}`})
+		{"text":"9999.","finish_reason":"stop","notes":[{"code":"unchecked_figures","message":"Made up."},
+		{"code":"overlap","message":"Twice.","sql":"SELECT 5","figure":5}]}}`})
 	holds(t, turn.notice("unchecked_figures"), "Made up.")
+	if first := turn.of(assistant.Notice)[0]; first.SQL != "SELECT 5" || first.Figure == nil || *first.Figure != 5 {
+		t.Errorf("the first notice is %+v", first)
+	}
 }
 
 func TestAPlatformsTraceIsAskedForWhenSwitchedOn(t *testing.T) {

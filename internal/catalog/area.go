@@ -96,9 +96,10 @@ func (c *Call) IsOwn(ref *Ref) bool {
 	return err == nil && d.Area == c.area.Scope()
 }
 
-// RedactNotes gives a dataset's notes without the words that may quote its rows.
+// RedactNotes gives a dataset's notes without the words, queries and figures that may tell of its rows.
 func RedactNotes(notes note.List) (kept note.List) {
 	for _, n := range notes {
+		n.SQL, n.Figure = "", nil
 		switch n.Code {
 		case note.CRSAssumed, note.EncodingGuessed, note.FieldsRenamed, note.CurvesLinearised, note.AreaLimited,
 			note.Sampled:

@@ -75,3 +75,6 @@ func (c *Call) noteRead(name string, ref *Ref) error {
 	}
 	return c.scope.Read(name, ref)
 }
+
+// InWorkflow reports whether the call is that of a workflow's step.
+func (c *Call) InWorkflow() bool { return c.scope.Consumer != nil }

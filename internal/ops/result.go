@@ -135,9 +135,6 @@ func (d *Dataset) store(r *Run, name string) (*save.Result, *Size, error) {
 
 // Step is the run's entry in the history, with the notes so far.
 func (r *Run) Step() history.Step {
-	// A warning matters more than the method, and a long list of notes is cut from its end.
-	rank := map[note.Code]int{note.Measure: 2, note.CRSTransformed: 1, note.EncodingGuessed: 1}
-	slices.SortStableFunc(r.Notes, func(a, b note.Note) int { return rank[a.Code] - rank[b.Code] })
 	step := r.Call.Step
 	step.Notes = r.Notes
 	return step

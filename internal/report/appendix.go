@@ -28,6 +28,15 @@ func (c *composer) where(t *trace) docx.Run {
 	return docx.Run{Text: cmp.Or(strings.Join(t.sections, "; "), c.say("Text", "正文"))}
 }
 
+// withTraps is a trace's data, and under it in bold what was wrong with its query.
+func (c *composer) withTraps(data string, t *trace) []docx.Run {
+	runs := docx.Plain(data)
+	if traps := c.trapsOf(t); traps != "" {
+		runs = append(runs, docx.Run{Text: traps, Bold: true})
+	}
+	return runs
+}
+
 // traceTable has a row for each reference.
 func (c *composer) traceTable() (docx.Table, error) {
 	table := docx.Table{
@@ -48,8 +57,11 @@ func (c *composer) traceTable() (docx.Table, error) {
 		} else if t.values != nil {
 			where = append(where, docx.Run{Text: "\n" + strings.Join(t.values, "\n")})
 		}
-		table.Rows = append(table.Rows,
-			docx.Row{Cells: [][]docx.Run{where, docx.Plain(t.source), docx.Plain(data)}, Bookmark: t.bookmark()})
+		table.Rows = append(table.Rows, docx.Row{
+			Cells:       [][]docx.Run{where, docx.Plain(c.sourceOf(t)), c.withTraps(data, t)},
+			Bookmark:    t.bookmark(),
+			Highlighted: c.trapsOf(t) != "",
+		})
 	}
 	return table, nil
 }
@@ -70,9 +82,19 @@ func (c *composer) shortTraceTable() (docx.Table, error) {
 			data = t.source + "\n" + data
 		}
 		data = cmp.Or(data, c.say("Given values", "给定值"))
-		at := slices.IndexFunc(table.Rows, func(row docx.Row) bool { return row.Cells[1][0].Text == data })
+		at := slices.IndexFunc(table.Rows, func(row docx.Row) bool {
+			return !row.Highlighted && row.Cells[1][0].Text == data
+		})
 		where := c.where(t)
-		if at < 0 {
+		if c.trapsOf(t) != "" {
+			// A figure with a trap has a row of its own, which says how it reads in the text.
+			shown := []docx.Run{where}
+			if t.values != nil {
+				shown = append(shown, docx.Run{Text: "\n" + strings.Join(t.values, "\n")})
+			}
+			table.Rows = append(table.Rows,
+				docx.Row{Cells: [][]docx.Run{shown, c.withTraps(data, t)}, Highlighted: true})
+		} else if at < 0 {
 			table.Rows = append(table.Rows, docx.Row{Cells: [][]docx.Run{{where}, docx.Plain(data)}})
 		} else if places := &table.Rows[at].Cells[0]; !slices.Contains(*places, where) {
 			*places = append(*places, docx.Run{Text: c.say("; ", "；")}, where)

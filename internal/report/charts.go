@@ -38,7 +38,7 @@ func checkChart(kind chart.Kind, found *result) error {
 }
 
 func (c *composer) chart(r *reference, caption docx.Caption) error {
-	found, _, err := c.run(r)
+	found, t, err := c.run(r)
 	if err != nil {
 		return err
 	}
@@ -61,6 +61,9 @@ func (c *composer) chart(r *reference, caption docx.Caption) error {
 		}
 		data.Series = append(data.Series, series)
 		all = append(all, found.column(at)...)
+	}
+	if data.Kind == chart.Pie {
+		c.checkTotal(t, found.columns[1])
 	}
 	data.Format = formatFor("", all).inExcel().Pattern()
 	data.Workbook, err = chartWorkbook(data, found.columns[0])

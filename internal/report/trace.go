@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -67,7 +66,7 @@ func (c *composer) newTrace(r *reference, inputs []*catalog.Ref, notes note.List
 			c.inputs = append(c.inputs, ref)
 		}
 	}
-	c.Maps.Notes.Merge(notes...)
+	c.tell(t, notes)
 	return t
 }
 
@@ -94,32 +93,6 @@ func (c *composer) displayPath(label string) string {
 		}
 	}
 	return redact.URL(label)
-}
-
-// cautions are the notes that a reader of the figures should know of.
-var cautions = map[note.Code][2]string{
-	note.CRSAssumed:      {"a CRS was assumed", "坐标系为推定"},
-	note.CRSSuspect:      {"a CRS looks wrong", "坐标系可能有误"},
-	note.DatumUnknown:    {"a datum shift is unknown", "缺少基准转换参数"},
-	note.DegreesSuspect:  {"degrees may have been taken for metres", "可能误用了度作单位"},
-	note.InvalidGeometry: {"invalid geometry was repaired", "已修复无效几何"},
-	note.JoinFanout:      {"a join repeated rows", "连接造成重复计数"},
-	note.Overlap:         {"features overlap", "要素存在重叠"},
-	note.Unmatched:       {"some rows found no match", "存在未匹配的记录"},
-	note.Undivided:       {"amounts were not divided", "数量未按面积分摊"},
-	note.ValuesUnread:    {"some values could not be read", "部分值未能读取"},
-	note.AreaLimited:     {"it covers only a part of the area", "仅含授权范围内的数据"},
-	note.Disconnected:    {"the network is not connected", "路网不连通"},
-	note.Sampled:         {"it is a sample", "仅为样本"},
-}
-
-func (c *composer) cautionsOf(notes note.List) (words []string) {
-	for _, code := range slices.Sorted(maps.Keys(cautions)) {
-		if notes.Has(code) {
-			words = append(words, c.say(cautions[code][0], cautions[code][1]))
-		}
-	}
-	return words
 }
 
 // origin is a dataset or a file that the document rests on, directly or through others.
@@ -187,8 +160,9 @@ func (c *composer) describeOrigin(steps []*history.Step) origin {
 	for _, step := range steps {
 		// An operation that gives several rows for one means to. Adding those up is what would get a note.
 		notes = append(notes, slices.DeleteFunc(step.Notes, func(n note.Note) bool {
-			return n.Code == note.JoinFanout && step.Tool == "run_operation"
+			return n.Code == note.JoinFanout && step.Tool == "run_operation" && !n.IsCorrection()
 		})...)
+		c.tellOfOrigin(step)
 		made = append(made, step.Output)
 		if c.Maps.Catalog.Stale(step.ID) != "" {
 			c.Maps.Notes.Add(note.SourceChanged, "%s is stale: %s. Make it again, and then the document.",
@@ -224,14 +198,30 @@ func (c *composer) describeOrigin(steps []*history.Step) origin {
 	if words != nil {
 		how += c.say(" Note: "+strings.Join(words, "; ")+".", "注："+strings.Join(words, "；")+"。")
 	}
+	for _, line := range c.warningsOf(notes, "") {
+		how += "\n" + line
+	}
 	// A workflow that is written in English may report in Chinese.
 	if step.Reason != "" && (step.Origin.Workflow == "" || !c.chinese || hasChinese(step.Reason)) {
 		how += c.say("\nReason: ", "\n理由：") + step.Reason
 	}
 	if len(steps) == 1 && step.Tool == "run_sql" && c.showsSQL() {
 		how += c.say("\nQuery: ", "\n查询：") + withValues(step.SQL, step.Origin.Values)
+		how += c.correctedQueries(notes, step.Origin.Values)
 	}
 	return origin{name: strings.Join(made, "\n"), how: redact.Text(how)}
+}
+
+// tellOfOrigin warns that a dataset was saved from a query with a trap, which a query on it can no longer show.
+// A run tells of its own steps.
+func (c *composer) tellOfOrigin(step *history.Step) {
+	if step.Origin.Workflow != "" && c.Maps.Catalog.InWorkflow() {
+		return
+	}
+	for _, n := range corrections(step.Notes) {
+		n.Message = fmt.Sprintf("%s was made with this warning: %s", step.Output, n.Message)
+		c.Maps.Notes.Merge(n)
+	}
 }
 
 // staleWarning is for the top of the document, once its origins are known.
@@ -260,4 +250,17 @@ func (c *composer) datasetsOf(t *trace) (string, error) {
 		names = append(names, "("+strings.Join(words, "; ")+")")
 	}
 	return strings.Join(names, "\n"), nil
+}
+
+// sourceOf is a trace's query or source, with any corrected query under it.
+func (c *composer) sourceOf(t *trace) string {
+	return t.source + c.correctedQueries(t.notes, c.Maps.Catalog.Parameters())
+}
+
+// trapsOf has a line, after a line break, for each trap that a trace's query fell into.
+func (c *composer) trapsOf(t *trace) (text string) {
+	for _, line := range c.warningsOf(t.notes, t.format) {
+		text += "\n" + line
+	}
+	return text
 }

@@ -158,13 +158,13 @@ func (c *composer) sources(sheets []*reference, names []string) (layer.Output, e
 		}
 		var query any
 		if c.showsSQL() {
-			query = t.source
+			query = c.sourceOf(t)
 		}
 		name := fmt.Sprintf(c.say("The figure on line %d", "第 %d 行的数值"), t.line)
 		if at := slices.Index(sheets, t.reference); at >= 0 {
 			name = names[at]
 		}
-		rows = append(rows, layer.Row{Values: []any{name, query, data, nil}})
+		rows = append(rows, layer.Row{Values: []any{name, query, data + c.trapsOf(t), nil}})
 	}
 	origins, err := c.origins()
 	for _, o := range origins {

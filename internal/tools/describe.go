@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/catalog/save"
@@ -112,10 +113,26 @@ var describeData = inWorker(Tool{
 	if out.Profile, err = profile.Fields(w.Catalog, d, in.Fields); err != nil {
 		return nil, err
 	}
+	out.noteUndividedSums(d)
 	sample, err := w.firstRows(d, 0, sampleRows)
 	out.addFields(d.Columns, min(in.Offset, len(d.Columns)), sample.Rows)
 	return out, err
 })
+
+// noteUndividedSums warns where the profile has added up what a query would be warned not to.
+func (out *describeDataOut) noteUndividedSums(d *query.Dataset) {
+	var names []string
+	for _, p := range out.Profile {
+		isUndivided := func(c query.Column) bool { return c.Undivided && c.Name == p.Field }
+		if p.Sum != nil && slices.ContainsFunc(d.Columns, isUndivided) {
+			names = append(names, p.Field)
+		}
+	}
+	if len(names) > 0 {
+		out.Notes.Add(note.Undivided, "The sum of %s is no total: the rows have the amounts of whole features "+
+			"that were cut or repeated. Share them out with apportion, or measure the pieces.", fault.List(names, 12))
+	}
+}
 
 // count has the database describe a table that is too large to read for that. checked says that it also counted what is
 // invalid.

@@ -59,5 +59,5 @@ var writeDocument = onMaps(Tool{
 	if err != nil {
 		return nil, err
 	}
-	return &writeDocumentOut{*written, reply.FitNotes(s.Notes)}, nil
+	return &writeDocumentOut{*written, reply.FitNotes(s.Notes.Brief())}, nil
 })

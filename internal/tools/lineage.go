@@ -45,7 +45,7 @@ type step struct {
 	Caller    string            `json:"caller"`
 	Time      string            `json:"time"`
 	NoteCodes []note.Code       `json:"note_codes,omitempty"`
-	Notes     note.List         `json:"notes,omitempty"`
+	Notes     note.List         `json:"notes,omitempty" jsonschema:"Those with a corrected query or figure; with detail, all."`
 	Libraries map[string]string `json:"libraries,omitempty"`
 }
 
@@ -87,6 +87,9 @@ var lineage = inWorker(Tool{
 	for i, recorded := range l.Steps[min(in.Offset, len(l.Steps)):] {
 		s, sentence := showStep(recorded, in.Detail, changed), " "+tell(recorded)
 		s.Archived = !current[recorded.ID]
+		if i == 0 && reply.Size(s)+reply.Size(sentence)-len(s.SQL) > room {
+			s.Notes = reply.FitNotesWithSQL(s.Notes, 0)
+		}
 		for longest := len(s.SQL) / 2; i == 0 && reply.Size(s)+reply.Size(sentence) > room &&
 			longest > 0; longest /= 2 {
 			s.SQL = reply.Clip(s.SQL, longest)
@@ -181,12 +184,16 @@ func tell(s *history.Step) string {
 	if s.Reason != "" {
 		sentence += ": " + reply.Clip(strings.TrimRight(s.Reason, ".。"), 150)
 	}
-	for _, doubt := range []note.Code{
-		note.CRSAssumed, note.CRSSuspect, note.DatumUnknown, note.DegreesSuspect, note.JoinFanout, note.Overlap,
-		note.Unmatched, note.ValuesUnread,
-	} {
-		if s.Notes.Has(doubt) {
-			sentence += fmt.Sprintf(", with the warning %s", doubt)
+	var told note.List
+	for _, n := range s.Notes.Ranked() {
+		// An assumed CRS is the one part of the method that can put a result in the wrong place.
+		if told.Has(n.Code) || n.IsMethod() && n.Code != note.CRSAssumed {
+			continue
+		}
+		told.Merge(n)
+		sentence += fmt.Sprintf(", with the warning %s", n.Code)
+		if n.Figure != nil {
+			sentence += fmt.Sprintf(" (the corrected figure is %.10g)", *n.Figure)
 		}
 	}
 	return sentence + "."
@@ -236,10 +243,14 @@ func showStep(s *history.Step, detail bool, changed map[history.Input]bool) step
 		return out
 	}
 	out.SQL = reply.Clip(s.SQL, 1200)
-	for i, n := range s.Notes {
-		if !s.Notes[:i].Has(n.Code) {
+	for _, n := range s.Notes.Ranked() {
+		if !slices.Contains(out.NoteCodes, n.Code) {
 			out.NoteCodes = append(out.NoteCodes, n.Code)
 		}
+		if n.IsCorrection() {
+			out.Notes.Merge(n)
+		}
 	}
+	out.Notes = reply.FitNotes(out.Notes)
 	return out
 }

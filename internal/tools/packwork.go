@@ -190,6 +190,10 @@ func packAnswer(statement *query.Statement, limit int, notes note.List) (*pack.A
 	answer := &pack.Answer{Notes: notes}
 	p, err := reply.ReadPage(statement, 0, limit)
 	answer.Notes.Merge(statement.Close()...)
+	// A pack's SQL is its operator's, and its caller can neither see it nor run any.
+	for i := range answer.Notes {
+		answer.Notes[i].SQL = ""
+	}
 	c := reply.Cells{MaxLength: 300}
 	for _, values := range p.Rows {
 		var record duckdb.Record

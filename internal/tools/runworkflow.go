@@ -54,7 +54,7 @@ var runWorkflow = inRunner(Tool{
 	Fetches:   true,
 	Description: "Run a workflow, or a script. Only steps whose inputs changed are recomputed, " +
 		"so a failed run resumes. Everything is published together if all checks pass, and one undo takes it back.",
-}, func(_ *Work, r *runner.Runner, in runWorkflowIn) (*runWorkflowOut, error) {
+}, func(w *Work, r *runner.Runner, in runWorkflowIn) (*runWorkflowOut, error) {
 	request := runner.Request{Inputs: in.Inputs, UpTo: in.Step, Force: in.Force || in.Verify, Reason: in.Reason}
 	if in.Parameters != nil && json.Unmarshal(in.Parameters, &request.Parameters) != nil {
 		return nil, fault.New(fault.InvalidArgument, "parameters must be a JSON object.").
@@ -71,7 +71,7 @@ var runWorkflow = inRunner(Tool{
 		if err != nil {
 			return nil, err
 		}
-		return reportRun("", outcome), nil
+		return w.reportRun("", outcome), nil
 	}
 	o, err := r.Open(in.Workflow)
 	if err != nil {
@@ -88,7 +88,7 @@ var runWorkflow = inRunner(Tool{
 	if err != nil {
 		return nil, err
 	}
-	return reportRun(o.Name, outcome), nil
+	return w.reportRun(o.Name, outcome), nil
 })
 
 // verified gives the folder that has a workflow's recorded results, and those.
@@ -109,29 +109,20 @@ func verified(r *runner.Runner, o *runner.Opened) (_ *runner.Opened, proof *work
 	return o, proof, err
 }
 
-func reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
+func (w *Work) reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
 	out := &runWorkflowOut{
 		Workflow:  name,
 		Run:       outcome.Run,
 		Delivered: outcome.Delivered,
 		Verified:  outcome.Verdict,
-		Notes:     outcome.Notes,
+		Notes:     reply.FitNotes(w.notesOfRun(name, outcome)),
 	}
 	for _, record := range outcome.Records {
 		out.Steps = append(out.Steps, stepRun{
 			record.Step, record.State, record.Seconds, record.Outputs, verdicts(record.Checks), orNil(record.Result),
 			record.Log,
 		})
-		for _, n := range record.Notes {
-			if name != "" && !hasMessage(outcome.Records, record, n) {
-				n.Message = fmt.Sprintf("Step %s: %s", record.Step, n.Message)
-			} else if name != "" {
-				continue
-			}
-			out.Notes.Merge(n)
-		}
 	}
-	out.Notes = reply.FitNotes(out.Notes)
 	for i := range out.Steps {
 		if step := &out.Steps[i]; reply.Size(out) > reply.MaxResultBytes-200 && reply.Size(step.Result) > 2000 {
 			step.Result = nil
@@ -145,11 +136,30 @@ func reportRun(name string, outcome *runner.Outcome) *runWorkflowOut {
 	return out
 }
 
-// hasMessage reports whether a step before this one has given the same note.
-func hasMessage(records []*runner.Record, before *runner.Record, n note.Note) bool {
-	return slices.ContainsFunc(records[:slices.Index(records, before)], func(r *runner.Record) bool {
-		return slices.Contains(r.Notes, n)
-	})
+// notesOfRun gives each warning with the first step that had it, and the method of all the steps in one note. A script
+// that is in no workflow has no name, and its notes are those of any call.
+func (w *Work) notesOfRun(name string, outcome *runner.Outcome) note.List {
+	notes := slices.Clone(outcome.Notes)
+	var told note.List
+	for _, record := range outcome.Records {
+		known := len(told)
+		told.Merge(record.Notes...)
+		for _, n := range told[known:] {
+			if name != "" && !n.IsMethod() {
+				n.Step = record.Step
+				n.Message = fmt.Sprintf("Step %s: %s", record.Step, n.Message)
+			}
+			notes.Merge(n)
+		}
+	}
+	if name == "" {
+		return notes
+	}
+	// A corrected query has the URLs of its step, whose keys are for the project's owner.
+	if w.Request.Holder != "" {
+		notes = withoutKeys(notes)
+	}
+	return notes.Brief()
 }
 
 // verdicts are checks without their SQL.

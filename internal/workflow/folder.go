@@ -53,7 +53,7 @@ type ResultFingerprint struct {
 // StepSummary is what a step did, in words for the method page.
 type StepSummary struct {
 	// Found has what each check reported.
-	Found, Makes, Warnings []string
+	Found, Makes, Notes []string
 }
 
 // Files gives the folder of a workflow. The fingerprints and the summaries, which are by step, are nil if it has not

@@ -94,7 +94,7 @@ func (g *Graph) describeStep(n *Node, summary *StepSummary, write func(english, 
 	if summary != nil && summary.Makes != nil {
 		write("- Makes: %s", "- 成果：%s", escapeMarkdown(strings.Join(summary.Makes, g.Say(", ", "、"))))
 	}
-	for _, warning := range cmp.Or(summary, &StepSummary{}).Warnings {
-		write("- Note: %s", "- 注意：%s", escapeMarkdown(warning))
+	for _, message := range cmp.Or(summary, &StepSummary{}).Notes {
+		write("- Note: %s", "- 注意：%s", escapeMarkdown(message))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -149,9 +150,21 @@ func (a *app) printQuery(ctx context.Context, service *dispatch.Service, sql, fo
 }
 
 func (a *app) printNotes(notes note.List) {
-	for _, n := range notes {
-		fmt.Fprintf(a.stderr, "note (%s): %s\n", n.Code, rowtext.Printable(n.Message))
+	for _, n := range notes.Brief() {
+		fmt.Fprintln(a.stderr, noteLines(n))
 	}
+}
+
+// noteLines is a note as a terminal shows it. The corrected query is whole, and ready to copy.
+func noteLines(n note.Note) string {
+	lines := fmt.Sprintf("note (%s): %s", n.Code, rowtext.Printable(n.Message))
+	if n.Figure != nil {
+		lines += "\n  corrected figure: " + strconv.FormatFloat(*n.Figure, 'f', -1, 64)
+	}
+	if n.SQL != "" {
+		lines += "\n  corrected query: " + printableLines(n.SQL, "")
+	}
+	return lines
 }
 
 // decode reads a reply into result, or gives its error.

@@ -106,7 +106,7 @@ func (a *app) review(ctx context.Context, service *dispatch.Service, name, perso
 	for _, item := range m.Review.Items {
 		a.say("Check:   %s", item.Text)
 	}
-	for _, n := range append(m.Notes, shown.Notes...) {
+	for _, n := range append(m.Notes, shown.Notes...).Brief() {
 		if n.Code != note.Review {
 			a.say("Note:    %s", n.Message)
 		}

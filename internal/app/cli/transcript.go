@@ -71,8 +71,9 @@ func (p *printer) print(e assistant.Event) {
 	case assistant.ToolResult:
 		p.printResult(e.Result)
 	case assistant.Notice:
-		p.aside("note (%s): %s", e.Code, e.Text)
+		p.printWarnings(e.Note())
 	case assistant.End:
+		p.printMethod()
 		if len(e.Changes) > 0 {
 			p.aside("changed: %s", strings.Join(e.Changes, "; "))
 		}
@@ -122,12 +123,26 @@ func (p *printer) printResult(body json.RawMessage) {
 	case result.Picture+result.Path != "":
 		p.aside("  %s", result.Picture+result.Path)
 	}
-	// The same assumption comes with every query on a dataset.
+	p.printWarnings(result.Notes...)
+}
+
+// printWarnings gives each once, since the same one comes with every query on a dataset. The method waits for the end
+// of the turn.
+func (p *printer) printWarnings(notes ...note.Note) {
 	known := len(p.noted)
-	p.noted.Merge(result.Notes...)
-	for _, n := range p.noted[known:] {
-		p.aside("  note (%s): %s", n.Code, n.Message)
+	p.noted.Merge(notes...)
+	for _, n := range p.noted[known:].Warnings() {
+		p.aside("%s", noteLines(n))
 	}
+}
+
+func (p *printer) printMethod() {
+	for _, n := range p.noted.Brief() {
+		if n.IsMethod() {
+			p.aside("%s", noteLines(n))
+		}
+	}
+	p.noted = nil
 }
 
 func printTranscript(out io.Writer, t *assistant.Transcript) {

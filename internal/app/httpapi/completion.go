@@ -171,7 +171,7 @@ func (c *completion) take(e assistant.Event) bool {
 			c.gap = "\n\n"
 		}
 	case assistant.Notice:
-		c.notes.Add(e.Code, "%s", e.Text)
+		c.notes.Merge(e.Note())
 	case assistant.ToolCall:
 		c.arguments[e.Call] = string(e.Arguments)
 	case assistant.ToolResult:

@@ -126,6 +126,8 @@ func WebTypes(repository fs.FS) (string, error) {
 		}
 		fmt.Fprintf(&file, "\nexport type %s = %s;\n", t.name, definition)
 	}
+	fmt.Fprintf(&file, "\n/** The codes of the notes that only describe the method. */\n")
+	fmt.Fprintf(&file, "export const methodCodes = %s;\n", job.Encode(note.MethodCodes()))
 	fmt.Fprintf(&file, "\nexport type AgentTools = %s;\n", ts.toolTable(tools.Agents))
 	fmt.Fprintf(&file, "\nexport type ViewTools = %s;\n", ts.toolTable(tools.Views))
 	fmt.Fprintf(&file, "\nexport type MapAppTools = %s;\n", ts.toolTable(tools.MapApp))

@@ -76,6 +76,8 @@ type Note struct {
 	// SQL is the query without the trap that the note is about, and Figure its answer where that is one number.
 	SQL    string   `json:"sql,omitempty"`
 	Figure *float64 `json:"figure,omitempty"`
+	// Step is the workflow's step that it is from, in the notes of a whole run. Names in SQL mean what they do there.
+	Step string `json:"step,omitempty"`
 	// Subject lets code pick out a note without reading its words: the CRS that geometry went to, or a layer's name.
 	// Most notes have none, and it is neither sent nor stored.
 	Subject string `json:"-"`
@@ -91,7 +93,7 @@ func (n Note) About(dataset string) Note {
 	return n
 }
 
-// List holds notes in order, each once.
+// List holds notes in the order in which they were found, each once. As JSON they are ranked.
 type List []Note
 
 // Add appends a note unless the same one is there.
@@ -107,7 +109,9 @@ func (l *List) AddAbout(subject string, code Code, format string, args ...any) {
 // Merge appends the notes that are not there yet.
 func (l *List) Merge(notes ...Note) {
 	for _, n := range notes {
-		isSame := func(known Note) bool { return known.Code == n.Code && known.Message == n.Message }
+		isSame := func(known Note) bool {
+			return known.Code == n.Code && known.Message == n.Message && known.SQL == n.SQL
+		}
 		if !slices.ContainsFunc(*l, isSame) {
 			*l = append(*l, n)
 		}

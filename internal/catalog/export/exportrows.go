@@ -21,12 +21,28 @@ func writeRows(c *catalog.Call, d *query.Dataset, geometry, path, name string, r
 	return err
 }
 
-// Output is a dataset's fields for a writer. notes gets what is lost on the way.
+// Output is a dataset's fields for a workbook's sheet. notes gets what is lost on the way, and what not to add up.
 func Output(c *catalog.Call, d *query.Dataset, name string, notes *note.List) layer.Output {
 	result := &Result{Path: name}
 	out := output(c, d, "", name, result)
 	notes.Merge(result.Notes...)
+	noteUndivided(d, "the sheet "+name, notes)
 	return out
+}
+
+// noteUndivided warns of the fields that must not be added up. In a spreadsheet, no check will see the sum.
+func noteUndivided(d *query.Dataset, place string, notes *note.List) {
+	var names []string
+	for _, column := range d.Columns {
+		if column.Undivided {
+			names = append(names, column.Name)
+		}
+	}
+	if len(names) > 0 {
+		notes.Add(note.Undivided, "Do not add up %s in %s: the rows have the amounts of whole features that were cut "+
+			"or repeated, so a total would be too large. Share them out with apportion first, or measure the pieces.",
+			fault.List(names, 12), place)
+	}
 }
 
 func output(c *catalog.Call, d *query.Dataset, geometry, name string, result *Result) layer.Output {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/xuri/excelize/v2"
 
@@ -122,6 +123,9 @@ func (w *sheetWriter) start(book *excelize.File, sheet string) error {
 	if w.widths, err = w.table.columnWidths(); err != nil {
 		return err
 	}
+	if err := w.commentOnHeader(book, sheet); err != nil {
+		return err
+	}
 	if w.stream, err = book.NewStreamWriter(sheet); err != nil {
 		return err
 	}
@@ -134,6 +138,34 @@ func (w *sheetWriter) start(book *excelize.File, sheet string) error {
 		}
 	}
 	return w.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
+}
+
+// commentOnHeader marks the columns that must not be added up, in the language of the sheet's own names. It comes
+// before the stream starts, which takes the sheet's link to its comments as it is then.
+func (w *sheetWriter) commentOnHeader(book *excelize.File, sheet string) error {
+	names := sheet
+	for _, field := range w.table.Fields {
+		names += field.Name
+	}
+	text := "Do not add up this column. Its values are those of whole features that were cut or repeated, " +
+		"so a total would be too large."
+	if strings.ContainsFunc(names, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		text = "请勿对此列求和。要素已被切分或重复，而此列仍是原要素的整体数值，合计会偏大。"
+	}
+	for i, field := range w.table.Fields {
+		if !field.Undivided {
+			continue
+		}
+		cell, err := excelize.CoordinatesToCellName(i+1, 1)
+		if err != nil {
+			return err
+		}
+		comment := excelize.Comment{Cell: cell, Author: "Alidade", Text: text, Width: 280, Height: 90}
+		if err := book.AddComment(sheet, comment); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *sheetWriter) writeRow(values []any) error {

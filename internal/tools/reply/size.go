@@ -25,33 +25,6 @@ func Clip(text string, characters int) string {
 	return text
 }
 
-// maxNoteBytes keeps notes from crowding out the result.
-const maxNoteBytes = 5000
-
-// FitNotes cuts a list down to size. It drops repeats of a code before it drops a code.
-func FitNotes(notes note.List) note.List {
-	notes = append(note.List(nil), notes...)
-	for i := range notes {
-		notes[i].Message = Clip(notes[i].Message, 900)
-	}
-	dropped := 0
-	for i := len(notes) - 1; i > 0 && Size(notes) > maxNoteBytes; i-- {
-		if notes[:i].Has(notes[i].Code) {
-			notes, dropped = append(notes[:i], notes[i+1:]...), dropped+1
-		}
-	}
-	for longest := 400; Size(notes) > maxNoteBytes && longest > 10; longest /= 2 {
-		for i := range notes {
-			notes[i].Message = Clip(notes[i].Message, longest)
-		}
-	}
-	if dropped > 0 {
-		notes.Add(note.Shortened, "%s of the same kinds did not fit. describe_data gives each dataset's own.",
-			note.Count(dropped, "more note"))
-	}
-	return notes
-}
-
 // Shrink drops the end of a list until the reply fits, and says so.
 func Shrink[T any](out any, list *[]T, notes *note.List, what string) {
 	all := len(*list)

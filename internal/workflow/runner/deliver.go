@@ -32,11 +32,14 @@ func (r *run) datasetPath(n *workflow.Node, ref *catalog.Ref) string {
 		map[layer.Kind]string{layer.Vector: "gpkg", layer.Table: "xlsx", layer.Raster: "tif"}[ref.Kind]))
 }
 
-// isDelivered reports whether a path holds that very version.
-func (r *run) isDelivered(path string, ref *catalog.Ref) bool {
+// delivered gives the export by which a path holds that very version, if it does.
+func (r *run) delivered(path string, ref *catalog.Ref) *history.Step {
 	step := export.RecordedStep(r.catalog, path)
-	return step != nil &&
-		slices.ContainsFunc(step.Inputs, func(in history.Input) bool { return in.Producer == ref.Version.Step })
+	isVersion := func(in history.Input) bool { return in.Producer == ref.Version.Step }
+	if step == nil || !slices.ContainsFunc(step.Inputs, isVersion) {
+		return nil
+	}
+	return step
 }
 
 // deliver stages the deliverables that are not in place already, and lists them all.
@@ -54,7 +57,9 @@ func (r *run) deliver() (paths []string, err error) {
 			}
 			path := r.datasetPath(n, ref)
 			paths = append(paths, path)
-			if r.isDelivered(path, ref) {
+			if earlier := r.delivered(path, ref); earlier != nil {
+				// What was doubtful in the file still is.
+				record.Notes.Merge(earlier.Notes...)
 				continue
 			}
 			r.catalog.History.Label(history.Held, history.Origin{Workflow: r.graph.Name, Step: n.Name, Run: r.id})

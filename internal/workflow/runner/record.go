@@ -171,10 +171,8 @@ func (r *Record) Summary() *workflow.StepSummary {
 		}
 	}
 	a.Makes = append(a.Makes, r.Files...)
-	for _, n := range r.Notes {
-		if n.Code != note.Measure && n.Code != note.CRSTransformed {
-			a.Warnings = append(a.Warnings, n.Message)
-		}
+	for _, n := range r.Notes.Brief() {
+		a.Notes = append(a.Notes, n.Message)
 	}
 	return a
 }

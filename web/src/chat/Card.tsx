@@ -2,8 +2,9 @@ import { Check, CircleAlert, Download, Map as MapIcon, Table2 } from "lucide-pre
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Scroller } from "../ui/controls";
-import { Busy, Failure, isWarning, Notes } from "../ui/feedback";
+import { Busy, Failure } from "../ui/feedback";
 import { Grid } from "../ui/Grid";
+import { isMethod, isWarning, Notes } from "../ui/Notes";
 import { rowCount, t } from "../ui/preferences";
 import { toolName } from "../ui/toolNames";
 import type { Call, Result } from "./events";
@@ -92,7 +93,7 @@ function Inside({ call, withPictures }: { call: Call; withPictures: boolean }): 
           <pre>{JSON.stringify(others, null, 1).slice(2, -2)}</pre>
         </Scroller>
       )}
-      <Notes notes={notes?.filter((note) => !isWarning(note))} />
+      <Notes notes={notes?.filter((note) => !isWarning(note) && !isMethod(note))} />
     </div>
   );
 }

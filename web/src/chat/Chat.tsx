@@ -3,8 +3,9 @@ import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Note } from "../shared/api.gen";
 import { Button, Select } from "../ui/controls";
-import { Busy, Empty, Failure, isWarning, Notes, Pending } from "../ui/feedback";
+import { Busy, Empty, Failure, Pending } from "../ui/feedback";
 import { useAction, useLoad } from "../ui/hooks";
+import { isMethod, isWarning, Notes } from "../ui/Notes";
 import { moment, t } from "../ui/preferences";
 import { Card, type Links } from "./Card";
 import { Chips } from "./Chips";
@@ -137,7 +138,10 @@ function Welcome({ ready, openSettings, ask }: { ready: boolean; openSettings?: 
 function Exchange({ turn, links, undo }: { turn: Turn; links?: Links; undo?: () => unknown }): VNode {
   const said = new Set<string>();
   const unsaid = (notes: Note[] = []): Note[] =>
-    notes.filter((note) => isWarning(note) && !said.has(note.message) && said.add(note.message));
+    notes.filter((note) => isWarning(note) && !said.has(note.message + note.sql) && said.add(note.message + note.sql));
+  const method = turn.items
+    .flatMap((item) => (item.kind === "call" ? (item.result?.notes ?? []) : item.kind === "notice" ? [item.note] : []))
+    .filter(isMethod);
   const changes = turn.end?.changes?.length ?? 0;
   return (
     <article class="turn">
@@ -146,11 +150,12 @@ function Exchange({ turn, links, undo }: { turn: Turn; links?: Links; undo?: () 
       {turn.items.map((item, i) => (
         <Fragment key={i}>
           {item.kind === "words" && <Markdown text={item.text} />}
-          {item.kind === "notice" && <Notes notes={[item.note]} />}
+          {item.kind === "notice" && !isMethod(item.note) && <Notes notes={[item.note]} />}
           {item.kind === "call" && <Card call={item} ended={turn.end !== undefined} links={links} />}
-          {item.kind === "call" && <Notes notes={unsaid(item.result?.notes)} />}
+          {item.kind === "call" && <Notes notes={unsaid(item.result?.notes)} origin={item.result} />}
         </Fragment>
       ))}
+      <Notes notes={method} />
       <Failure problem={turn.end?.error} />
       {undo && changes > 0 && (
         <div class="row">

@@ -11,6 +11,7 @@ export type Result = Partial<
   Pick<ResultOf<"add_layer">, "map" | "layer" | "notes"> &
     Pick<ResultOf<"run_sql">, "dataset" | "columns" | "row_count"> &
     Pick<ResultOf<"run_operation">, "preview"> &
+    Pick<ResultOf<"run_workflow">, "workflow" | "run"> &
     Pick<ResultOf<"show_map">, "picture"> &
     Pick<ResultOf<"export_data">, "path"> & { rows: ResultOf<"run_sql" | "export_data">["rows"]; error: Fault }
 >;
@@ -54,7 +55,8 @@ function add(turn: Turn, event: ChatEvent): void {
   if (event.type === "tool_call") turn.items.push({ kind: "call", event });
   if (event.type === "progress" && call) call.progress = event;
   if (event.type === "tool_result" && call) call.result = event.result;
-  if (event.type === "notice") turn.items.push({ kind: "notice", note: { code: event.code ?? "", message: text } });
+  if (event.type === "notice")
+    turn.items.push({ kind: "notice", note: { code: event.code ?? "", message: text, sql: event.sql, figure: event.figure } });
   if (event.type === "end") turn.end = event;
 }
 

@@ -13,6 +13,9 @@ export type Fault = {
 export type Note = {
   code: string;
   message: string;
+  sql?: string;
+  figure?: number;
+  step?: string;
 };
 
 export type Role = "admin" | "editor" | "reviewer" | "viewer";
@@ -515,6 +518,10 @@ export type ChatEvent = {
   result?: Record<string, unknown>;
   /** notice. */
   code?: string;
+  /** notice: the corrected query, in a note that another Alidade sent. */
+  sql?: string;
+  /** notice: that query's answer. */
+  figure?: number;
   /** end: done, failed or cancelled. */
   status?: string;
   /** end: why it is not done. */
@@ -667,6 +674,9 @@ export type SourceTrial = {
     fatal?: boolean;
   }[];
 };
+
+/** The codes of the notes that only describe the method. */
+export const methodCodes = ["measure","crs_transformed","crs_assumed","encoding_guessed","curves_linearised","ran_on_source"];
 
 export type AgentTools = {
   status: {
@@ -991,6 +1001,7 @@ export type AgentTools = {
         caller: string;
         time: string;
         note_codes?: string[];
+        /** Those with a corrected query or figure; with detail, all. */
         notes?: Note[];
         libraries?: Record<string, string>;
       }[];

@@ -1,6 +1,6 @@
-import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
+import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
-import type { Fault, Note } from "../shared/api.gen";
+import type { Fault } from "../shared/api.gen";
 import { Button } from "./controls";
 import type { Loaded } from "./hooks";
 import { t } from "./preferences";
@@ -28,6 +28,9 @@ const headings: Record<string, [string, string]> = {
   on_boundary: ["On a boundary", "有要素位于边界上"],
   unmatched: ["Unmatched rows", "存在未匹配的记录"],
   undivided: ["Amounts not divided", "数量未按面积分摊"],
+  centroid_outside: ["Centroid outside its polygon", "质心落在面外"],
+  unit_suspect: ["Unit converted twice?", "单位换算可能有误"],
+  unchecked: ["Not fully checked", "未能完整检查"],
   slivers: ["Slivers", "存在碎片"],
   area_differs: ["Areas differ", "面积不一致"],
   words_only: ["Ranked by words", "仅按字词排序"],
@@ -39,7 +42,7 @@ const headings: Record<string, [string, string]> = {
   empty: ["Empty result", "结果为空"],
   area_limited: ["Limited to your area", "仅限授权范围"],
   resampled: ["Resampled", "已重采样"],
-  nodata: ["Cells without data", "无数据的像元"],
+  nodata: ["Missing data", "存在缺失数据"],
   unit_assumed: ["Unit assumed", "单位为假定值"],
   speed_assumed: ["Speeds assumed", "速度为假定值"],
   snapped: ["Away from the network", "不在路网上"],
@@ -76,42 +79,8 @@ const headings: Record<string, [string, string]> = {
   internal: ["Something went wrong", "内部错误"],
 };
 
-/** For the notes that can change an answer, what they mean to one who does not read the English. */
-const gists: Record<string, string> = {
-  crs_assumed: "数据未注明坐标系。若来自高德、腾讯或百度，位置会偏差约 500 米，应按 GCJ-02 或 BD-09 重新导入。",
-  crs_suspect: "坐标值与所注坐标系不符，位置和量算结果可能有误。",
-  crs_missing: "指定坐标系之后才能量算或叠加。",
-  encoding_guessed: "若文字显示为乱码，请指定编码后重新导入。",
-  invalid_geometry: "面积和叠加结果可能受影响，可用“检查几何”查看。",
-  join_fanout: "同一条记录出现了多次，直接求和会偏大。",
-  overlap: "重叠部分可能被重复计算。",
-  unmatched: "这些记录没有对应项，合计可能偏小。",
-  undivided: "属性值仍是原要素的值，直接求和可能有误。",
-  source_changed: "此结果生成之后来源已变化，应重新生成。",
-};
-
-function heading(code: string): string {
+export function heading(code: string): string {
   return t(...(headings[code] ?? [code, code]));
-}
-
-export function isWarning(note: Note): boolean {
-  return !["measure", "crs_transformed", "shortened", "compacted"].includes(note.code);
-}
-
-export function Notes({ notes = [] }: { notes?: Note[] }): VNode {
-  return (
-    <>
-      {notes.map((note) => (
-        <div key={note.message} class={`notice ${isWarning(note) ? "warning" : ""}`}>
-          {isWarning(note) ? <TriangleAlert size={14} aria-hidden="true" /> : <Info size={14} aria-hidden="true" />}
-          <p>
-            <b>{heading(note.code)}</b> {t("", gists[note.code] ?? "")}
-            {note.message}
-          </p>
-        </div>
-      ))}
-    </>
-  );
 }
 
 export function Failure({ problem, retry }: { problem?: Fault; retry?: () => void }): VNode | null {

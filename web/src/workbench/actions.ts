@@ -1,5 +1,5 @@
 import type { Layer, Note } from "../shared/api.gen";
-import { isWarning } from "../ui/feedback";
+import { isGuess, isWarning } from "../ui/Notes";
 import { t } from "../ui/preferences";
 import { Problem, problemOf } from "../ui/request";
 import { callerName, changeName } from "../ui/toolNames";
@@ -16,7 +16,8 @@ export function openDrawer(about: { layer?: string; dataset?: string }, tab: sta
 }
 
 export function warn(notes: Note[] = []): void {
-  if (notes.some(isWarning)) state.toast({ notes: notes.filter(isWarning) });
+  const worthALook = notes.filter((note) => isWarning(note) || isGuess(note));
+  if (worthALook.length > 0) state.toast({ notes: worthALook });
 }
 
 /** Edits go one after another, so that they land in the order in which they were made. */

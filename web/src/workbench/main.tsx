@@ -13,9 +13,11 @@ import { render, type VNode } from "preact";
 import type { Session } from "../shared/api.gen";
 import { Pending } from "../ui/feedback";
 import { useLoad } from "../ui/hooks";
+import { RunCorrection } from "../ui/Notes";
 import { type Problem, problemOf, request } from "../ui/request";
 import { belongTo } from "../ui/storage";
 import { App } from "./App";
+import { runCorrection } from "./drawer/correction";
 import { connect, follow } from "./live";
 import { SignIn, type Visit } from "./SignIn";
 import { choices, holder } from "./state";
@@ -54,4 +56,9 @@ function Entry(): VNode {
 // A link pasted into an open tab changes only the fragment.
 addEventListener("hashchange", () => location.reload());
 follow();
-render(<Entry />, document.body);
+render(
+  <RunCorrection.Provider value={runCorrection}>
+    <Entry />
+  </RunCorrection.Provider>,
+  document.body,
+);

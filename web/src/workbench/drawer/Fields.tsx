@@ -1,9 +1,10 @@
 import { Fragment, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Scroller } from "../../ui/controls";
-import { Notes, Pending } from "../../ui/feedback";
+import { Pending } from "../../ui/feedback";
 import { cellText } from "../../ui/Grid";
 import { useLoad } from "../../ui/hooks";
+import { Notes } from "../../ui/Notes";
 import { amount, rowCount, t } from "../../ui/preferences";
 import { call } from "../api";
 import * as state from "../state";

@@ -2,9 +2,10 @@ import { Table2, Workflow } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Scroller } from "../../ui/controls";
-import { isWarning, Notes, Pending } from "../../ui/feedback";
+import { Pending } from "../../ui/feedback";
 import { cellText } from "../../ui/Grid";
 import { useLoad } from "../../ui/hooks";
+import { isWarning, Notes } from "../../ui/Notes";
 import { moment, rowCount, t } from "../../ui/preferences";
 import { callerName, toolName } from "../../ui/toolNames";
 import { openDrawer } from "../actions";
@@ -114,7 +115,7 @@ function Detail({ node }: { node: Version }): VNode {
       />
       <CheckResults checks={checks} />
       {!step && <p class="faint">{t("An original, which Alidade never writes to.", "原始数据，Alidade 绝不会改写。")}</p>}
-      <Notes notes={node.changed ? [{ code: "source_changed", message: changed }] : step?.notes} />
+      <Notes notes={node.changed ? [{ code: "source_changed", message: changed }] : step?.notes} origin={{ names: step?.names, values }} />
     </>
   );
 }

@@ -1,10 +1,12 @@
+import type { EditorView } from "@codemirror/view";
 import { signal } from "@preact/signals";
-import { Play, SquareTerminal } from "lucide-preact";
+import { ArrowLeft, Play, SquareTerminal } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Scroller } from "../../ui/controls";
-import { Busy, Empty, Failure, Notes } from "../../ui/feedback";
+import { Busy, Empty, Failure } from "../../ui/feedback";
 import { Grid } from "../../ui/Grid";
+import { Notes } from "../../ui/Notes";
 import { remembered, t } from "../../ui/preferences";
 import { type Problem, problemOf } from "../../ui/request";
 import { call, type Result } from "../api";
@@ -16,8 +18,15 @@ import { Pager } from "./Pager";
 type Answer = Result<"run_sql">;
 
 const text = remembered("sql", "");
-/** offsets has the start of each page so far, since pages differ in length. */
-const outcome = signal<{ sql?: string; offsets: number[]; answer?: Answer; problem?: Problem; running?: AbortController }>({ offsets: [] });
+interface Outcome {
+  sql?: string;
+  /** The start of each page so far, since pages differ in length. */
+  offsets: number[];
+  answer?: Answer;
+  problem?: Problem;
+  running?: AbortController;
+}
+const outcome = signal<Outcome>({ offsets: [] });
 
 async function run(sql: string, offsets = [0]): Promise<void> {
   if (!sql.trim()) return;
@@ -31,15 +40,43 @@ async function run(sql: string, offsets = [0]): Promise<void> {
   if (outcome.value.running === running) outcome.value = { sql, offsets, ...result };
 }
 
+/** What each corrected query took the place of, and the view in which it was offered. */
+const replaced = signal<{ text: string; outcome: Outcome; page: state.Page; drawer?: state.DrawerTab; pane: typeof state.pane.value }[]>(
+  [],
+);
+
+/** Shows a query in the editor and runs it. Back restores what was there. */
+export function tryQuery(sql: string): Promise<void> {
+  const before = { text: text.value, outcome: { ...outcome.value, running: undefined } };
+  replaced.value = [...replaced.value, { ...before, page: state.page.value, drawer: state.drawer.value, pane: state.pane.value }];
+  text.value = sql;
+  [state.drawer.value, state.page.value, state.pane.value] = ["sql", "map", "map"];
+  return run(sql);
+}
+
+function goBack(): void {
+  const before = replaced.value.at(-1);
+  if (!before) return;
+  outcome.value.running?.abort();
+  replaced.value = replaced.value.slice(0, -1);
+  [text.value, outcome.value] = [before.text, before.outcome];
+  [state.drawer.value, state.page.value, state.pane.value] = [before.drawer, before.page, before.pane];
+}
+
 export function Query(): VNode {
   const parent = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView | null>(null);
   useLayoutEffect(() => {
     const keep = (typed: string): void => {
       text.value = typed;
     };
-    const editor = parent.current && createEditor(parent.current, text.value, keep, () => run(text.value));
-    return () => editor?.destroy();
+    editor.current = parent.current && createEditor(parent.current, text.value, keep, () => run(text.value));
+    return () => editor.current?.destroy();
   }, []);
+  useLayoutEffect(() => {
+    const shown = editor.current?.state.doc;
+    if (shown && shown.toString() !== text.value) editor.current?.dispatch({ changes: { from: 0, to: shown.length, insert: text.value } });
+  }, [text.value]);
   const { sql = "", offsets, answer, problem, running } = outcome.value;
   return (
     <div class="split">
@@ -56,6 +93,11 @@ export function Query(): VNode {
           <Button disabled={!text.value.trim()} onClick={() => state.openDialog(<SaveQuery sql={text.value} name="" />)}>
             {t("Save as…", "另存为…")}
           </Button>
+          {replaced.value.length > 0 && (
+            <Button icon={ArrowLeft} title={t("To where you were before the corrected query", "回到运行更正后的查询之前")} onClick={goBack}>
+              {t("Back", "返回")}
+            </Button>
+          )}
           <span class="grow" />
           {answer && (
             <Pager

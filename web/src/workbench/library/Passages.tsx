@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { Item } from "../../shared/api.gen";
-import { Busy, Failure, isWarning, Notes } from "../../ui/feedback";
+import { Busy, Failure } from "../../ui/feedback";
 import { useLoad, useSettled } from "../../ui/hooks";
+import { isWarning, Notes } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
 import { call } from "../api";
 import * as state from "../state";

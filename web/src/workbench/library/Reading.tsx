@@ -1,8 +1,8 @@
 import { Fragment, type VNode } from "preact";
 import { Markdown } from "../../chat/Markdown";
 import type { Excerpt } from "../../shared/api.gen";
-import { Notes } from "../../ui/feedback";
 import { Grid } from "../../ui/Grid";
+import { Notes } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
 import type { Passage } from "./model";
 import { placeOf } from "./Passages";

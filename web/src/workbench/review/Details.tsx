@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Legend, MapDocument, ReviewState, Scene } from "../../shared/api.gen";
 import { Button, Check, Form, Section, Select, Text } from "../../ui/controls";
-import { Notes } from "../../ui/feedback";
+import { Notes } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
 import { editLayer, editMap } from "../actions";
 import { hexOf } from "../panels/Classes";

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Check, Dialog, Form, Select, Text } from "../../ui/controls";
-import { Failure, Notes } from "../../ui/feedback";
+import { Failure } from "../../ui/feedback";
 import { useAction } from "../../ui/hooks";
+import { Notes } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
 import { call, type Result } from "../api";
 import { Facts } from "../drawer/Fields";

@@ -1,8 +1,9 @@
 import { Play } from "lucide-preact";
 import type { VNode } from "preact";
 import type { WorkflowInput, WorkflowParameter } from "../../shared/api.gen";
-import { Button, Check, type Choice, Form, Select, Text } from "../../ui/controls";
+import { Button, Check, type Choice, Form, Scroller, Select, Text } from "../../ui/controls";
 import { Busy, Failure } from "../../ui/feedback";
+import { isWarning, Notes } from "../../ui/Notes";
 import { amount, t } from "../../ui/preferences";
 import { Facts } from "../drawer/Fields";
 import * as state from "../state";
@@ -113,6 +114,11 @@ export function RunBar({ flow }: { flow: Workflow }): VNode {
   return (
     <div class="stack padded run-bar">
       {!isShownAbove && <Failure problem={problem} />}
+      {side.value === "run" && outcome?.notes?.some(isWarning) && (
+        <Scroller label={t("Warnings of the run", "本次运行的警告")} kind="stack remarks">
+          <Notes notes={outcome.notes.filter(isWarning)} origin={outcome} />
+        </Scroller>
+      )}
       <div class="row">
         {running ? (
           <Button onClick={() => running.abort()}>{t("Cancel", "取消")}</Button>

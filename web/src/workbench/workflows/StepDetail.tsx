@@ -2,10 +2,12 @@ import { Map as MapIcon, MousePointerClick, Pencil, Play, Plus, Table2, Trash2 }
 import type { ComponentChildren, VNode } from "preact";
 import type { StepOutput } from "../../shared/api.gen";
 import { Button } from "../../ui/controls";
-import { Empty, Failure, isWarning, Notes } from "../../ui/feedback";
+import { Empty, Failure } from "../../ui/feedback";
+import { isWarning, Notes } from "../../ui/Notes";
 import { amount, rowCount, t } from "../../ui/preferences";
 import { Problem } from "../../ui/request";
 import { addToMap, openDrawer, openMap, undo } from "../actions";
+import { namesIn } from "../drawer/correction";
 import { Facts } from "../drawer/Fields";
 import { wordFor } from "../panels/operationWords";
 import * as state from "../state";
@@ -76,7 +78,7 @@ function StepDetail({ flow, step, editable }: { flow: Workflow; step: Step; edit
           <CheckResults checks={checks} />
         </Part>
       )}
-      <Notes notes={record?.notes?.filter(isWarning)} />
+      <Notes notes={record?.notes?.filter(isWarning)} origin={{ names: namesIn(record), values: flow.used?.parameters }} />
       {record?.log && (
         <Part title={t("Log", "日志")}>
           <pre>{record.log.join("\n")}</pre>

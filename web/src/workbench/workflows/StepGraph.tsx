@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { isWarning } from "../../ui/feedback";
+import { isWarning } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
 import { Graph, type GraphNode } from "../graph/Graph";
 import { sameName, stepOf } from "./connections";
