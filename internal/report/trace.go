@@ -220,6 +220,7 @@ func (c *composer) tellOfOrigin(step *history.Step) {
 	}
 	for _, n := range corrections(step.Notes) {
 		n.Message = fmt.Sprintf("%s was made with this warning: %s", step.Output, n.Message)
+		n.SQL = redact.Text(n.SQL)
 		c.Maps.Notes.Merge(n)
 	}
 }

@@ -55,8 +55,8 @@ export function isGuess(note: Note): boolean {
   return note.code === "crs_assumed" || note.code === "encoding_guessed";
 }
 
-/** The server has put the warnings first. Whatever only describes the method is drawn as one note. */
-export function Notes({ notes = [], origin }: { notes?: Note[]; origin?: Origin }): VNode {
+/** The server has put the warnings first. Whatever only describes the method is one line that opens, or starts open. */
+export function Notes({ notes = [], origin, open }: { notes?: Note[]; origin?: Origin; open?: boolean }): VNode {
   return (
     <>
       {notes
@@ -64,7 +64,7 @@ export function Notes({ notes = [], origin }: { notes?: Note[]; origin?: Origin 
         .map((note) => (
           <Notice key={note.message + note.sql} note={note} origin={origin} />
         ))}
-      <Method notes={notes.filter(isMethod)} />
+      <Method notes={notes.filter(isMethod)} open={open} />
     </>
   );
 }
@@ -111,14 +111,14 @@ function Correction({ note, origin }: { note: Note; origin?: Origin }): VNode {
   );
 }
 
-function Method({ notes }: { notes: Note[] }): VNode | null {
-  if (notes.length < 2) return notes[0] ? <Notice note={notes[0]} /> : null;
+function Method({ notes, open }: { notes: Note[]; open?: boolean }): VNode | null {
+  if (notes.length === 0) return null;
   const codes = methodCodes.filter((code) => notes.some((note) => note.code === code));
   const messagesOf = (code: string): string[] => [...new Set(notes.filter((note) => note.code === code).map((note) => note.message))];
   return (
     <div class="notice">
       <Info size={14} aria-hidden="true" />
-      <details>
+      <details open={open}>
         <summary>{codes.map(heading).join(" · ")}</summary>
         {codes.map((code) => (
           <p key={code}>

@@ -144,7 +144,7 @@ function Toasts(): VNode {
         <div key={i} class="toast">
           <div class="grow stack">
             {toast.text && <p>{toast.text}</p>}
-            <Notes notes={toast.notes} />
+            <Notes notes={toast.notes} open />
             <Failure problem={toast.problem} />
           </div>
           {toast.action && <Button onClick={() => [state.dismiss(toast), toast.action?.run()]}>{toast.action.text}</Button>}

@@ -39,7 +39,7 @@ export function Overview({ of }: { of: Description }): VNode {
           [t("Versions", "版本数"), of.versions],
         ]}
       />
-      <Notes notes={of.notes} />
+      <Notes notes={of.notes} open />
     </>
   );
 }

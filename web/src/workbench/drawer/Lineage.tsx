@@ -67,6 +67,7 @@ function Detail({ node }: { node: Version }): VNode {
     "The file is different now, or gone. What was made from it may be out of date.",
     "该文件已改变或不存在，由它生成的成果可能已过时。",
   );
+  const notes = node.changed ? [{ code: "source_changed", message: changed }] : (step?.notes ?? []);
   return (
     <>
       <div class="heading">
@@ -86,6 +87,7 @@ function Detail({ node }: { node: Version }): VNode {
           />
         )}
       </div>
+      <Notes notes={notes.filter(isWarning)} origin={{ names: step?.names, values }} />
       {step?.sql && <pre>{step.sql}</pre>}
       {step?.params && <pre>{step.params.markdown ?? JSON.stringify(step.params.params ?? step.params, null, 1).slice(2, -2)}</pre>}
       <Facts
@@ -115,7 +117,7 @@ function Detail({ node }: { node: Version }): VNode {
       />
       <CheckResults checks={checks} />
       {!step && <p class="faint">{t("An original, which Alidade never writes to.", "原始数据，Alidade 绝不会改写。")}</p>}
-      <Notes notes={node.changed ? [{ code: "source_changed", message: changed }] : step?.notes} origin={{ names: step?.names, values }} />
+      <Notes notes={notes.filter((note) => !isWarning(note))} />
     </>
   );
 }

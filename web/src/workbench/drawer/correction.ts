@@ -30,7 +30,9 @@ export function namesIn(record: StepRecord = {}): Record<string, string> {
 const token = /'(?:[^']|'')*'|"(?:[^"]|"")*"|--.*|\/\*[\s\S]*?\*\/|\$?[\p{L}\p{N}_]+/gu;
 
 function literal(value: unknown): string {
-  return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : `(${value})`;
+  if (typeof value === "string") return `'${value.replaceAll("'", "''")}'`;
+  // After a minus, another would start a comment.
+  return Number(value) < 0 ? `(${value})` : String(value);
 }
 
 /** A step's query as it must be written outside the step, to read the same versions with the same parameters. */
