@@ -54,8 +54,11 @@ func (s *Shape) Boundary() (geom.Geometry, error) {
 }
 
 // Triangles is the Delaunay triangulation of the vertices, which keep their Z.
-func (s *Shape) Triangles() (geom.Geometry, error) {
-	return s.ctx.take(C.GEOSDelaunayTriangulation_r(s.ctx.handle, s.ptr, 0, 0))
+func (s *Shape) Triangles() (geom.Geometry, error) { return s.Delaunay(0, false) }
+
+// Delaunay is Triangles in which vertices within tolerance count as one, and which may give only the edges.
+func (s *Shape) Delaunay(tolerance float64, onlyEdges bool) (geom.Geometry, error) {
+	return s.ctx.take(C.GEOSDelaunayTriangulation_r(s.ctx.handle, s.ptr, C.double(tolerance), flag(onlyEdges)))
 }
 
 // ConvexHull is the smallest convex geometry around the shape.

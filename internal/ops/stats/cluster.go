@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/ops"
 )
 
@@ -30,53 +29,30 @@ func clusterPoints(r *ops.Run, p *clusterPointsParams) (ops.Output, error) {
 	if _, err := p.Input.RequireCRS(); err != nil {
 		return nil, err
 	}
-	used, err := r.Materialize("SELECT __row AS n, geom FROM %s WHERE NOT ST_IsEmpty(geom)", p.Input)
+	labelled, err := r.Materialize(`
+		SELECT __row AS n, ST_ClusterDBSCAN(geom, %s, %d) OVER (ORDER BY __row) + 1 AS cluster
+		FROM %s
+		WHERE NOT ST_IsEmpty(geom)`,
+		ops.Double(p.Distance), p.MinPoints, p.Input)
 	if err != nil {
 		return nil, err
 	}
-	neighbours, err := readNeighbours(r, used, pairsWithin(used, p.Distance))
+	err = r.ForEach("SELECT count(DISTINCT cluster), count(*) - count(cluster) FROM "+labelled.String(),
+		func(row []any) error {
+			r.Values["clusters"] = int(row[0].(int64))
+			r.Values["noise"] = int(row[1].(int64))
+			return nil
+		})
 	if err != nil {
 		return nil, err
 	}
-	labels, sizes := dbscan(neighbours, p.MinPoints)
-	rows := make([]layer.Row, len(labels))
-	noise := 0
-	for i, label := range labels {
-		if label == 0 {
-			rows[i].Values = []any{nil, nil}
-			noise++
-		} else {
-			rows[i].Values = []any{label, sizes[label-1]}
-		}
-	}
-	r.Values["clusters"] = len(sizes)
-	r.Values["noise"] = noise
-	return addFields(r, p.Input, used, ops.DeclareFields("cluster BIGINT", "cluster_size BIGINT"), rows)
-}
-
-// dbscan labels each point with its cluster, from 1, or with 0 for noise. It also gives the clusters' sizes, in order.
-func dbscan(neighbours [][]int32, minPoints int) (labels, sizes []int64) {
-	isCore := func(i int32) bool { return len(neighbours[i])+1 >= minPoints }
-	labels = make([]int64, len(neighbours))
-	for start := range int32(len(neighbours)) {
-		if labels[start] != 0 || !isCore(start) {
-			continue
-		}
-		label := int64(len(sizes) + 1)
-		labels[start] = label
-		members := []int32{start}
-		for at := 0; at < len(members); at++ {
-			if !isCore(members[at]) {
-				continue
-			}
-			for _, other := range neighbours[members[at]] {
-				if labels[other] == 0 {
-					labels[other] = label
-					members = append(members, other)
-				}
-			}
-		}
-		sizes = append(sizes, int64(len(members)))
-	}
-	return labels, sizes
+	fields := ops.DeclareFields("cluster BIGINT", "cluster_size BIGINT")
+	return r.Materialize(`
+		SELECT %s
+		FROM %s a
+		LEFT JOIN (
+			SELECT n, cluster, count(*) OVER (PARTITION BY cluster) AS cluster_size FROM %s WHERE cluster IS NOT NULL
+		) t ON t.n = a.__row
+		ORDER BY a.__row`,
+		r.SelectList(p.Input.SelectAll("a"), ops.ComputedFrom("t", fields)), p.Input, labelled)
 }

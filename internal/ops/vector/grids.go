@@ -5,28 +5,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/geo/tessellation"
 	"github.com/alidade-gis/alidade/internal/ops"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
 
-const maxCells = 2_000_000
-
-func checkCellCount(count float64, hint string) error {
-	if count > maxCells {
-		return fault.New(fault.Limit, "That would be about %.0f cells, and the limit is %d.", count, maxCells).
-			WithHint("%s", hint)
-	}
-	return nil
-}
-
-// tessellation is the cells of a grid.
-type tessellation struct {
+// cellGrid is the cells of a grid.
+type cellGrid struct {
 	// cells has the columns cell and geom.
 	cells *ops.Dataset
 	// cellOfPoint is SQL for the one cell that a point in geom counts in.
@@ -36,7 +26,7 @@ type tessellation struct {
 }
 
 // summarise counts the input in each cell. A line or a polygon counts in every cell that it reaches into.
-func (t tessellation) summarise(
+func (t cellGrid) summarise(
 	r *ops.Run, input *ops.Dataset, asked ops.Statistics, keepEmpty bool,
 ) (*ops.Dataset, error) {
 	members := fmt.Sprintf("SELECT *, %s AS __cell FROM %s", t.cellOfPoint, input)
@@ -134,7 +124,7 @@ func h3Grid(r *ops.Run, p *h3GridParams) (ops.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	grid := tessellation{cells: cells, cellOfPoint: cellOfPoint, labels: ops.Computed("h3", "c.cell")}
+	grid := cellGrid{cells: cells, cellOfPoint: cellOfPoint, labels: ops.Computed("h3", "c.cell")}
 	return grid.summarise(r, input, p.Statistics, p.KeepEmpty)
 }
 
@@ -149,7 +139,7 @@ func h3CellsAround(r *ops.Run, from string, resolution int) (string, error) {
 		return "", err
 	}
 	hexagonArea := 2.6 * edge * edge
-	if err := checkCellCount(covered/hexagonArea, "Use a lower resolution, or a smaller area."); err != nil {
+	if err := tessellation.CheckCount(covered/hexagonArea, "Use a lower resolution, or a smaller area."); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("SELECT h3_polygon_to_cells(geom, %d) AS cell FROM (%s)", resolution, reach), nil
@@ -207,7 +197,7 @@ func squareGrid(r *ops.Run, p *squareGridParams) (ops.Output, error) {
 	count := (east - west) * (north - south)
 	if p.KeepEmpty || !input.HasOnly(ops.Points) || count > 1e18 {
 		hint := "Use cells larger than " + ops.FormatNumber(p.Size) + ` m, such as "1 km", or a smaller area.`
-		if err := checkCellCount(count, hint); err != nil {
+		if err := tessellation.CheckCount(count, hint); err != nil {
 			return nil, err
 		}
 		wanted = fmt.Sprintf("SELECT range AS cell FROM range(%d)", int64(count))
@@ -225,7 +215,7 @@ func squareGrid(r *ops.Run, p *squareGridParams) (ops.Output, error) {
 		return nil, err
 	}
 	labels := slices.Concat(ops.Computed("grid_x", "c.i + 1"), ops.Computed("grid_y", "c.j + 1"))
-	grid := tessellation{cells: cells, cellOfPoint: cellOfPoint, labels: labels}
+	grid := cellGrid{cells: cells, cellOfPoint: cellOfPoint, labels: labels}
 	return grid.summarise(r, input, p.Statistics, p.KeepEmpty)
 }
 
@@ -271,27 +261,19 @@ func crsForSquares(r *ops.Run, d *ops.Dataset, own *crs.CRS) (*crs.CRS, error) {
 	if err != nil {
 		return nil, err
 	}
-	lon, lat, reach := crs.WGS84().Ellipsoid.Middle(outline)
-	code := 32601 + int(math.Mod(lon+540, 360)/6)
-	if lat < 0 {
-		code += 100
-	}
-	utm, err := crs.FromSRID(code)
-	if err != nil {
+	system, isTrue, err := tessellation.Plane(outline)
+	switch {
+	case err != nil:
 		return nil, err
+	case isTrue:
+		r.Note(note.CRSTransformed, "Squares are not true in %s, so the cells are in %s.", own, system)
+	default:
+		r.Note(note.CRSTransformed,
+			"No grid is true over all of %s, so the cells are in an equal-area projection. Their areas are right, "+
+				"and not all are square on the ground.",
+			d.Name)
 	}
-	if moved, err := crs.WGS84().Transform(outline, utm); err == nil && reach < 2e6 && utm.TrueOver(moved.Bounds()) {
-		r.Note(note.CRSTransformed, "Squares are not true in %s, so the cells are in %s.", own, utm)
-		return utm, nil
-	}
-	r.Note(note.CRSTransformed,
-		"No grid is true over all of %s, so the cells are in an equal-area projection. Their areas are right, "+
-			"and not all are square on the ground.",
-		d.Name)
-	if reach > 7e6 {
-		return crs.FromSRID(6933)
-	}
-	return crs.Parse(fmt.Sprintf("+proj=laea +lon_0=%.0f +lat_0=%.0f +datum=WGS84", lon, lat))
+	return system, nil
 }
 
 // outlineInWGS84 gives vertices that show where a dataset lies.

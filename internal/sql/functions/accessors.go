@@ -52,6 +52,8 @@ var accessors = []Function{
 		func(c *call) (any, error) {
 			return c.testInOnePiece(func(g geom.Geometry) (bool, error) { return isClosed(g), nil })
 		}),
+	orientationTest("ST_IsPolygonCW", "Whether every shell runs clockwise, and every hole anticlockwise.", true),
+	orientationTest("ST_IsPolygonCCW", "Whether every shell runs anticlockwise, and every hole clockwise.", false),
 	property("ST_NPoints", "integer", "The number of vertices.", func(g geom.Geometry) any { return g.NumPoints() }),
 	property("ST_NRings", "integer", "The number of rings, shells included.", func(g geom.Geometry) any {
 		rings := 0
@@ -120,6 +122,7 @@ var accessors = []Function{
 	}),
 	dumper("ST_Dump", "A row for each point, line and polygon, with the columns path and geom.",
 		func(g geom.Geometry, path []any, emit emitter) { emit(g, path) }),
+	dumper("ST_DumpSegments", "A row for each edge of its lines and rings.", dumpSegments),
 	dumper("ST_DumpRings", "A row for each ring, as a polygon. A shell's path ends in 0.", dumpRings),
 	dumper("ST_DumpPoints", "A row for each vertex.", dumpPoints),
 }

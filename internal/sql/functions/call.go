@@ -18,11 +18,12 @@ import (
 // call is one row's arguments. A row with a NULL argument gives NULL without a call.
 type call struct {
 	*spatial.Evaluator
-	joins *join.Registry
-	name  string
-	types []duckdb.Type
-	in    duckdb.Chunk
-	row   int
+	joins   *join.Registry
+	session *spatial.Session
+	name    string
+	types   []duckdb.Type
+	in      duckdb.Chunk
+	row     int
 	// seesNulls asks for a call even so, with nil for a NULL geometry.
 	seesNulls bool
 	decoders  []spatial.Decoder
@@ -154,18 +155,21 @@ func (c *call) float(i int) float64  { return *duckdb.At[float64](&c.in.Vectors[
 func (c *call) int(i int) int        { return int(*duckdb.At[int64](&c.in.Vectors[i], c.row)) }
 func (c *call) bytes(i int) []byte   { return c.in.Vectors[i].Bytes(c.row) }
 func (c *call) text(i int) string    { return string(c.bytes(i)) }
-func (c *call) flag(i int) bool      { return c.has(i) && *duckdb.At[bool](&c.in.Vectors[i], c.row) }
+func (c *call) flag(i int) bool      { return c.given(i) && *duckdb.At[bool](&c.in.Vectors[i], c.row) }
 func (c *call) shape() geom.Geometry { return c.g[0].Geometry }
 
+// given is has for a form that sees NULLs, where one stands for the default.
+func (c *call) given(i int) bool { return c.has(i) && !c.in.Vectors[i].IsNull(c.row) }
+
 func (c *call) intOr(i, otherwise int) int {
-	if c.has(i) {
+	if c.given(i) {
 		return c.int(i)
 	}
 	return otherwise
 }
 
 func (c *call) floatOr(i int, otherwise float64) float64 {
-	if c.has(i) {
+	if c.given(i) {
 		return c.float(i)
 	}
 	return otherwise

@@ -33,6 +33,9 @@ var constructors = []Function{
 			}
 			return spatial.Rectangle(box, v.Frame), nil
 		}),
+	define("ST_TileEnvelope", "zoom integer, x integer, y integer, bounds? geometry, margin? double -> geometry",
+		"The square of an XYZ tile, in Web Mercator or in other bounds. margin is a share of its width.", tileEnvelope).
+		byDefault("bounds", mercatorWorld),
 	define("ST_MakeLine", "a geometry, b geometry -> geometry",
 		"A line through points or lines. As an aggregate, give it an ORDER BY.",
 		func(c *call) (any, error) { return c.makeLine(c.g) }).

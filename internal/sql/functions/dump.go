@@ -44,3 +44,14 @@ func dumpPoints(g geom.Geometry, path []any, emit emitter) {
 		emit(g.PointAt(i), step(path, i+1))
 	}
 }
+
+func dumpSegments(g geom.Geometry, path []any, emit emitter) {
+	for i, ring := range g.Parts {
+		dumpSegments(ring, step(path, i+1), emit)
+	}
+	stride := g.Layout.Stride()
+	for i := 1; i < g.Len(); i++ {
+		segment := geom.Geometry{Kind: geom.LineString, Layout: g.Layout, Coords: g.Coords[(i-1)*stride : (i+1)*stride]}
+		emit(segment, step(path, i))
+	}
+}

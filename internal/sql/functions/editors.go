@@ -117,6 +117,62 @@ var editors = []Function{
 				both[1].WithLayout(line.Layout).Coords...)
 			return spatial.New(line, frame), nil
 		}),
+	define("ST_SetPoint", "line geometry, position integer, point geometry -> geometry",
+		"Replaces the vertex at a position that counts from 0, or back from -1.", func(c *call) (any, error) {
+			if err := cmp.Or(c.need(0, geom.LineString), c.need(2, geom.Point)); err != nil || c.g[2].IsEmpty() {
+				return nil, err
+			}
+			both, frame, err := c.Unify([]*spatial.Value{c.g[0], c.g[2]})
+			if err != nil {
+				return nil, err
+			}
+			line, at := both[0], c.int(1)
+			if at < 0 {
+				at += line.Len()
+			}
+			if at < 0 || at >= line.Len() {
+				return nil, c.noVertex()
+			}
+			line.Coords = slices.Clone(line.Coords)
+			copy(line.Vertex(at), both[1].WithLayout(line.Layout).Coords)
+			return spatial.New(line, frame), nil
+		}),
+	define("ST_RemovePoint", "line geometry, position integer -> geometry",
+		"Drops the vertex at a position that counts from 0.", func(c *call) (any, error) {
+			if err := c.need(0, geom.LineString); err != nil {
+				return nil, err
+			}
+			line, at, stride := c.shape(), c.int(1), c.shape().Layout.Stride()
+			if at < 0 || at >= line.Len() {
+				return nil, c.noVertex()
+			}
+			if line.Len() < 3 {
+				return nil, c.invalid("would leave a line of one vertex").WithHint("Filter on ST_NPoints(geom) > 2.")
+			}
+			line.Coords = slices.Concat(line.Coords[:at*stride], line.Coords[(at+1)*stride:])
+			return c.like(line)
+		}),
+}
+
+func (c *call) noVertex() error {
+	return c.invalid("was given position %d in a line of %d vertices", c.int(1), c.shape().Len()).
+		WithHint("The first is 0, and the last ST_NPoints(line) - 1.")
+}
+
+// orientationTest declares a function that asks whether all shells turn one way and all holes the other.
+func orientationTest(name, doc string, clockwise bool) Function {
+	return define(name, "geom geometry -> boolean", doc, func(c *call) (any, error) {
+		g, _ := c.g[0].WithoutJumps()
+		for _, polygon := range g.Only(geom.Polygon).Parts {
+			for i, ring := range polygon.Parts {
+				isShell, area := i == 0, ring.SignedArea()
+				if area == 0 || (area < 0) != (isShell == clockwise) {
+					return false, nil
+				}
+			}
+		}
+		return true, nil
+	})
 }
 
 func editor(names, doc string, edit func(geom.Geometry) geom.Geometry) Function {

@@ -43,14 +43,19 @@ var encodings = []Function{
 	define("ST_AsEWKB", "geom geometry -> blob", "WKB with its SRID.", func(c *call) (any, error) {
 		return c.shape().EWKB(c.g[0].CRS.SRID()), nil
 	}),
-	define("ST_AsGeoJSON", "geom geometry, digits? integer -> text",
-		"A GeoJSON geometry, with a crs member unless it is WGS 84.", func(c *call) (any, error) {
-			text := c.shape().AppendGeoJSON(nil, c.intOr(1, 9))
-			if system := c.g[0].CRS; system.SRID() != 0 && system != crs.WGS84() {
-				text = fmt.Appendf(text[:len(text)-1], `,"crs":{"type":"name","properties":{"name":%q}}}`, system.Code)
-			}
-			return string(text), nil
-		}),
+	define("ST_AsGeoJSON", "geom geometry, digits? integer, options? integer -> text",
+		"A GeoJSON geometry. options adds up 1 for a bbox, 2 for a short crs member, 4 for a long one, "+
+			"and 8, the default, for a short one unless it is WGS 84.", asGeoJSON).byDefault("digits", "9"),
+	define("ST_AsEncodedPolyline", "geom geometry, digits? integer -> text",
+		"A line or multipoint as an encoded polyline in WGS 84, with 5 digits by default.", asPolyline),
+	define("ST_LineFromEncodedPolyline", "polyline text, digits? integer -> geometry",
+		"Reads an encoded polyline, as WGS 84.", fromPolyline),
+	fromGeohash("ST_GeomFromGeoHash ST_Box2dFromGeoHash",
+		"The cell of a geohash, or of its first characters, in WGS 84.",
+		geom.Box.Polygon),
+	fromGeohash("ST_PointFromGeoHash", "The centre of that cell.", func(cell geom.Box) geom.Geometry {
+		return geom.NewPoint(cell.Centre())
+	}),
 	define("ST_GeoHash", "geom geometry, length? integer -> text",
 		"The geohash of its box's centre in WGS 84; without a length, the longest that holds all of it.", geohash),
 }

@@ -43,6 +43,8 @@ var (
 		"a_name = 'line m' AND b_name = 'nested collection'",
 		"PostGIS's cached line misses the point 3 3, which lies on it",
 	}
+	lostMeasures   = exception{"ST_Zmflag(a) = 1", "PostGIS gives the vertices that smoothing adds an M of 0"}
+	oneVertex      = forShape("ten centimetre line", "PostGIS reads a very short polyline as a line of one vertex")
 	sharedWithEdge = exception{
 		"ST_Dimension(ST_Intersection(sound(a), ST_Boundary(sound(b)))) = 1 OR ST_Dimension(a) = 1 AND " +
 			"ST_Dimension(ST_Intersection(sound(a), sound(b))) = 1", "PostGIS cannot split a line along itself",

@@ -24,10 +24,14 @@ type Function struct {
 	Aggregate bool
 	// Join is set for a test that an index can speed up.
 	Join *join.Condition
+	// Window says that it is called with OVER, and sees all the rows of a partition.
+	Window bool
+
+	defaults map[string]string
 }
 
 // Form is one overload. Its signature reads like "geom geometry, digits? integer -> text", where ? marks optional
-// parameters, a result "setof T" makes rows, and "dump" and "circle" are structs.
+// parameters, a result "setof T" makes rows, and "dump", "cell" and "circle" are structs.
 type Form struct {
 	Signature string
 	run       func(*call) (any, error)
@@ -49,7 +53,7 @@ func Sections() []Section {
 		{"Constructors", constructors}, {"Text and binary", encodings}, {"CRS", frames}, {"Accessors", accessors},
 		{"Predicates", predicates}, {"Measures", measures}, {"Overlay and aggregates", overlays},
 		{"Processing", processing},
-		{"Editing", editors}, {"Linear referencing", linear}, {"H3", hexagons},
+		{"Editing", editors}, {"Linear referencing", linear}, {"Clusters and grids", clusters}, {"H3", hexagons},
 	}
 }
 
@@ -110,6 +114,26 @@ func (f Function) gathering() Function {
 	return f
 }
 
+func (f Function) overWindow() Function {
+	f.Window = true
+	return f
+}
+
+// gatheringForm is the form that takes the rows of a group as a list.
+func (f *Function) gatheringForm() Form {
+	return f.Forms[slices.IndexFunc(f.Forms, func(form Form) bool { return form.Params()[0].Type == "geometry[]" })]
+}
+
+// GathersWith reports whether a call with that many arguments can be an aggregate.
+func (f *Function) GathersWith(count int) bool {
+	return f.Aggregate && count > 0 && count <= len(f.gatheringForm().Params())
+}
+
+// MakesColumns reports whether the function gives rows that have several columns.
+func (f *Function) MakesColumns() bool {
+	return f.MakesRows() && sqlType(f.Forms[0].Result()).Members[0].Type.IsStruct()
+}
+
 // Internal is the function's name inside DuckDB.
 func (f *Function) Internal() string { return Prefix + strings.ToLower(f.Name) }
 
@@ -120,11 +144,16 @@ func (f *Function) MakesRows() bool { return strings.HasPrefix(f.Forms[0].Result
 func (f *Function) Usage() []string {
 	var usage []string
 	if f.Aggregate {
-		usage = append(usage, f.Name+"(geom geometry) -> geometry, as an aggregate")
+		params, _, _ := strings.Cut(strings.TrimPrefix(f.gatheringForm().Signature, "geoms geometry[]"), " -> ")
+		usage = append(usage, f.Name+"(geom geometry"+params+") -> geometry, as an aggregate")
+	}
+	over := ""
+	if f.Window {
+		over = " OVER (...)"
 	}
 	for _, form := range f.Forms {
 		params, result, _ := strings.Cut(form.Signature, " -> ")
-		usage = append(usage, f.Name+"("+params+") -> "+result)
+		usage = append(usage, f.Name+"("+params+")"+over+" -> "+result)
 	}
 	return usage
 }
@@ -149,17 +178,6 @@ func (f Form) Params() []Param {
 	return params
 }
 
-// ParamAt finds the position of a named parameter, or -1.
-func (f *Function) ParamAt(name string) int {
-	for _, form := range f.Forms {
-		at := slices.IndexFunc(form.Params(), func(p Param) bool { return strings.EqualFold(p.Name, name) })
-		if at >= 0 {
-			return at
-		}
-	}
-	return -1
-}
-
 func sqlType(name string) duckdb.Type {
 	if element, ok := strings.CutPrefix(name, "setof "); ok {
 		return duckdb.ListOf(sqlType(element))
@@ -176,6 +194,8 @@ func sqlType(name string) duckdb.Type {
 		"blob":     duckdb.Blob,
 		"dump": duckdb.StructOf(duckdb.Column{Name: "path", Type: duckdb.ListOf(duckdb.BigInt)},
 			duckdb.Column{Name: "geom", Type: duckdb.Geometry}),
+		"cell": duckdb.StructOf(duckdb.Column{Name: "geom", Type: duckdb.Geometry},
+			duckdb.Column{Name: "i", Type: duckdb.BigInt}, duckdb.Column{Name: "j", Type: duckdb.BigInt}),
 		"circle": duckdb.StructOf(duckdb.Column{Name: "center", Type: duckdb.Geometry},
 			duckdb.Column{Name: "nearest", Type: duckdb.Geometry}, duckdb.Column{Name: "radius", Type: duckdb.Double}),
 	}[name]
@@ -194,6 +214,9 @@ func Register(db *duckdb.DB, session *spatial.Session, joins *join.Registry) err
 				return err
 			}
 		}
+	}
+	if err := db.RegisterGather(Gather, session.KeepPartition); err != nil {
+		return err
 	}
 	return registerJoins(db, session, joins)
 }
@@ -214,11 +237,15 @@ func (f *Function) overloads(session *spatial.Session, joins *join.Registry) []d
 				SeesNulls: form.seesNulls,
 				Costly:    form.costly,
 			}
+			written := slices.Clone(types)
+			if f.Window {
+				overload.Params = append(overload.Params, duckdb.BigInt)
+			}
 			overload.Run = func(in duckdb.Chunk, out *duckdb.Vector) error {
 				with := func(work func(*call) error) error {
 					return session.Evaluate(func(e *spatial.Evaluator) error {
-						c := newCall(e, f.Name, overload.Params, in)
-						c.seesNulls, c.joins = form.seesNulls, joins
+						c := newCall(e, f.Name, written, in)
+						c.seesNulls, c.joins, c.session = form.seesNulls, joins, session
 						return work(c)
 					})
 				}

@@ -2,8 +2,11 @@ package functions
 
 import (
 	"math"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/geo/crs"
+	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
 
 const (
@@ -11,14 +14,20 @@ const (
 	longestGeohash = 20
 )
 
-func geohash(c *call) (any, error) {
+// onEarthInWGS84 gives the first argument's vertices as longitudes and latitudes.
+func (c *call) onEarthInWGS84() (*spatial.Value, error) {
 	v, err := c.Into(c.g[0], crs.WGS84())
-	if err != nil || v.IsEmpty() {
-		return nil, err
-	}
-	if !crs.IsOnEarth(v.Bounds) {
+	if err == nil && !v.IsEmpty() && !crs.IsOnEarth(v.Bounds) {
 		return nil, c.invalid("needs longitudes within 360 and latitudes within 90").
 			WithHint("x is longitude. ST_FlipCoordinates swaps x and y.")
+	}
+	return v, err
+}
+
+func geohash(c *call) (any, error) {
+	v, err := c.onEarthInWGS84()
+	if err != nil || v.IsEmpty() {
+		return nil, err
 	}
 	box, _ := c.Extent(v)
 	x, y := box.Centre()
@@ -50,4 +59,32 @@ func geohashAt(lon, lat float64, length int) string {
 		hash[i] = geohashDigits[digit]
 	}
 	return string(hash)
+}
+
+// fromGeohash declares a function that makes a geometry of a geohash's cell.
+func fromGeohash(names, doc string, shape func(cell geom.Box) geom.Geometry) Function {
+	return define(names, "geohash text, precision? integer -> geometry", doc, func(c *call) (any, error) {
+		if !c.given(0) {
+			return nil, nil
+		}
+		hash := strings.ToLower(c.text(0))
+		if hash == "" || strings.Trim(hash, geohashDigits) != "" {
+			return nil, c.invalid("was given %.40q, which is not a geohash", c.text(0)).
+				WithHint("A geohash has digits and letters other than a, i, l and o, such as 'wtw3sj'.")
+		}
+		if length := c.intOr(1, -1); length >= 0 {
+			hash = hash[:min(length, len(hash))]
+		}
+		return spatial.New(shape(geohashCell(hash)), spatial.Frame{CRS: crs.WGS84()}), nil
+	}).seeingNulls()
+}
+
+func geohashCell(hash string) geom.Box {
+	ranges := [2][2]float64{{-180, 180}, {-90, 90}}
+	for bit := range 5 * len(hash) {
+		span := &ranges[bit%2]
+		isUpper := strings.IndexByte(geohashDigits, hash[bit/5]) >> (4 - bit%5) & 1
+		span[1-isUpper] = (span[0] + span[1]) / 2
+	}
+	return geom.Box{MinX: ranges[0][0], MinY: ranges[1][0], MaxX: ranges[0][1], MaxY: ranges[1][1]}
 }

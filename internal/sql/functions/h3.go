@@ -11,10 +11,9 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/index"
 	"github.com/alidade-gis/alidade/internal/geo/planar"
+	"github.com/alidade-gis/alidade/internal/geo/tessellation"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
-
-const maxCells = 2_000_000
 
 var hexagons = []Function{
 	define("h3_lat_lng_to_cell h3_latlng_to_cell", "point geometry, resolution integer -> text",
@@ -30,7 +29,7 @@ var hexagons = []Function{
 		}).or("lat double, lng double, resolution integer -> text", func(c *call) (any, error) {
 		return c.cellAt(c.float(0), c.float(1), 2)
 	}),
-	onCell("h3_cell_to_geometry h3_cell_to_lat_lng", " -> geometry", "A cell's centre.",
+	onCell("h3_cell_to_geometry h3_cell_to_lat_lng h3_cell_to_latlng", " -> geometry", "A cell's centre.",
 		func(_ *call, cell h3.Cell) (any, error) {
 			centre := cell.LatLng()
 			return spatial.New(geom.NewPoint(centre.Lng, centre.Lat), spatial.Frame{CRS: crs.WGS84()}), nil
@@ -65,15 +64,20 @@ var hexagons = []Function{
 		"The cells whose centres lie in a polygon.", polygonToCells),
 }
 
+// onCell declares a function of a cell, which files hold as hexadecimal text, as a number, or as that number's text.
 func onCell(names, rest, doc string, run func(*call, h3.Cell) (any, error)) Function {
-	return define(names, "cell text"+rest, doc, func(c *call) (any, error) {
-		number, err := strconv.ParseUint(c.text(0), 16, 63)
-		if cell := h3.Cell(number); err == nil && cell.IsValid() {
-			return run(c, cell)
+	read := func(c *call, text string) (any, error) {
+		for _, base := range []int{16, 10} {
+			number, err := strconv.ParseUint(text, base, 63)
+			if cell := h3.Cell(number); err == nil && cell.IsValid() {
+				return run(c, cell)
+			}
 		}
-		return nil, c.invalid("was given %.40q, which is not an H3 cell", c.text(0)).
-			WithHint("A cell is 15 hexadecimal digits, such as '89a901291abffff'.")
-	})
+		return nil, c.invalid("was given %.40q, which is not an H3 cell", text).
+			WithHint("A cell is 15 hexadecimal digits, such as '89a901291abffff', or the same as a number.")
+	}
+	return define(names, "cell text"+rest, doc, func(c *call) (any, error) { return read(c, c.text(0)) }).
+		or("cell integer"+rest, func(c *call) (any, error) { return read(c, strconv.Itoa(c.int(0))) })
 }
 
 func (c *call) resolution(i int) (int, error) {
@@ -118,8 +122,10 @@ func polygonToCells(c *call) (any, error) {
 	names := []any{}
 	for _, polygon := range v.Geometry.Only(geom.Polygon).Parts {
 		box, locator := polygon.Bounds(), index.NewLocator(polygon)
-		if v.CRS.Ellipsoid.DrawnArea(box.Polygon())/h3.HexagonAreaAvgM2(resolution) > float64(maxCells-len(names)) {
-			return nil, fault.New(fault.Limit, "The box around that polygon holds more than %d cells.", maxCells).
+		if v.CRS.Ellipsoid.DrawnArea(box.Polygon())/
+			h3.HexagonAreaAvgM2(resolution) > float64(tessellation.MaxCells-len(names)) {
+			return nil, fault.New(fault.Limit, "The box around that polygon holds more than %d cells.",
+				tessellation.MaxCells).
 				WithHint("Use a coarser resolution.")
 		}
 		// H3's own filling misses cells at the poles and the antimeridian.

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 
@@ -63,6 +64,21 @@ var measures = []Function{
 		"The farthest, in metres, that a vertex of either lies from the other's outline.", func(c *call) (any, error) {
 			return optional(c.HausdorffDistance(c.g[0], c.g[1]))
 		}),
+	define("ST_FrechetDistance", pair+", densifyFrac? double -> double",
+		"How far apart, in metres, two walkers must get who pass the vertices of each in order. "+
+			"densifyFrac first splits each edge into pieces of that share.", func(c *call) (any, error) {
+			share, pieces := c.floatOr(2, 0), 1.0
+			if share > 1 {
+				return nil, c.invalid("needs a densifyFrac of at most 1").WithHint("0.25 splits each edge in four.")
+			}
+			if share > 0 {
+				pieces = math.Round(1 / share)
+			}
+			return optional(c.FrechetDistance(c.g[0], c.g[1], pieces))
+		}),
+	define("ST_Angle", pair+", c? geometry, d? geometry -> double",
+		"In radians clockwise: at point b from a to c, or from the way a-b to the way c-d, or from line a to line b.",
+		angle),
 	define("ST_Azimuth", pair+" -> double",
 		"The direction from point a to point b, in radians clockwise from north (grid north on a true grid).",
 		func(c *call) (any, error) {
@@ -81,6 +97,9 @@ var measures = []Function{
 	define("ST_ShortestLine", pair+" -> geometry", "The shortest line from a to b.", func(c *call) (any, error) {
 		return c.ShortestLine(c.g[0], c.g[1])
 	}),
+	define("ST_LongestLine", pair+" -> geometry", "The longest line from a to b.", func(c *call) (any, error) {
+		return c.LongestLine(c.g[0], c.g[1])
+	}),
 	define("ST_ClosestPoint", pair+" -> geometry", "The point of a that is nearest to b on the ground.",
 		func(c *call) (any, error) {
 			line, err := c.ShortestLine(c.g[0], c.g[1])
@@ -92,6 +111,28 @@ var measures = []Function{
 }
 
 func (c *call) needPoints() error { return cmp.Or(c.need(0, geom.Point), c.need(1, geom.Point)) }
+
+func angle(c *call) (any, error) {
+	kind := geom.Point
+	if len(c.g) == 2 {
+		kind = geom.LineString
+	}
+	var ends []*spatial.Value
+	for i := range c.g {
+		if err := c.need(i, kind); err != nil || c.g[i].IsEmpty() {
+			return nil, err
+		}
+		v := c.g[i]
+		ends = append(ends, v.With(v.Geometry.PointAt(0)))
+		if kind == geom.LineString {
+			ends = append(ends, v.With(v.Geometry.PointAt(v.Geometry.Len()-1)))
+		}
+	}
+	if len(ends) == 3 {
+		ends = []*spatial.Value{ends[1], ends[0], ends[1], ends[2]}
+	}
+	return optional(c.Angle(ends))
+}
 
 var spheroidText = regexp.MustCompile(`^(?i)\s*SPHEROID\s*[\[(]\s*"[^"]*"\s*,\s*([\d.]+)\s*,\s*([\d.]+)\s*[\])]\s*$`)
 

@@ -7,13 +7,14 @@ import (
 )
 
 var overlays = []Function{
-	overlay("ST_Intersection", spatial.Intersection, "What both cover, in the CRS of a."),
+	overlay("ST_Intersection", spatial.Intersection,
+		"What both cover, in the CRS of a. Here and below, gridSize rounds the result to a grid of that many metres."),
 	overlay("ST_Difference", spatial.Difference, "What a covers and b does not."),
 	overlay("ST_SymDifference", spatial.SymDifference, "What exactly one of them covers."),
 	overlay("ST_Union ST_Union_Agg ST_MemUnion", spatial.Union, "What any of them covers.").
-		or("geoms geometry[] -> geometry",
-			func(c *call) (any, error) { return c.UnionAll(c.list) }).onEveryCore().gathering(),
-	define("ST_UnaryUnion", "geom geometry -> geometry", "Dissolves the members of one geometry.",
+		or("geoms geometry[], gridSize? double -> geometry",
+			func(c *call) (any, error) { return c.RoundedUnionAll(c.list, c.floatOr(1, 0)) }).onEveryCore().gathering(),
+	define("ST_UnaryUnion", "geom geometry, gridSize? double -> geometry", "Dissolves the members of one geometry.",
 		func(c *call) (any, error) {
 			// Overlapping members are what the caller means to dissolve, so they are no fault to report.
 			members := []*spatial.Value{}
@@ -23,7 +24,15 @@ var overlays = []Function{
 			if len(members) == 0 {
 				return c.g[0], nil
 			}
-			return c.UnionAll(members)
+			return c.RoundedUnionAll(members, c.floatOr(1, 0))
+		}),
+	define("ST_ClipByBox2D", "geom geometry, box geometry -> geometry",
+		"The part of it in the box around another geometry. A polygon that only touches the box leaves nothing.",
+		func(c *call) (any, error) {
+			if c.g[1].IsEmpty() {
+				return nil, nil
+			}
+			return c.ClipToBox(c.g[0].With(kept(c.shape())), c.g[1])
 		}),
 	define("ST_Extent ST_Extent_Agg", "geoms geometry[] -> geometry", "The bounding box of all of them, as a geometry.",
 		func(c *call) (any, error) {
@@ -54,5 +63,7 @@ var overlays = []Function{
 }
 
 func overlay(names string, op spatial.Overlay, doc string) Function {
-	return define(names, pair+" -> geometry", doc, func(c *call) (any, error) { return c.Overlay(op, c.g[0], c.g[1]) })
+	return define(names, pair+", gridSize? double -> geometry", doc, func(c *call) (any, error) {
+		return c.RoundedOverlay(op, c.g[0], c.g[1], c.floatOr(2, 0))
+	})
 }

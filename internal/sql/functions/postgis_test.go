@@ -50,7 +50,8 @@ func TestAgainstPostGIS(t *testing.T) {
 	unused := functions.WatchOverloads()
 	server := postgistest.Start(t)
 	execute(t, server.Connect(t), localMap+";"+sharedHelpers)
-	all := slices.Concat(structureComparisons(), relationComparisons(), measureComparisons(), globalComparisons())
+	all := slices.Concat(structureComparisons(), relationComparisons(), measureComparisons(), globalComparisons(),
+		analysisComparisons())
 	var runs, answers atomic.Int64
 	t.Run("in", func(t *testing.T) {
 		for _, p := range append(slices.Clone(everywhere), world) {

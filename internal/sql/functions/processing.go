@@ -2,6 +2,8 @@ package functions
 
 import (
 	"cmp"
+	"hash/fnv"
+	"math"
 	"strconv"
 	"strings"
 
@@ -80,17 +82,43 @@ var processing = []Function{
 			}
 			return c.Voronoi(c.g[0], extent, c.floatOr(1, 0))
 		}),
-	define("ST_Subdivide", "geom geometry, max_vertices? integer -> setof geometry",
+	define("ST_Subdivide", "geom geometry, max_vertices? integer, gridSize? double -> setof geometry",
 		"A row for each piece of at most that many vertices, 256 by default.", func(c *call) (any, error) {
 			if c.intOr(1, 256) < 5 {
 				return nil, c.invalid("needs at least 5 vertices for a piece").WithHint("Leave the number out for 256.")
 			}
-			pieces, err := c.Subdivide(c.g[0].With(kept(c.shape())), c.intOr(1, 256))
+			pieces, err := c.Subdivide(c.g[0].With(kept(c.shape())), c.intOr(1, 256), c.floatOr(2, 0))
 			rows := make([]any, len(pieces))
 			for i, piece := range pieces {
 				rows[i] = piece
 			}
 			return rows, err
+		}).byDefault("max_vertices", "256"),
+	define("ST_DelaunayTriangles", "geom geometry, tolerance? double, flags? integer -> geometry",
+		"The triangles between its vertices, or with flags 1 their edges. "+
+			"Vertices within tolerance metres count as one.",
+		func(c *call) (any, error) {
+			if flags := c.intOr(2, 0); flags != 0 && flags != 1 || c.floatOr(1, 0) < 0 {
+				return nil, c.invalid("needs a tolerance of 0 or more, and flags of 0 or 1").
+					WithHint("0 gives polygons, and 1 lines. There is no TIN type.")
+			}
+			return c.Delaunay(c.g[0], c.floatOr(1, 0), c.intOr(2, 0) == 1)
+		}).byDefault("tolerance", "0"),
+	define("ST_GeneratePoints", "area geometry, npoints integer, seed? integer -> geometry",
+		"Random points, spread evenly over the ground of polygons. Without a seed the polygon itself is the seed, "+
+			"so a query always gives the same points.", generatePoints),
+	define("ST_ChaikinSmoothing", "geom geometry, nIterations? integer, preserveEndPoints? boolean -> geometry",
+		"Cuts every corner, 1 to 5 times. Lines keep their ends, and rings their first vertex if asked.", cutCorners).
+		byDefault("nIterations", "1"),
+	define("ST_SimplifyVW", "geom geometry, square_metres double -> geometry",
+		"Drops the vertices whose triangle with their neighbours is smaller than that. The result may be invalid.",
+		func(c *call) (any, error) {
+			if c.float(1) < 0 {
+				return nil, c.invalid("needs an area of 0 or more").WithHint("It is square metres in every CRS.")
+			}
+			return c.WithTolerance(c.g[0], math.Sqrt(c.float(1)), func(g geom.Geometry) (geom.Geometry, error) {
+				return g.SimplifyByArea(c.float(1)), nil
+			})
 		}),
 	define("ST_Simplify", "geom geometry, metres double, preserve_collapsed? boolean -> geometry",
 		"Drops vertices within that many metres of the outline. The result may be invalid, "+
@@ -151,6 +179,38 @@ func asItStands(name, doc string, operation func(*geos.Shape) (geom.Geometry, er
 			return c.g[0], nil
 		}
 		return c.inOnePiece(c.g[0], operation)
+	})
+}
+
+func generatePoints(c *call) (any, error) {
+	switch {
+	case c.g[0].IsEmpty() || c.int(1) == 0:
+		return nil, nil
+	case c.shape().Dimension() < 2:
+		return nil, c.invalid("needs a polygon, and was given a %s", c.shape().Kind).
+			WithHint("For points along a line, use ST_LineInterpolatePoints.")
+	case c.int(1) < 0:
+		return nil, c.invalid("was asked for %d points", c.int(1)).WithHint("Use greatest(0, n).")
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write(c.shape().WKB())
+	return c.Scatter(c.g[0], c.int(1), uint64(c.intOr(2, int(hash.Sum64()))))
+}
+
+func cutCorners(c *call) (any, error) {
+	rounds := c.intOr(1, 1)
+	if rounds < 1 || rounds > 5 {
+		return nil, c.invalid("needs from 1 to 5 iterations").WithHint("Each doubles the number of vertices.")
+	}
+	if c.shape().NumPoints()<<rounds > spatial.MaxVertices {
+		return nil, spatial.TooManyVertices()
+	}
+	return c.InOnePiece(c.g[0], func(flat *spatial.Value) (*spatial.Value, error) {
+		g := flat.Geometry
+		for range rounds {
+			g = g.CutCorners(c.flag(2))
+		}
+		return flat.With(g), nil
 	})
 }
 

@@ -24,6 +24,9 @@ func Signatures() []string {
 			if f.Aggregate {
 				forms = append(forms, "(geom) as an aggregate")
 			}
+			if f.Window {
+				forms[0] += " OVER ()"
+			}
 			lines = append(lines, f.Name+strings.Join(slices.Compact(forms), " or "))
 		}
 	}

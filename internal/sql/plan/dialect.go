@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -84,25 +83,20 @@ func translateCall(call node) error {
 	if f == nil {
 		return nil
 	}
-	args := call.Args()
-	path := call.Child("qualified_name").Texts("path")
-	if len(path) > 1 && !slices.Contains([]string{"public", "postgis", "main"}, sqltree.Fold(path[0])) {
-		args = append([]node{sqltree.Column(path[:len(path)-1]...)}, args...)
-	}
-	for i, argument := range call.Children("arguments") {
-		if name := argument.Text("name"); name != "" && f.ParamAt(name) != i {
-			return fault.New(fault.InvalidArgument, "%s has no argument %s in that place.", f.Name, name).
-				WithHint("Give the arguments in order: %s.", strings.Join(f.Usage(), "; "))
-		}
-		argument.Child("expression")["alias"] = ""
-	}
-	call.SetArgs(args...)
-	if f.Aggregate && len(args) == 1 && !isList(args[0]) {
+	args, err := argumentsInOrder(call, f)
+	switch {
+	case err != nil:
+		return err
+	case f.Window:
+		return translateWindow(call, f, args)
+	case gathersRows(call, f, args):
 		rows := call.Detach()
 		rows.Rename("list")
-		call.Become(sqltree.Call(f.Internal(), rows))
+		rows.SetArgs(args[0])
+		call.Become(sqltree.Call(f.Internal(), append([]node{rows}, args[1:]...)...))
 		return nil
 	}
+	call.SetArgs(args...)
 	call.Rename(f.Internal())
 	if f.MakesRows() {
 		call.Become(sqltree.Call("unnest", call.Detach()))
@@ -146,7 +140,7 @@ func translateTableFunction(table node) {
 	// The inner query keeps the new name geom from hiding the argument of that name.
 	const row = functions.Prefix + "row"
 	item := sqltree.As(sqltree.Column(row), table.Text("alias"))
-	if f.Forms[0].Result() == "setof dump" {
+	if f.MakesColumns() {
 		item = sqltree.Call("unnest", sqltree.Column(row))
 	}
 	rows := sqltree.Derived(sqltree.Select([]node{sqltree.As(call, row)}, nil), "")

@@ -165,9 +165,18 @@ func badArguments(name, types string) error {
 		return fault.New(fault.InvalidArgument, "Geometry cannot be compared with %s.", types).
 			WithHint("Compare it with another geometry, or use ST_Equals.")
 	}
+	if name == functions.Gather {
+		given, _, _ := strings.Cut(types, ", ")
+		return fault.New(fault.InvalidArgument, "Clusters are made of geometry, and not of %s.", given).
+			WithHint("Give the geometry first, as in ST_ClusterKMeans(geom, 5) OVER ().")
+	}
 	f := functions.Find(name)
 	if f == nil {
 		return nil
+	}
+	if f.Window {
+		// The last argument is the partition, which the user did not write.
+		types = strings.TrimSuffix(types, ", BIGINT")
 	}
 	hint := "Call it as " + strings.Join(f.Usage(), ", or ") + "."
 	if strings.Contains(types, "VARCHAR") {

@@ -43,7 +43,8 @@ func longitudeInvariants() []invariant {
 		invariants("%s(a)", "GeometryType", "ST_GeometryType", "ST_IsCollection", "ST_NPoints", "ST_NRings",
 			"ST_NumGeometries", "ST_Points"),
 		invariants("%s", "ST_GeometryN(a, 1)", "(SELECT ST_Collect(geom) FROM ST_DumpPoints(a))",
-			"(SELECT ST_Collect(geom) FROM ST_DumpRings(a))", "ST_PointN(ST_ExteriorRing(a), 2)"))
+			"(SELECT ST_Collect(geom) FROM ST_DumpRings(a))", "ST_PointN(ST_ExteriorRing(a), 2)",
+			"ST_FrechetDistance(a, b)", "ST_SimplifyVW(a, 300000)"))
 	for i := range stored {
 		stored[i].uncut = true
 	}
@@ -93,6 +94,23 @@ func longitudeInvariants() []invariant {
 			"ST_Rotate(a, 0.7, b)", "ST_ForcePolygonCW(a)", "ST_ForcePolygonCCW(a)", "ST_Project(a, 3000, 1.2)",
 			"ST_LineInterpolatePoint(a, 0.7)", "ST_LineInterpolatePoints(a, 0.3)", "ST_LineSubstring(a, 0.2, 0.9)",
 			"ST_Segmentize(a, 700)", "ST_Buffer(a, 100, 'endcap=square join=mitre')", "ST_OffsetCurve(a, 100)",
+
+			"ST_IsPolygonCW(ST_ForcePolygonCW(a))", "ST_IsPolygonCCW(ST_ForcePolygonCW(a))", "ST_Angle(a, b)",
+			"ST_Angle(a, b, ST_Point(m - 0.1, -17, 4326))", "ST_Length(ST_LongestLine(a, b))", "ST_SetPoint(a, 1, b)",
+			"ST_RemovePoint(a, 1)", "ST_ChaikinSmoothing(a, 2)", "ST_SimplifyVW(a, 1)", "ST_GeneratePoints(a, 20, 1)",
+			"CASE WHEN ST_Dimension(a) < 2 AND ST_Dimension(b) < 2 THEN ST_FrechetDistance(a, b, 0.5) END",
+			"CASE WHEN ST_Dimension(a) < 2 THEN ST_DelaunayTriangles(a) END", "ST_GeometricMedian(a)",
+			"ST_ClipByBox2D(a, ST_Expand(b, 300))", "ST_Area(ST_Intersection(a, b, 0.001))",
+			"ST_Perimeter(ST_Union(a, b, 0.001))", "(SELECT ST_Perimeter(ST_Union(g, 0.001)) "+both+")",
+			"(SELECT sum(ST_Length(geom)) FROM ST_DumpSegments(ST_Boundary(a)))",
+			"ST_LineFromEncodedPolyline(ST_AsEncodedPolyline(a, 7), 7)",
+			"ST_Area(ST_GeomFromGeoHash(ST_GeoHash(a, 6)))", "ST_Y(ST_PointFromGeoHash(ST_GeoHash(a, 6)))",
+			"ST_Area(ST_TileEnvelope(4, CASE m WHEN 0 THEN 7 ELSE 15 END, 8))",
+			"(SELECT max(c) FROM (SELECT ST_ClusterDBSCAN(g, 1500, 1) OVER () AS c "+both+"))",
+			"(SELECT list(c ORDER BY n)::text FROM (SELECT id AS n, ST_ClusterKMeans(geom, 3) OVER (ORDER BY id) AS c "+
+				"FROM shapes))",
+			"(SELECT ST_Collect(geom) FROM ST_HexagonGrid(700, a))",
+			"(SELECT ST_Collect(geom) FROM ST_SquareGrid(700, a))",
 
 			"ST_Contains(h3_cell_to_boundary_geometry(h3_lat_lng_to_cell(a, 4)), a)",
 			"ST_DWithin(h3_cell_to_geometry(h3_lat_lng_to_cell(a, 7)), a, 2000)",

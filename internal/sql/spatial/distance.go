@@ -207,20 +207,48 @@ func (e *Evaluator) MaxDistance(a, b *Value) (metres float64, ok bool, err error
 	if err != nil || a.IsEmpty() || b.IsEmpty() {
 		return 0, false, err
 	}
+	_, metres = r.farthest(a, b)
+	return metres, true, nil
+}
+
+// LongestLine runs from a vertex of a to the farthest of b, in the CRS of a. It is nil when either is empty.
+func (e *Evaluator) LongestLine(a, b *Value) (*Value, error) {
+	a, b, err := e.adopt(a, b)
+	if err != nil {
+		return nil, err
+	}
+	r, from, to, err := e.rulerBetween(a, b)
+	if err != nil || from.IsEmpty() || to.IsEmpty() {
+		return nil, err
+	}
+	ends, _ := r.farthest(from, to)
+	line, err := from.CRS.Transform(geom.NewLine(ends[:]...), a.CRS)
+	return a.With(line), err
+}
+
+// farthest finds the pair of vertices that lie farthest apart.
+func (r ruler) farthest(a, b *Value) (ends [4]float64, metres float64) {
 	surface := r.surface()
+	var vertices [][2]float64
 	var places []index.Vector
-	b.Geometry.MapVertices(func(v []float64) { places = append(places, surface.Place(v)) })
+	b.Geometry.MapVertices(func(v []float64) {
+		vertices = append(vertices, [2]float64(v))
+		places = append(places, surface.Place(v))
+	})
+	metres = -1
 	a.Geometry.MapVertices(func(v []float64) {
-		from, farthest, longest := surface.Place(v), places[0], 0.0
-		for _, to := range places {
+		from, farthest, longest := surface.Place(v), 0, 0.0
+		for i, to := range places {
 			if step := to.Minus(from); step.Dot(step) > longest {
-				farthest, longest = to, step.Dot(step)
+				farthest, longest = i, step.Dot(step)
 			}
 		}
-		x, y := surface.Locate(farthest)
-		metres = max(metres, r.length(v, []float64{x, y}))
+		to := vertices[farthest]
+		if length := r.length(v, to[:]); length > metres {
+			ends, metres = [4]float64{v[0], v[1], to[0], to[1]}, length
+		}
 	})
-	return metres, true, nil
+	return ends, metres
 }
 
 // HausdorffDistance is the farthest, in metres, that a vertex of either lies from the other's outline.
@@ -255,4 +283,20 @@ func (e *Evaluator) Azimuth(a, b *Value) (radians float64, ok bool, err error) {
 		return 0, false, nil
 	}
 	return r.azimuth(a.Geometry.Coords, b.Geometry.Coords), true, nil
+}
+
+// Angle is the turn in radians clockwise from the way between the first two of four points to the way between the
+// others. ok is false when a way has no length.
+func (e *Evaluator) Angle(points []*Value) (radians float64, ok bool, err error) {
+	// Under one ruler, both directions are from the same north.
+	_, points, err = e.underOneRuler(points)
+	if err != nil {
+		return 0, false, err
+	}
+	from, ok, err := e.Azimuth(points[0], points[1])
+	if !ok {
+		return 0, false, err
+	}
+	to, ok, err := e.Azimuth(points[2], points[3])
+	return math.Mod(to-from+2*math.Pi, 2*math.Pi), ok, err
 }

@@ -26,6 +26,8 @@ const (
 	measuredGeography
 	transformed
 	convertedHeights
+	cellsOnGrid
+	cellsOfEqualArea
 	assumedWGS84
 	adoptedCRS
 	crossedAntimeridian
@@ -179,6 +181,13 @@ func (f *Findings) word(found finding, figure float64) (note.Code, string) {
 		return note.CRSTransformed, fmt.Sprintf(
 			"Z was converted from the %s of %s to the %s of %s, on the same vertical datum.",
 			c.Heights.Unit, c, found.other.Heights.Unit, found.other)
+	case cellsOnGrid:
+		return note.CRSTransformed,
+			fmt.Sprintf("Cells are not true in %s, so they were laid out in %s and brought back. "+
+				"They line up, and i and j agree, only with cells that were laid out there too.", c, found.other)
+	case cellsOfEqualArea:
+		return note.CRSTransformed, fmt.Sprintf("No grid is true over those bounds, so the cells were laid out on an "+
+			"equal-area map of them and brought back to %s. Their areas are right, and not all their sides are.", c)
 	case ballparkShift:
 		return note.DatumUnknown, fmt.Sprintf(
 			"No datum shift from %s to %s is known here, so none was applied. Positions may be off by 100 m or more; "+

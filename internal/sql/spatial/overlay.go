@@ -33,7 +33,7 @@ var overlays = [...]func(a, b *geos.Shape) (geom.Geometry, error){
 func (e *Evaluator) Overlay(op Overlay, a, b *Value) (*Value, error) {
 	overlay := func(a, b *Value) (geom.Geometry, error) {
 		if a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection {
-			return e.overlayMixed(op, a.Geometry, b.Geometry)
+			return e.overlayMixed(precision{}, op, a.Geometry, b.Geometry)
 		}
 		if op == Intersection && a.Geometry.Layout == geom.XY && b.Geometry.Layout == geom.XY {
 			if inner, ok := e.whollyInside(a, b); ok {
@@ -48,6 +48,29 @@ func (e *Evaluator) Overlay(op Overlay, a, b *Value) (*Value, error) {
 		}
 		return overlay(a, b)
 	})
+}
+
+// ClipToBox is the part of a value in the box around another, without the lines and points where it only touches that.
+func (e *Evaluator) ClipToBox(v, around *Value) (*Value, error) {
+	box, err := e.Envelope(around)
+	if err != nil {
+		return nil, err
+	}
+	if v, err = e.MakeValid(v); err != nil {
+		return nil, err
+	}
+	var pieces []geom.Geometry
+	for _, members := range byDimension(v.Geometry) {
+		inside, err := e.Overlay(Intersection, v.WithValid(members), box)
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, inside.Geometry.Only(members.Parts[0].Kind).Parts...)
+	}
+	if len(pieces) == 1 {
+		return v.With(pieces[0]), nil
+	}
+	return v.With(geom.Collect(pieces)), nil
 }
 
 // whollyInside spares the overlay for a small polygon inside a large one, which is most pairs of a join.
@@ -120,7 +143,7 @@ func survives(v *Value, c *crs.CRS) bool {
 }
 
 // overlayMixed works one dimension at a time, since GEOS 3.11 cannot overlay collections of several.
-func (e *Evaluator) overlayMixed(op Overlay, a, b geom.Geometry) (geom.Geometry, error) {
+func (e *Evaluator) overlayMixed(p precision, op Overlay, a, b geom.Geometry) (geom.Geometry, error) {
 	var pieces []geom.Geometry
 	var err error
 	keep := func(g geom.Geometry, problem error) geom.Geometry {
@@ -133,7 +156,7 @@ func (e *Evaluator) overlayMixed(op Overlay, a, b geom.Geometry) (geom.Geometry,
 	subtract := func(from, other geom.Geometry) {
 		for _, piece := range byDimension(from) {
 			for _, cut := range byDimension(other) {
-				piece = keep(planarPair(e, piece, cut, overlays[Difference]))
+				piece = keep(e.overlayOn(p, Difference, piece, cut))
 			}
 			pieces = append(pieces, piece)
 		}
@@ -149,14 +172,14 @@ func (e *Evaluator) overlayMixed(op Overlay, a, b geom.Geometry) (geom.Geometry,
 	case Intersection:
 		for _, first := range byDimension(a) {
 			for _, second := range byDimension(b) {
-				pieces = append(pieces, keep(planarPair(e, first, second, overlays[Intersection])))
+				pieces = append(pieces, keep(e.overlayOn(p, Intersection, first, second)))
 			}
 		}
 	}
 	if err != nil {
 		return a, err
 	}
-	return e.dissolve(pieces)
+	return e.dissolveOn(p, pieces)
 }
 
 func byDimension(g geom.Geometry) []geom.Geometry {
@@ -165,7 +188,10 @@ func byDimension(g geom.Geometry) []geom.Geometry {
 }
 
 // UnionAll dissolves values into one.
-func (e *Evaluator) UnionAll(values []*Value) (*Value, error) {
+func (e *Evaluator) UnionAll(values []*Value) (*Value, error) { return e.RoundedUnionAll(values, 0) }
+
+// RoundedUnionAll is UnionAll by snap rounding to a grid of that many metres, or exactly if that is not above 0.
+func (e *Evaluator) RoundedUnionAll(values []*Value, metres float64) (*Value, error) {
 	members, frame, err := e.Unify(values)
 	if err != nil {
 		return nil, err
@@ -179,7 +205,13 @@ func (e *Evaluator) UnionAll(values []*Value) (*Value, error) {
 		}
 		members[i] = v.Geometry
 	}
-	g, err := e.dissolveMany(members)
+	var g geom.Geometry
+	var p precision
+	if metres <= 0 {
+		g, err = e.dissolveMany(members)
+	} else if p, err = e.precisionAround(New(geom.Collect(members), frame), metres); err == nil {
+		g, err = e.dissolveOn(p, members)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ type Session struct {
 	mutex   sync.Mutex
 	idle    []*Evaluator
 	failure error
+	// partitions are those of the window functions, by number.
+	partitions []*Partition
 }
 
 // Evaluate lends an evaluator to work. The first error is kept, because DuckDB passes on only its text.
@@ -68,7 +70,7 @@ func (s *Session) Finish() note.List {
 		e.findings = NewFindings()
 		e.forget()
 	}
-	s.failure = nil
+	s.failure, s.partitions = nil, nil
 	return all.notes()
 }
 

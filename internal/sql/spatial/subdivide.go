@@ -5,11 +5,22 @@ import "github.com/alidade-gis/alidade/internal/geo/geom"
 // maxHalvings stops Subdivide where coordinates have no digits left to tell the halves apart.
 const maxHalvings = 50
 
-// Subdivide cuts a value into points, lines and polygons of at most that many vertices.
-func (e *Evaluator) Subdivide(v *Value, most int) ([]*Value, error) {
+// Subdivide cuts a value into points, lines and polygons of at most that many vertices, on a grid of that many
+// metres if those are above 0.
+func (e *Evaluator) Subdivide(v *Value, most int, metres float64) ([]*Value, error) {
 	v, err := e.MakeValid(v)
 	if err != nil {
 		return nil, err
+	}
+	p, err := e.precisionAround(v, metres)
+	if err != nil {
+		return nil, err
+	}
+	whole := v.Geometry
+	if p.size > 0 && !v.IsEmpty() {
+		if whole, err = e.dissolveOn(p, whole.Simple()); err != nil {
+			return nil, err
+		}
 	}
 	var pieces []*Value
 	var divide func(g geom.Geometry, depth int) error
@@ -19,7 +30,7 @@ func (e *Evaluator) Subdivide(v *Value, most int) ([]*Value, error) {
 				pieces = append(pieces, v.With(member))
 				continue
 			}
-			halves, err := e.halve(member)
+			halves, err := e.halve(member, p)
 			if err == nil {
 				err = divide(halves, depth+1)
 			}
@@ -29,11 +40,12 @@ func (e *Evaluator) Subdivide(v *Value, most int) ([]*Value, error) {
 		}
 		return nil
 	}
-	return pieces, divide(v.Geometry, 0)
+	err = divide(whole, 0)
+	return pieces, err
 }
 
 // halve cuts a line at its middle vertex, and a polygon across its longer side.
-func (e *Evaluator) halve(g geom.Geometry) (geom.Geometry, error) {
+func (e *Evaluator) halve(g geom.Geometry, grid precision) (geom.Geometry, error) {
 	if g.Kind == geom.LineString {
 		first, second, middle := g, g, g.Len()/2*g.Layout.Stride()
 		first.Coords, second.Coords = g.Coords[:middle+g.Layout.Stride()], g.Coords[middle:]
@@ -56,7 +68,7 @@ func (e *Evaluator) halve(g geom.Geometry) (geom.Geometry, error) {
 	*from, *to = cut, cut
 	var halves []geom.Geometry
 	for _, box := range []geom.Box{low, high} {
-		half, err := planarPair(e, g, box.Polygon(), overlays[Intersection])
+		half, err := e.overlayOn(grid, Intersection, g, box.Polygon())
 		if err != nil {
 			return g, err
 		}

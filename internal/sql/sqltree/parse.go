@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -33,7 +34,8 @@ func Parse(db *duckdb.DB, written string) (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	marks := markPivots(sql)
+	marks := append(markPivots(sql), markAllFields(sql)...)
+	slices.SortStableFunc(marks, func(a, b insertion) int { return a.at - b.at })
 	sql = marks.apply(sql)
 	rows, err := db.All("SELECT json_serialize_sql(" + duckdb.Text(sql) + ")::VARCHAR")
 	if err != nil {
@@ -61,6 +63,7 @@ func Parse(db *duckdb.DB, written string) (Node, error) {
 	query := statements[0].Child("node")
 	if len(marks) > 0 {
 		takeMarkers(query)
+		spreadAllFields(query)
 		marks.relocate(query)
 	}
 	return query, refuseSwallowedItems(written, query)
@@ -119,10 +122,6 @@ func parseFault(sql string, marks insertions, reply Node) error {
 		return tooDeep()
 	case reply.Text("error_type") != "parser":
 		return notReadOnly()
-	}
-	if strings.Contains(sql, ").*") && strings.HasSuffix(message, `"*"`) {
-		return fault.New(fault.InvalidArgument, "(...).* cannot be parsed.").
-			WithHint("Name the field, as in (ST_Dump(geom)).geom, or write FROM t, ST_Dump(t.geom) d.")
 	}
 	at, err := strconv.Atoi(reply.Text("position"))
 	at = marks.original(at)

@@ -107,7 +107,8 @@ func isConstant(n node) bool {
 	return !n.Any(func(inner node) bool {
 		if inner.Class() == "FUNCTION" {
 			f := functions.Find(inner.Function())
-			return !slices.Contains(foldedOperators, inner.Function()) && (f == nil || f.Aggregate || f.MakesRows())
+			return !slices.Contains(foldedOperators, inner.Function()) &&
+				(f == nil || f.Aggregate || f.Window || f.MakesRows())
 		}
 		return !slices.Contains([]string{"", "CONSTANT", "CAST", "TYPE"}, inner.Class())
 	})

@@ -160,6 +160,13 @@ var Cases = []Case{
 	{"S", `SELECT a, b FROM (SELECT m.id AS a, r.id AS b, row_number() OVER (PARTITION BY m.id
 		ORDER BY ST_Distance(m.geom, r.geom), r.id) AS n FROM @masts m
 		JOIN @roads r ON ST_Distance(m.geom, r.geom) < 300) WHERE n = 1 ORDER BY 1`},
+	{"", `SELECT id, ST_ClusterDBSCAN(geom, 1500, 2) OVER (ORDER BY id) FROM @wells ORDER BY 1`},
+	{"", `SELECT count(*) FROM @parcels p, ST_HexagonGrid(500, p.geom) h`},
+	{"", `SELECT id, ST_NPoints(ST_ChaikinSmoothing(geom)) FROM @roads ORDER BY 1`},
+	{"", `SELECT ST_Area(ST_Union(geom, 7)) FROM @parcels`},
+	{"", `SELECT sum(ST_Area(ST_Intersection(geom, geom, 7))) FROM @parcels`},
+	{"", `SELECT sum(ST_Area(ST_Difference(geom2 => ST_Buffer(geom, -9), geom1 => geom))) FROM @parcels`},
+	{"", `PIVOT @parcels ON use USING sum(ST_Area(geom)) GROUP BY id ORDER BY id`},
 	{"", `SELECT z.id, n.id FROM @zones z, LATERAL (SELECT id FROM @wells w ORDER BY z.geom <-> w.geom, id LIMIT 1) n
 		ORDER BY 1`},
 }
