@@ -107,7 +107,8 @@ func analysisComparisons() (all []comparison) {
 		same("ST_ChaikinSmoothing(a)").except(lostMeasures),
 		same("ST_ChaikinSmoothing(a, 3)").everywhere().except(lostMeasures),
 		same("ST_ChaikinSmoothing(a, 2, true)").except(lostMeasures),
-		builtOnFlat("ST_SimplifyVW(a, 470)").where(flatOnes),
+		// The island's corners make equal triangles, of which rounding picks one.
+		builtOnFlat("ST_SimplifyVW(a, 470)").where(flatOnes+" AND a_name <> 'island in hole'"),
 		builtOnFlat("ST_SimplifyVW(a, 1e6)").where(flatOnes+" AND a_name IN ('line', 'neighbour', 'concave')"),
 		// By default PostGIS stops some centimetres short.
 		builtOnFlat("ST_GeometricMedian(ST_Points(a))").as("home(ST_GeometricMedian(ST_Points(flat(a)), 1e-12))").

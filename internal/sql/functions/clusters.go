@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/alidade-gis/alidade/internal/geo/cluster"
@@ -104,10 +105,12 @@ func gridOf(name, shapes string, hexagons bool) Function {
 			return nil, c.invalid("needs a size above 0").WithHint("Give the side of a cell, in metres.")
 		}
 		rows := []any{}
+		var encoded []byte
 		grid := tessellation.Grid{Side: c.float(0), Hexagons: hexagons}
 		err := c.Cells(c.g[1], grid, func(cell *spatial.Value, i, j int) {
 			// Encoded, a cell takes a third of the memory.
-			rows = append(rows, record{cell.Append(nil), i, j})
+			encoded = cell.Append(encoded[:0])
+			rows = append(rows, record{bytes.Clone(encoded), i, j})
 		})
 		return rows, err
 	})
