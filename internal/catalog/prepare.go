@@ -32,6 +32,9 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 	}
 	q := &Query{}
 	datasets, err := c.openInputs(q, parsed.Datasets)
+	if err == nil {
+		err = c.refusePivot(q, parsed)
+	}
 	if err != nil {
 		c.Engine.Reset()
 		return nil, parsed.Advise(err)

@@ -52,7 +52,7 @@ func TestPivotFindsItsValues(t *testing.T) {
 		"PIVOT range(40) ON range, range + 1":                    fault.Limit,
 		"PIVOT sales ON yaer":                                    fault.NotFound,
 		"PIVOT read_text('sales.csv') ON size":                   fault.Forbidden,
-		"PIVOT sales ON getenv('HOME')":                          fault.Forbidden,
+		"PIVOT sales ON kind || getenv('HOME')":                  fault.Forbidden,
 		"PIVOT sales ON kind IN (FROM read_text('sales.csv'))":   fault.Forbidden,
 		"PIVOT sales ON kind; DROP VIEW sales":                   fault.ReadOnly,
 		"CREATE TABLE t AS FROM (PIVOT sales ON kind)":           fault.ReadOnly,

@@ -26,6 +26,7 @@ var (
 	Boolean = Type{id: ddb.TypeBoolean}
 	Integer = Type{id: ddb.TypeInteger}
 	BigInt  = Type{id: ddb.TypeBigInt}
+	UBigInt = Type{id: ddb.TypeUBigInt}
 	Double  = Type{id: ddb.TypeDouble}
 	Float   = Type{id: ddb.TypeFloat}
 	Varchar = Type{id: ddb.TypeVarchar}

@@ -189,6 +189,7 @@ func sqlType(name string) duckdb.Type {
 		"geometry": duckdb.Geometry,
 		"double":   duckdb.Double,
 		"integer":  duckdb.BigInt,
+		"ubigint":  duckdb.UBigInt,
 		"boolean":  duckdb.Boolean,
 		"text":     duckdb.Varchar,
 		"blob":     duckdb.Blob,

@@ -76,8 +76,9 @@ func onCell(names, rest, doc string, run func(*call, h3.Cell) (any, error)) Func
 		return nil, c.invalid("was given %.40q, which is not an H3 cell", text).
 			WithHint("A cell is 15 hexadecimal digits, such as '89a901291abffff', or the same as a number.")
 	}
+	readNumber := func(c *call) (any, error) { return read(c, strconv.Itoa(c.int(0))) }
 	return define(names, "cell text"+rest, doc, func(c *call) (any, error) { return read(c, c.text(0)) }).
-		or("cell integer"+rest, func(c *call) (any, error) { return read(c, strconv.Itoa(c.int(0))) })
+		or("cell integer"+rest, readNumber).or("cell ubigint"+rest, readNumber)
 }
 
 func (c *call) resolution(i int) (int, error) {

@@ -27,7 +27,13 @@ func checkFacts(t *testing.T, p *place, facts []fact) {
 
 // checkHexagons takes its values from the examples in H3's documentation.
 func checkHexagons(t *testing.T) {
-	const cell = "'85283473fffffff'"
+	const (
+		cell     = "'85283473fffffff'"
+		ofNumber = "concat_ws(' ', h3_get_resolution(n), h3_cell_to_parent(n, 4), " +
+			"ST_AsText(h3_cell_to_geometry(n), 2), ST_NPoints(h3_cell_to_boundary(n)), h3_get_resolution(n::text), " +
+			"(SELECT count(*) FROM h3_grid_disk(n), h3_grid_disk(n, 2))) FROM (SELECT 599686042433355775"
+		asNumbers = "5 8428347ffffffff POINT(-121.98 37.35) 7 5 133"
+	)
 	checkFacts(t, world, []fact{
 		{"cell of numbers", "h3_lat_lng_to_cell(37.3615593, -122.0553238, 7)", "87283472bffffff"},
 		{"cell of a point", "h3_lat_lng_to_cell(ST_Point(-122.0553238, 37.3615593, 4326), 5)", "85283473fffffff"},
@@ -36,10 +42,8 @@ func checkHexagons(t *testing.T) {
 		{"centre", "ST_AsEWKT(h3_cell_to_geometry(" + cell + "), 8)", "SRID=4326;POINT(-121.97637597 37.34579338)"},
 		{"first corner", "ST_AsText(ST_StartPoint(h3_cell_to_boundary_geometry(" + cell + ")), 8)",
 			"POINT(-121.91508033 37.27135587)"},
-		{"cells as numbers", "concat_ws(' ', h3_get_resolution(n), h3_cell_to_parent(n, 4), " +
-			"ST_AsText(h3_cell_to_geometry(n), 2), ST_NPoints(h3_cell_to_boundary(n)), h3_get_resolution(n::text), " +
-			"(SELECT count(*) FROM h3_grid_disk(n), h3_grid_disk(n, 2))) FROM (SELECT 599686042433355775 AS n)",
-			"5 8428347ffffffff POINT(-121.98 37.35) 7 5 133"},
+		{"cells as numbers", ofNumber + "::BIGINT AS n)", asNumbers},
+		{"cells as unsigned numbers", ofNumber + "::UBIGINT AS n)", asNumbers},
 		{"resolution", "h3_get_resolution(" + cell + ")", "5"},
 		{"parent", "h3_cell_to_parent('87283472bffffff', 5)", "85283473fffffff"},
 		{"neighbours", "string_agg(c, ' ' ORDER BY c) FROM h3_grid_disk(" + cell + ") c",

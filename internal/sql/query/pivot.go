@@ -29,3 +29,9 @@ func (p *Parsed) ListPivots(prepare func(values *Parsed) (*Statement, error)) er
 		}
 	}
 }
+
+// LacksPivotValues reports whether ListPivots has any to read.
+func (p *Parsed) LacksPivotValues() bool {
+	unlisted, _ := sqltree.NextUnlisted(p.tree)
+	return unlisted != nil
+}

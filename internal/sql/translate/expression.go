@@ -65,6 +65,10 @@ func (t *translator) each(nodes []node, s *scope) []value {
 func (t *translator) call(n node, s *scope) value {
 	only(n, "arguments", "qualified_name", "filter")
 	name := n.Function()
+	if args := n.Args(); name == "unnest" && len(args) > 0 && functions.Find(args[0].Function()) != nil {
+		// This is how (ST_Dump(geom)).* is parsed.
+		refuse("the function %s", functions.Find(args[0].Function()).Name)
+	}
 	named := slices.ContainsFunc(n.Children("arguments"), func(argument node) bool {
 		return argument.Text("name") != ""
 	})
