@@ -130,6 +130,8 @@ func analysisComparisons() (all []comparison) {
 		onFlat("ST_Length(ST_LongestLine(a, b))").repaired().where(simple+" AND b_name IN ('line', 'point outside')"),
 		builtOnFlat("ST_LongestLine(a, b)").where("a_name IN ('line', 'concave') AND b_name = 'point outside'"),
 		same("ST_ClipByBox2D(a, "+box+")").byGround().where(simple),
+		same("ST_MakeBox2D(a, b)").as("ST_SetSRID(ST_MakeBox2D(a, b)::geometry, 32633)").
+			where("a_name = 'point inside' AND b_name = 'point on vertex'"),
 		same("ST_TileEnvelope(0, 0, 0)").where(onePoint), same("ST_TileEnvelope(12, 3430, 1673)").where(onePoint),
 		same("ST_TileEnvelope(3, 2, 0, margin => 0.125)").where(onePoint),
 		same("ST_TileEnvelope(2, 1, 3, a)").where("a_name IN ('line', 'concave')"),
@@ -161,7 +163,8 @@ func analysisComparisons() (all []comparison) {
 }
 
 // crowd is 200,000 points in 500 knots, which lie a kilometre apart and are each under 60 m across.
-const crowd = `(SELECT range AS n, range % 500 AS knot, ST_Transform(ST_Point(500000 + knot % 25 * 1000 + hash(n) % 4001 / 100,
+const crowd = `(SELECT range AS n, range % 500 AS knot, ST_Transform(
+	ST_Point(500000 + knot % 25 * 1000 + hash(n) % 4001 / 100,
 	5000000 + knot // 25 * 1000 + hash(n + 1e6) % 4001 / 100, 32633), %d) AS geom FROM range(200000))`
 
 func TestClustersOfManyPoints(t *testing.T) {

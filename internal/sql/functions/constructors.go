@@ -33,6 +33,16 @@ var constructors = []Function{
 			}
 			return spatial.Rectangle(box, v.Frame), nil
 		}),
+	define("ST_MakeBox2D", pair+" -> geometry", "The box that has two points as corners.", func(c *call) (any, error) {
+		if err := c.needPoints(); err != nil || c.g[0].IsEmpty() || c.g[1].IsEmpty() {
+			return nil, err
+		}
+		corners, frame, err := c.Unify(c.g)
+		if err != nil {
+			return nil, err
+		}
+		return c.Envelope(spatial.New(geom.Collect(corners), frame))
+	}),
 	define("ST_TileEnvelope", "zoom integer, x integer, y integer, bounds? geometry, margin? double -> geometry",
 		"The square of an XYZ tile, in Web Mercator or in other bounds. margin is a share of its width.", tileEnvelope).
 		byDefault("bounds", mercatorWorld),

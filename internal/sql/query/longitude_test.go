@@ -97,7 +97,8 @@ func longitudeInvariants() []invariant {
 
 			"ST_IsPolygonCW(ST_ForcePolygonCW(a))", "ST_IsPolygonCCW(ST_ForcePolygonCW(a))", "ST_Angle(a, b)",
 			"ST_Angle(a, b, ST_Point(m - 0.1, -17, 4326))", "ST_Length(ST_LongestLine(a, b))", "ST_SetPoint(a, 1, b)",
-			"ST_RemovePoint(a, 1)", "ST_ChaikinSmoothing(a, 2)", "ST_SimplifyVW(a, 1)", "ST_GeneratePoints(a, 20, 1)",
+			"ST_MakeBox2D(a, b)", "ST_RemovePoint(a, 1)", "ST_ChaikinSmoothing(a, 2)", "ST_SimplifyVW(a, 1)",
+			"ST_GeneratePoints(a, 20, 1)",
 			"CASE WHEN ST_Dimension(a) < 2 AND ST_Dimension(b) < 2 THEN ST_FrechetDistance(a, b, 0.5) END",
 			"CASE WHEN ST_Dimension(a) < 2 THEN ST_DelaunayTriangles(a) END", "ST_GeometricMedian(a)",
 			"ST_ClipByBox2D(a, ST_Expand(b, 300))", "ST_Area(ST_Intersection(a, b, 0.001))",
