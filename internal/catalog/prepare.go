@@ -39,6 +39,8 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 		c.Engine.Reset()
 		return nil, parsed.Advise(err)
 	}
+	parsed.Checks = c.checksOf(q)
+	parsed.Traced = name != ""
 	compiled, err := c.compile(parsed, datasets)
 	if err != nil {
 		return nil, err

@@ -264,6 +264,5 @@ func (r *Run) ParseExpression(text string) (Expression, error) {
 		const hint = "Write an SQL expression: fields in double quotes or bare, and text in single quotes."
 		return "", r.withUsage(fault.From(err).WithHint("%s", sqltree.Advice(text, hint)))
 	}
-	r.hasUserSQL = true
 	return Expression(sql), nil
 }

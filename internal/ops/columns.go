@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/query"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -71,13 +72,13 @@ func If(condition bool, columns []Column) []Column {
 	return nil
 }
 
-// MarkUndivided marks the amounts among some columns as those of a whole feature, if a condition holds, so that any
-// later sum of them is warned of.
-func MarkUndivided(holds bool, columns []Column) []Column {
-	for i, c := range columns {
-		columns[i].Undivided = c.Undivided || holds && IsAmount(c.Field)
+// PieceOf is the result's geometry, if that is a part of the geometry of the rows under some aliases. Their amounts
+// are then stored with the share that each piece has, and any later sum of them is checked.
+func PieceOf(sql string, aliases ...string) []Column {
+	for _, alias := range aliases {
+		sql += ", " + alias + ".geom"
 	}
-	return columns
+	return Geom(functions.Piece + "(" + sql + ")")
 }
 
 // WithLabels follows each coded field with one that has the meaning of its code.
@@ -99,7 +100,6 @@ func WithLabels(columns []Column) []Column {
 
 // Prefixed passes on the fields of a row that was found for another, under names that start alike.
 func Prefixed(prefix string, columns []Column) []Column {
-	columns = MarkUndivided(true, columns)
 	for i := range columns {
 		columns[i].Name = prefix + columns[i].Name
 		columns[i].From = ""

@@ -1,9 +1,7 @@
 package ops
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -22,14 +20,7 @@ func (f Field) String() string { return duckdb.Name(f.Name) }
 func (f Field) IsSet() bool { return f.Name != "" }
 
 // IsNumeric reports whether the field holds numbers.
-func (f Field) IsNumeric() bool { return IsNumeric(f.Type) }
-
-// IsNumeric reports whether a type is one of numbers.
-func IsNumeric(kind layer.Type) bool {
-	t := string(kind)
-	isDecimal := strings.HasPrefix(t, "DECIMAL") && !strings.HasSuffix(t, "]")
-	return t == "DOUBLE" || t == "FLOAT" || isDecimal || strings.HasSuffix(t, "INT") || strings.HasSuffix(t, "INTEGER")
-}
+func (f Field) IsNumeric() bool { return layer.IsNumeric(f.Type) }
 
 // SameName compares the names of fields as SQL does.
 func SameName(a, b string) bool { return sqltree.SameName(a, b) }
@@ -73,15 +64,9 @@ func Numeric(fields []Field) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !f.IsNumeric() })
 }
 
-var labelName = regexp.MustCompile(
-	`(?i)^(o?fid|objectid|gid|x|y|lon|lng|lat|longitude|latitude|year)$|(^|_)(id|code)$|^(part|cluster)$`)
-
-// IsAmount reports whether someone might add a field up, going by its type and name.
-func IsAmount(f layer.Field) bool { return IsNumeric(f.Type) && !labelName.MatchString(f.Name) }
-
 // Amounts gives the fields that someone might add up.
 func Amounts(fields []Field) []Field {
-	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !IsAmount(f.Field) })
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !layer.IsAmount(f.Field) })
 }
 
 // Field finds a field that the caller named: by its name, or else by an alias that only it has.

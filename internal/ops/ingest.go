@@ -36,7 +36,7 @@ func (r *Run) FromReader(reader layer.Reader) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.attach(query.Dataset{Name: "the result", File: file, Meta: meta})
+	return r.attach(query.Dataset{Name: "the result", File: file, Meta: meta, Interim: true})
 }
 
 // FromFile stores a file that this call made, and whose CRS it therefore knows. That may be nil.

@@ -32,13 +32,12 @@ func (r *Run) NoteRepairs() {
 	}
 }
 
-// keepNotes takes the engine's notes. Operations explain their own joins, and each statement repairs the same rows
-// again.
+// keepNotes takes the engine's notes. Each statement repairs the same rows again.
 func (r *Run) keepNotes(notes note.List) {
 	for _, n := range notes {
 		if n.Code == note.InvalidGeometry {
 			r.NoteRepairs()
-		} else if n.Code != note.JoinFanout || r.hasUserSQL {
+		} else {
 			r.Notes.Merge(n)
 		}
 	}

@@ -28,7 +28,7 @@ func (r *Run) attach(d query.Dataset) (*Dataset, error) {
 }
 
 // prepare compiles a statement, which must be given to finish. A user's SQL may name further datasets.
-func (r *Run) prepare(sql string) (*query.Statement, error) {
+func (r *Run) prepare(sql string, toStore bool) (*query.Statement, error) {
 	r.Catalog.Report("Running " + r.Operation.Name)
 	parsed, err := r.Catalog.Parse(sql, nil)
 	if err != nil {
@@ -48,6 +48,9 @@ func (r *Run) prepare(sql string) (*query.Statement, error) {
 		plain.Numbered = false
 		datasets[name] = &plain
 	}
+	parsed.Traced = toStore
+	parsed.Checks = r.Catalog.Checks()
+	parsed.Checks.FieldsOnly = true
 	return r.Catalog.Plan(parsed, datasets)
 }
 
@@ -56,7 +59,7 @@ func (r *Run) finish(statement *query.Statement) { r.keepNotes(statement.Close()
 
 // Materialize runs a query into a file that lasts until the end of the call.
 func (r *Run) Materialize(format string, args ...any) (*Dataset, error) {
-	statement, err := r.prepare(fmt.Sprintf(format, args...))
+	statement, err := r.prepare(fmt.Sprintf(format, args...), true)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +75,7 @@ func (r *Run) Materialize(format string, args ...any) (*Dataset, error) {
 		return nil, err
 	}
 	meta.Notes = guesses
-	return r.attach(query.Dataset{Name: "the result", File: file, Meta: meta})
+	return r.attach(query.Dataset{Name: "the result", File: file, Meta: meta, Interim: true})
 }
 
 // Select materializes some columns for every row of a dataset, which they call a.
@@ -82,7 +85,7 @@ func (r *Run) Select(from *Dataset, columns ...[]Column) (*Dataset, error) {
 
 // ForEach visits the rows of a query, until visit returns an error.
 func (r *Run) ForEach(sql string, visit func(row []any) error) error {
-	statement, err := r.prepare(sql)
+	statement, err := r.prepare(sql, false)
 	if err != nil {
 		return err
 	}

@@ -43,8 +43,7 @@ type Run struct {
 	given  map[string]*Dataset
 	tables map[string]*Dataset
 	// origins says which field each name of a result stands for.
-	origins    map[string]layer.Field
-	hasUserSQL bool
+	origins map[string]layer.Field
 }
 
 // Refuse gives the error for a call that cannot be done as it is. Its hint ends with how to call the operation.

@@ -174,6 +174,7 @@ var PackSQL = inWorker(Tool{Name: "pack_sql", Effect: Reads}, func(w *Work, in P
 		}
 		datasets[name] = d
 	}
+	parsed.Checks = w.Catalog.Checks()
 	statement, err := w.Catalog.Plan(parsed, datasets)
 	if err != nil {
 		return nil, err
@@ -189,7 +190,11 @@ var PackSQL = inWorker(Tool{Name: "pack_sql", Effect: Reads}, func(w *Work, in P
 func packAnswer(statement *query.Statement, limit int, notes note.List) (*pack.Answer, error) {
 	answer := &pack.Answer{Notes: notes}
 	p, err := reply.ReadPage(statement, 0, limit)
-	answer.Notes.Merge(statement.Close()...)
+	for _, n := range statement.Close() {
+		// The caller of a fixed tool can run no SQL.
+		n.SQL = ""
+		answer.Notes.Merge(n)
+	}
 	// A pack's SQL is its operator's, and its caller can neither see it nor run any.
 	for i := range answer.Notes {
 		answer.Notes[i].SQL = ""

@@ -76,7 +76,7 @@ func polygonToRaster(r *ops.Run, p *polygonToRasterParams) (ops.Output, error) {
 			"%s {is|are} smaller than a cell, and may be missing. Smaller cells or all_touched keep them.",
 			ops.Plural(small, "polygon"))
 	}
-	if p.Field.IsSet() && band.Classes == nil && ops.IsAmount(p.Field.Field) && p.Input.Has(ops.Polygons) {
+	if p.Field.IsSet() && band.Classes == nil && layer.IsAmount(p.Field.Field) && p.Input.Has(ops.Polygons) {
 		r.Note(note.Undivided, "Every cell of a polygon has its whole %s, so a sum of cells is no total.", p.Field.Name)
 	}
 	if p.Overlap != "last" && (!p.Input.HasOnly(ops.Points) || band.Classes != nil) {

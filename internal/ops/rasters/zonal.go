@@ -89,7 +89,7 @@ func zonalStatistics(r *ops.Run, p *zonalStatisticsParams) (ops.Output, error) {
 	zone := p.Zones.SelectAll("a")
 	order := "a.__row"
 	if z.byClass {
-		zone = ops.MarkUndivided(true, p.Zones.SelectFields("a"))
+		zone = p.Zones.SelectFields("a")
 		order += ", t.value"
 	}
 	columns := r.SelectList(zone, ops.ComputedFrom("t", z.meaningfulFields()), ops.Computed("coverage", "c.coverage"))

@@ -101,7 +101,7 @@ func closestFacility(r *ops.Run, p *closestFacilityParams) (ops.Output, error) {
 		geometry = "t.geom"
 	}
 	columns := r.SelectList(
-		ops.MarkUndivided(p.Count > 1, p.Input.SelectFields("a")),
+		p.Input.SelectFields("a"),
 		ops.If(p.Count > 1, ops.Computed("rank", "t.rank")),
 		ops.ComputedFrom("t", measures),
 		ops.Prefixed("facility_", p.Facilities.SelectFields("b", p.Fields...)),

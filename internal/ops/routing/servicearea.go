@@ -71,7 +71,7 @@ func serviceArea(r *ops.Run, p *serviceAreaParams) (ops.Output, error) {
 		return nil, err
 	}
 	columns := r.SelectList(
-		ops.If(!p.Dissolve, ops.MarkUndivided(len(limits.values) > 1, p.Facilities.SelectFields("a"))),
+		ops.If(!p.Dissolve, p.Facilities.SelectFields("a")),
 		ops.If(!p.Dissolve, ops.Computed("snap_m", "s.snap")),
 		ops.Computed("from_"+limits.suffix, "t.start"),
 		ops.Computed("to_"+limits.suffix, "t.reach"),

@@ -83,7 +83,7 @@ func apportion(r *ops.Run, p *apportionParams) (ops.Output, error) {
 	}
 
 	by := p.Input.SelectOnly("a", p.By)
-	zone := ops.MarkUndivided(len(by) > 0, p.Overlay.SelectFields("b"))
+	zone := p.Overlay.SelectFields("b")
 	for i := range zone {
 		zone[i].SQL = "any_value(" + zone[i].SQL + ")"
 	}

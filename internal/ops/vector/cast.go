@@ -23,7 +23,7 @@ func losslessCast(r *ops.Run, d *ops.Dataset, f ops.Field, to layer.Type, alias 
 	}
 	cast := fmt.Sprintf("TRY_CAST(%s AS %s)", value, to)
 	isLost := cast + " IS NULL"
-	if ops.IsNumeric(to) && (f.IsNumeric() || f.Type == layer.Text) {
+	if layer.IsNumeric(to) && (f.IsNumeric() || f.Type == layer.Text) {
 		isLost += fmt.Sprintf(" OR %s::DOUBLE <> TRY_CAST(%s AS DOUBLE)", cast, value)
 	}
 	lostRows := fmt.Sprintf("%s %s WHERE %s IS NOT NULL AND (%s)", d, alias, value, isLost)

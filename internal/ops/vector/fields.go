@@ -218,7 +218,7 @@ func alterField(r *ops.Run, p *alterFieldParams) (ops.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Field.Type == layer.Text && ops.IsNumeric(to) {
+	if p.Field.Type == layer.Text && layer.IsNumeric(to) {
 		padded, err := r.Count(`%s WHERE regexp_matches(%s, '^\s*0\d')`, p.Input, p.Field)
 		if err != nil {
 			return nil, err

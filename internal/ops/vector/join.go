@@ -70,8 +70,8 @@ func joinTable(r *ops.Run, p *joinTableParams) (ops.Output, error) {
 	matched := p.Input.Rows - unmatched
 	r.Values["matched"] = matched
 	columns := r.SelectList(
-		ops.MarkUndivided(pairs.Rows > matched, p.Input.SelectAll("a")),
-		ops.MarkUndivided(reused > 0, p.Table.SelectOnly("b", fields)),
+		p.Input.SelectAll("a"),
+		p.Table.SelectOnly("b", fields),
 	)
 	return r.Materialize(joinThroughPairs, columns, p.Input, join, pairs, p.Table)
 }

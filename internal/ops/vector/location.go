@@ -160,7 +160,7 @@ func spatialJoin(r *ops.Run, p *spatialJoinParams) (ops.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined := ops.MarkUndivided(reused > 0, p.Join.SelectFields("b", p.Fields...))
+	joined := p.Join.SelectFields("b", p.Fields...)
 	if p.Matches == "all" {
 		if ambiguous > 0 {
 			r.Note(note.JoinFanout,
@@ -168,7 +168,7 @@ func spatialJoin(r *ops.Run, p *spatialJoinParams) (ops.Output, error) {
 					"so a count or a sum over the result counts {it|them} again.",
 				ops.Plural(ambiguous, "row"), p.Input.Name)
 		}
-		columns := r.SelectList(ops.MarkUndivided(ambiguous > 0, p.Input.SelectAll("a")), joined)
+		columns := r.SelectList(p.Input.SelectAll("a"), joined)
 		return r.Materialize(joinThroughPairs, columns, p.Input, join, pairs, p.Join)
 	}
 

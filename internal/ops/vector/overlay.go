@@ -92,7 +92,7 @@ func erase(r *ops.Run, p *twoLayers) (ops.Output, error) {
 		return nil, err
 	}
 	result, err := r.Materialize("SELECT %s FROM (%s) p JOIN %s a ON a.__row = p.n ORDER BY p.n",
-		r.SelectList(fieldsOfPieces(p.Input, "a"), ops.Geom("p.geom")), outside, p.Input)
+		r.SelectList(p.Input.SelectFields("a"), ops.PieceOf("p.geom", "a")), outside, p.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func clip(r *ops.Run, p *twoLayers) (ops.Output, error) {
 		return nil, err
 	}
 	inside := fmt.Sprintf("op_cut(a.geom, %d, true)", mask)
-	result, err := r.Select(p.Input, fieldsOfPieces(p.Input, "a"), ops.Geom(inside))
+	result, err := r.Select(p.Input, p.Input.SelectFields("a"), ops.PieceOf(inside, "a"))
 	if err != nil {
 		return nil, err
 	}
@@ -197,16 +197,20 @@ func updateFeatures(r *ops.Run, p *twoPolygonLayers) (ops.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	oldColumns := r.SelectList(fieldsOfPieces(p.Input, "a"), ops.Geom("p.geom"))
+	old, err := r.Materialize("SELECT %s FROM (%s) p JOIN %s a ON a.__row = p.n ORDER BY p.n",
+		r.SelectList(p.Input.SelectFields("a"), ops.PieceOf("p.geom", "a")), outside, p.Input)
+	if err != nil {
+		return nil, err
+	}
 	result, err := r.Materialize(`
 		SELECT * EXCLUDE (__part, __n)
 		FROM (
-			SELECT %s, 0 AS __part, p.n AS __n FROM (%s) p JOIN %s a ON a.__row = p.n
+			SELECT %s, 0 AS __part, a.__row AS __n FROM %s a
 			UNION ALL
 			SELECT %s, 1, b.__row FROM %s b
 		)
 		ORDER BY __part, __n`,
-		oldColumns, outside, p.Input, newColumns, p.Overlay)
+		r.SelectList(old.SelectAll("a")), old, newColumns, p.Overlay)
 	if err != nil {
 		return nil, err
 	}

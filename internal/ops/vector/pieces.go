@@ -56,11 +56,6 @@ func isAmong(side string, pieces *ops.Dataset) string {
 	return fmt.Sprintf("__row IN (SELECT %s FROM %s)", side, pieces)
 }
 
-// fieldsOfPieces passes the fields through to the pieces of their features.
-func fieldsOfPieces(d *ops.Dataset, alias string) []ops.Column {
-	return ops.MarkUndivided(!d.HasOnly(ops.Points), d.SelectFields(alias))
-}
-
 // overlay cuts two datasets into the chosen parts, each with the fields of the rows that it comes from.
 func overlay(r *ops.Run, a, b *ops.Dataset, parts overlayParts, dimension int) (*ops.Dataset, error) {
 	pieces, err := cutPieces(r, a, b, parts, dimension)
@@ -89,7 +84,7 @@ func overlay(r *ops.Run, a, b *ops.Dataset, parts overlayParts, dimension int) (
 		LEFT JOIN %s a ON a.__row = p.a
 		LEFT JOIN %s b ON b.__row = p.b
 		ORDER BY p.a, p.b`,
-		r.SelectList(fieldsOfPieces(a, "a"), fieldsOfPieces(b, "b"), ops.Geom("p.geom")), pieces, a, b)
+		r.SelectList(a.SelectFields("a"), b.SelectFields("b"), ops.PieceOf("p.geom", "a", "b")), pieces, a, b)
 	if err != nil {
 		return nil, err
 	}

@@ -88,14 +88,12 @@ func (p *bufferParams) check(r *ops.Run) error {
 	return err
 }
 
-// query has one SELECT for each ring.
+// query has a row for each ring of each feature or group.
 func (p *bufferParams) query(r *ops.Run) string {
 	hasRings := len(p.Distance) > 1
-	fields := ops.MarkUndivided(hasRings, p.Input.SelectFields("a"))
-	groupBy := ""
+	fields := p.Input.SelectFields("a")
 	if p.dissolves() {
 		fields = p.Input.SelectOnly("a", p.By)
-		groupBy = ops.GroupBy(fields)
 	}
 	dissolved := func(sql string) string {
 		if p.dissolves() {
@@ -109,28 +107,36 @@ func (p *bufferParams) query(r *ops.Run) string {
 		return dissolved(fmt.Sprintf("ST_Buffer(a.geom, %s, %s)", metres, duckdb.Text(style)))
 	}
 
-	var radii []string
+	radius := "ring.to_m"
 	if p.Field.IsSet() {
-		radii = append(radii, fmt.Sprintf("a.%s * %s", p.Field, ops.Double(p.FieldUnit.Size)))
+		radius = fmt.Sprintf("a.%s * %s", p.Field, ops.Double(p.FieldUnit.Size))
+	} else if !hasRings {
+		radius = ops.Double(p.Distance[0])
 	}
-	for _, metres := range p.Distance {
-		radii = append(radii, ops.Double(metres))
+	shape := within(radius)
+	if p.Side == "outside" {
+		shape = fmt.Sprintf("ST_Difference(%s, %s)", shape, dissolved("ST_CollectionExtract(a.geom, 3)"))
 	}
-	var selects []string
+	if !hasRings {
+		groupBy := ops.GroupBy(ops.If(p.dissolves(), fields))
+		return fmt.Sprintf("SELECT %s FROM %s a %s", r.SelectList(fields, ops.Geom(shape)), p.Input, groupBy)
+	}
+
+	var rings []string
 	inner := ops.Double(0.0)
-	for i, outer := range radii {
-		ring := within(outer)
-		if i > 0 {
-			ring = fmt.Sprintf("ST_Difference(%s, %s)", ring, within(inner))
-		} else if p.Side == "outside" {
-			ring = fmt.Sprintf("ST_Difference(%s, %s)", ring, dissolved("ST_CollectionExtract(a.geom, 3)"))
-		}
-		limits := slices.Concat(ops.Computed("from_m", inner), ops.Computed("to_m", outer))
-		columns := r.SelectList(fields, ops.If(hasRings, limits), ops.Geom(ring))
-		selects = append(selects, fmt.Sprintf("(SELECT %s FROM %s a %s)", columns, p.Input, groupBy))
-		inner = outer
+	for _, metres := range p.Distance {
+		rings = append(rings, fmt.Sprintf("(%s, %s)", inner, ops.Double(metres)))
+		inner = ops.Double(metres)
 	}
-	return strings.Join(selects, " UNION ALL ")
+	shape = fmt.Sprintf("CASE WHEN ring.from_m > 0 THEN ST_Difference(%s, %s) ELSE %s END",
+		within(radius), within("nullif(ring.from_m, 0)"), shape)
+	limits := slices.Concat(ops.Computed("from_m", "ring.from_m"), ops.Computed("to_m", "ring.to_m"))
+	order := "ORDER BY ring.to_m, a.__row"
+	if p.dissolves() {
+		order = ops.GroupBy(slices.Concat(limits, fields))
+	}
+	return fmt.Sprintf("SELECT %s FROM %s a, (VALUES %s) ring(from_m, to_m) %s",
+		r.SelectList(fields, limits, ops.Geom(shape)), p.Input, strings.Join(rings, ", "), order)
 }
 
 var measureName = regexp.MustCompile(`(?i)area|shape_leng|perimeter|length|_(m2|ha|mu|km2)$|mj$|面积|周长`)
@@ -213,7 +219,7 @@ func near(r *ops.Run, p *nearParams) (ops.Output, error) {
 	}
 	const rank = "CASE WHEN n.b IS NOT NULL THEN row_number() OVER (PARTITION BY a.__row ORDER BY n.metres, n.b) END"
 	columns := r.SelectList(
-		ops.MarkUndivided(p.Count > 1, p.Input.SelectAll("a")),
+		p.Input.SelectAll("a"),
 		ops.Computed("distance_m", "n.metres"),
 		ops.If(p.Count > 1, ops.Computed("near_rank", rank)),
 		ops.Prefixed("near_", p.Near.SelectFields("b", p.Fields...)),

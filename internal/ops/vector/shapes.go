@@ -101,7 +101,7 @@ func insidePoint(geometry string) string {
 // verticesToPoints leaves out the end of a ring, which only repeats its start.
 func verticesToPoints(r *ops.Run, d *ops.Dataset) (*ops.Dataset, error) {
 	columns := r.SelectList(
-		ops.MarkUndivided(true, d.SelectFields("a")),
+		d.SelectFields("a"),
 		ops.Computed("vertex", "row_number() OVER (PARTITION BY p.n ORDER BY p.v.path)"),
 		ops.Geom("p.v.geom"),
 	)
@@ -259,14 +259,10 @@ type multipartToSinglepartParams struct {
 }
 
 func multipartToSinglepart(r *ops.Run, p *multipartToSinglepartParams) (ops.Output, error) {
-	multipart, err := r.Count("%s WHERE op_count_parts(%s) > 1", p.Input, ops.MakeValid("geom"))
-	if err != nil {
-		return nil, err
-	}
 	columns := r.SelectList(
-		ops.MarkUndivided(multipart > 0, p.Input.SelectFields("a")),
+		p.Input.SelectFields("a"),
 		ops.Computed("part", "row_number() OVER (PARTITION BY a.__row ORDER BY p.d.path)"),
-		ops.Geom("p.d.geom"),
+		ops.PieceOf("p.d.geom", "a"),
 	)
 	result, err := r.Materialize(`
 		SELECT %s

@@ -12,6 +12,7 @@ import (
 )
 
 var measures = []Function{
+	share,
 	define("ST_Area", "geom geometry, use_spheroid? boolean -> double", "Area in square metres.",
 		func(c *call) (any, error) { return c.Area(c.g[0]) }),
 	define("ST_Length ST_Length2D", "geom geometry, use_spheroid? boolean -> double",

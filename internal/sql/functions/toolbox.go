@@ -8,7 +8,7 @@ import (
 
 // toolbox is what the operations call beyond PostGIS's functions. It is not in the reference, and may change.
 // An index is the number that the engine gave a dataset.
-var toolbox = []Function{
+var toolbox = append([]Function{
 	define("op_pieces", "geom geometry, index integer, dimension integer, row_first boolean -> setof dump",
 		"What it shares with each row of the index, whose number is the path.", func(c *call) (any, error) {
 			prober, err := c.prober()
@@ -75,7 +75,7 @@ var toolbox = []Function{
 		f.Join = &join.Condition{Relation: interiorsMeet}
 		return f
 	}(),
-}
+}, forChecks...)
 
 func interiorsMeet(e *spatial.Evaluator, a, b *spatial.Value, _ float64) (bool, error) {
 	if meet, err := e.Test(geos.Intersects, a, b); !meet || err != nil {

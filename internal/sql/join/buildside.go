@@ -17,8 +17,6 @@ type BuildSide struct {
 	groups []*group
 	// reach is the largest of the rows' own distances.
 	reach float64
-	// hasShapes says that it has a line or polygon.
-	hasShapes bool
 
 	mutex sync.Mutex
 	// findings came from making the values valid. A value remembers its valid form, so later queries would not find
@@ -74,7 +72,7 @@ type Entry struct {
 func (s *BuildSide) Add(e *spatial.Evaluator, entries []Entry) error {
 	var decoder spatial.Decoder
 	var groups []*group
-	reach, hasShapes := 0.0, false
+	reach := 0.0
 	found, err := e.Collect(func() (err error) {
 		for _, entry := range entries {
 			r := &s.rows[entry.Row]
@@ -95,7 +93,6 @@ func (s *BuildSide) Add(e *spatial.Evaluator, entries []Entry) error {
 			}
 			g := groupOf(&groups, classOf(v))
 			g.members = append(g.members, entry.Row)
-			hasShapes = hasShapes || v.Geometry.Dimension() > 0
 			// A value that cannot be made valid fails when it is compared.
 			if v.CRS != nil {
 				if valid, err := e.MakeValid(v); err == nil {
@@ -111,7 +108,6 @@ func (s *BuildSide) Add(e *spatial.Evaluator, entries []Entry) error {
 	defer s.mutex.Unlock()
 	s.findings.Merge(&found)
 	s.reach = max(s.reach, reach)
-	s.hasShapes = s.hasShapes || hasShapes
 	for _, part := range groups {
 		g := groupOf(&s.groups, part.class)
 		g.members = append(g.members, part.members...)

@@ -29,8 +29,6 @@ type Index struct {
 	// matches counts up to 2 for each row.
 	matches        []atomic.Int32
 	repeatedProbes atomic.Int64
-	// probedWithShapes says that a probe was a line or polygon.
-	probedWithShapes atomic.Bool
 	// pointsNear counts the points that have asked what is within a distance, until a distanceGrid will pay for itself.
 	pointsNear   atomic.Int64
 	distanceGrid atomic.Pointer[distanceGrid]

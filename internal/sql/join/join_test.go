@@ -217,7 +217,7 @@ func TestTwoOverlappingSquares(t *testing.T) {
 			must(p.Match(nil, value("POINT(500008 5)"), 0, false))
 			p.Done()
 			indexed, probing := p.Repeats()
-			if indexed != (join.Repeats{Rows: 1}) || probing != (join.Repeats{Rows: 1, OnlyPoints: true}) {
+			if !indexed || !probing {
 				t.Errorf("got %+v and %+v", indexed, probing)
 			}
 		})

@@ -32,7 +32,7 @@ func (p *Prober) Match(found []int32, probe *spatial.Value, metres float64, firs
 			}
 		}
 	}
-	p.count(probe, found[start:])
+	p.count(found[start:])
 	return found, nil
 }
 
@@ -51,12 +51,9 @@ func (p *Prober) refine(probe *spatial.Value, row int32, metres float64) (bool, 
 	return p.condition.Relation(p.Evaluator, probe, v, metres)
 }
 
-func (p *Prober) count(probe *spatial.Value, matched []int32) {
+func (p *Prober) count(matched []int32) {
 	if len(matched) > 1 {
 		p.repeated++
-	}
-	if !probe.IsPoint() && !p.probedWithShapes.Load() && probe.Geometry.Dimension() > 0 {
-		p.probedWithShapes.Store(true)
 	}
 	for _, row := range matched {
 		if matches := &p.matches[row]; matches.Load() < 2 {
@@ -69,20 +66,10 @@ func (p *Prober) count(probe *spatial.Value, matched []int32) {
 // word.
 func (p *Prober) Done() { p.repeatedProbes.Add(p.repeated) }
 
-// Repeats describes one side of a join that has run.
-type Repeats struct {
-	// Rows is how many of its rows matched more than once.
-	Rows       int64
-	OnlyPoints bool
-}
-
-// Repeats describes the indexed side and the probing side.
-func (ix *Index) Repeats() (indexed, probing Repeats) {
-	indexed.OnlyPoints = !ix.hasShapes
+// Repeats reports, once a join has run, whether any row of the index matched more than once, and whether any probe did.
+func (ix *Index) Repeats() (indexed, probing bool) {
 	for i := range ix.matches {
-		if ix.matches[i].Load() > 1 {
-			indexed.Rows++
-		}
+		indexed = indexed || ix.matches[i].Load() > 1
 	}
-	return indexed, Repeats{ix.repeatedProbes.Load(), !ix.probedWithShapes.Load()}
+	return indexed, ix.repeatedProbes.Load() > 0
 }

@@ -29,9 +29,6 @@ type leaf struct {
 	rows    int64
 	// above lists the joins from the top of the FROM down to the leaf.
 	above []branch
-	// sides are the spatial joins that may repeat its rows, and inherited those behind each of its columns.
-	sides     []side
-	inherited origins
 	// partners are the leaves that an index already pairs it with.
 	partners []*leaf
 	// boxes are each met by every row that matters, and probes says that its rows will probe an index.
@@ -72,11 +69,10 @@ func (p *Planner) newBlock(query node, scope sqltree.Scope) *block {
 
 func (p *Planner) newLeaf(b *block, table node, above []branch) *leaf {
 	l := &leaf{
-		block:     b,
-		table:     table,
-		above:     above,
-		rows:      estimateRows(table, b.scope),
-		inherited: inheritedBy(table, b.scope),
+		block: b,
+		table: table,
+		above: above,
+		rows:  estimateRows(table, b.scope),
 	}
 	l.label = cmp.Or(table.Text(nameKey), table.Text("table_name"), table.Text("alias"), "a subquery")
 	if table.Text("alias") == "" {

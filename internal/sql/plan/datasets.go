@@ -1,8 +1,7 @@
 package plan
 
 import (
-	"path"
-	"strings"
+	"cmp"
 
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -19,42 +18,17 @@ type View struct {
 // rowsKey notes a dataset's size on its table node. DuckDB ignores members that it does not know.
 const rowsKey = "@rows"
 
-// eachDataset visits every table in FROM that is not a CTE.
-func eachDataset(query node, visit func(table node, name string)) {
-	_ = query.WalkUp(nil, func(table node, scope sqltree.Scope) error {
-		if table.IsTable("BASE_TABLE") && scope.Find(table) < 0 {
-			visit(table, strings.Join(table.Child("qualified_name").Texts("path"), "."))
-		}
-		return nil
-	})
-}
-
 // DatasetNames gives the name at each place where a query reads a dataset.
 func DatasetNames(query node) (names []string) {
-	eachDataset(query, func(_ node, name string) { names = append(names, name) })
+	sqltree.EachDataset(query, func(_ node, name string) { names = append(names, name) })
 	return names
 }
 
 // Resolve points each of those places at the view for its name. It gives the live ones, for Scans.
 func Resolve(query node, views map[string]View) (live []*Live) {
-	qualifiers := map[string]bool{}
-	query.Walk(func(n node) bool {
-		if names := n.Texts("column_names"); len(names) > 1 {
-			qualifiers[sqltree.Fold(names[0])] = true
-		}
-		qualifiers[sqltree.Fold(n.Text("relation_name"))] = true
-		return true
-	})
-	eachDataset(query, func(table node, name string) {
+	sqltree.EachDataset(query, func(table node, name string) {
 		view := views[name]
-		if table.Text("alias") == "" {
-			// FROM "data/roads.shp" may be referred to by that path or as roads.
-			table["alias"] = name
-			stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-			if qualifiers[sqltree.Fold(stem)] && !qualifiers[sqltree.Fold(name)] {
-				table["alias"] = stem
-			}
-		}
+		table["alias"] = cmp.Or(table.Text("alias"), name)
 		table.Retarget(view.Name)
 		if view.Stored != nil {
 			table[storedKey] = view.Stored

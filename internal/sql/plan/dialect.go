@@ -32,6 +32,11 @@ func Dialect(query node) error {
 			translateEquality(n)
 		case n.IsTable("TABLE_FUNCTION"):
 			translateTableFunction(n)
+		case n.Function() == functions.Piece && len(n.Args()) > 0:
+			// It has told the binder all that it has to say.
+			n.Become(n.Args()[0])
+		case functions.IsKeyedAggregate(n.Function()):
+			return translateKeyed(n)
 		case n.Function() == "*":
 			useFloats(n)
 		case n.Function() == "unnest" && len(n.Args()) > 0 && makesRows(n.Args()[0]):
@@ -56,6 +61,8 @@ func nameLikePostgres(item node) {
 	switch f := functions.Find(inner.Function()); {
 	case f != nil:
 		item["alias"] = strings.ToLower(f.Name)
+	case functions.IsKeyedAggregate(inner.Function()):
+		item["alias"] = inner.Function()
 	case inner.Type() == "STRUCT_EXTRACT":
 		item["alias"], _ = inner.Children("children")[1].Literal("STRING")
 	case inner.Class() == "COLUMN_REF" && item.Class() == "CAST" && !isClockKeyword(inner):

@@ -140,14 +140,11 @@ func (p *Planner) link(pred *predicate, plan joinPlan) (node, error) {
 	if plan.keepProbes {
 		function = functions.MatchesOrNone
 	}
-	rows, ix, probe, err := p.build(pred, plan.indexed, plan.filters, function)
+	rows, probe, err := p.build(pred, plan.indexed, plan.filters, function)
 	if err != nil {
 		return nil, err
 	}
 	indexed, probing := rows.leaf, pred.leaves[1-plan.indexed]
 	indexed.partners, probing.partners = append(indexed.partners, probing), append(probing.partners, indexed)
-	if plan.repeats {
-		p.track(ix, indexed, probing)
-	}
 	return sqltree.Equal(p.expand(probing, probe), sqltree.Column(rows.column)), nil
 }

@@ -65,7 +65,7 @@ func (p *Planner) indexNearest(inner, outer *block) error {
 	if err != nil {
 		return err
 	}
-	rows, _, probe, err := p.build(pred, 1-outside, own.filters(), functions.Nearest)
+	rows, probe, err := p.build(pred, 1-outside, own.filters(), functions.Nearest)
 	if err != nil {
 		return err
 	}

@@ -25,11 +25,11 @@ type Planner struct {
 	// Stage keeps the names of two planners of one query apart.
 	Stage string
 
-	tables  []string
-	names   int
-	links   int
-	fused   bool
-	doubts  []doubt
+	tables []string
+	names  int
+	fused  bool
+	// matched has the indexes that list every match, for Repeats.
+	matched []matching
 	slowest note.List
 }
 
@@ -37,7 +37,7 @@ type Planner struct {
 func (p *Planner) Plan(query node) error {
 	p.fuse(query)
 	return query.WalkUp(nil, func(n node, scope sqltree.Scope) error {
-		if n.Type() != "SELECT_NODE" || p.links == 0 && !n.Any(relates) {
+		if n.Type() != "SELECT_NODE" || !n.Any(relates) {
 			return nil
 		}
 		b := p.newBlock(n, scope)
@@ -56,7 +56,6 @@ func (p *Planner) Plan(query node) error {
 			p.useSortedCopy(l)
 		}
 		p.noteUnindexed(b)
-		p.traceSums(b)
 		return nil
 	})
 }
@@ -76,13 +75,28 @@ func relatesTwo(n node) bool {
 	return relates(n) && readsColumn(n.Args()[0]) && readsColumn(n.Args()[1])
 }
 
-// Notes gives what the joins showed. It is complete once the query has run.
-func (p *Planner) Notes() note.List {
-	notes := p.slowest
-	for _, d := range p.doubts {
-		d.report(&notes)
+// Notes says which joins will be slow.
+func (p *Planner) Notes() note.List { return p.slowest }
+
+// matching is an index, with the place in the text of the test that it answers, and which argument it is of.
+type matching struct {
+	index    *join.Index
+	location string
+	argument int
+}
+
+// Repeats says, for each test that an index has answered, whether any row of each argument matched more than once.
+// It is by the test's place in the text, and is complete once the query has run.
+func (p *Planner) Repeats() map[string][2]bool {
+	all := map[string][2]bool{}
+	for _, m := range p.matched {
+		indexed, probing := m.index.Repeats()
+		repeats := all[m.location]
+		repeats[m.argument] = repeats[m.argument] || indexed
+		repeats[1-m.argument] = repeats[1-m.argument] || probing
+		all[m.location] = repeats
 	}
-	return notes
+	return all
 }
 
 // Close drops the temporary tables.
@@ -162,7 +176,6 @@ func (p *Planner) fixCTE(l *leaf) error {
 		if at < 0 || at >= len(scope) || scope[at].Query().Flag(fixedKey) {
 			return nil
 		}
-		definition := scope[at].Query()
 		sql, err := p.print(sqltree.SelectAll(sqltree.Table(scope[at].Name, "")), scope[:at+1])
 		if err != nil {
 			return err
@@ -172,7 +185,7 @@ func (p *Planner) fixCTE(l *leaf) error {
 			return err
 		}
 		fixed := sqltree.SelectAll(sqltree.Table(table, ""))
-		fixed[fixedKey], fixed[rowsKey], fixed[originsKey] = true, rows, definition[originsKey]
+		fixed[fixedKey], fixed[rowsKey] = true, rows
 		scope[at].Entry.Child("value")["query_node"] = fixed
 		return nil
 	})

@@ -17,6 +17,8 @@ type predicate struct {
 	// distance is a constant, or is read from the leaf distanceFrom.
 	distance     node
 	distanceFrom *leaf
+	// location is that of the call in the text.
+	location string
 }
 
 func isDistance(n node) bool {
@@ -83,6 +85,7 @@ func (p *predicate) readComparison(comparison node) node {
 
 // between takes a call's first two arguments, if each comes from one leaf of its own that can run alone.
 func (p *predicate) between(call node, inner, outer *block) bool {
+	p.location = call.Location()
 	for i := range p.leaves {
 		p.geometries[i] = call.Args()[i]
 		leaves, ok := uses(p.geometries[i], inner, outer)
@@ -105,7 +108,7 @@ func (p *predicate) survivesNulls(i, depth int) bool {
 // build indexes side i of the predicate, and gives the call of a probing function for the other side.
 func (p *Planner) build(
 	pred *predicate, i int, filters []node, function string,
-) (numbered, *join.Index, node, error) {
+) (numbered, node, error) {
 	condition, distance := pred.condition, pred.distance
 	condition.RowFirst, condition.RowDistances = i == 0, pred.distanceFrom == pred.leaves[i]
 	var own node
@@ -114,10 +117,13 @@ func (p *Planner) build(
 	}
 	rows, side, err := p.buildSide(pred.leaves[i], pred.geometries[i], own, filters)
 	if err != nil {
-		return rows, nil, nil, err
+		return rows, nil, err
 	}
 	ix := join.NewIndex(condition, side)
 	p.Indexes++
+	if function == functions.Matches || function == functions.MatchesOrNone {
+		p.matched = append(p.matched, matching{ix, pred.location, i})
+	}
 	p.probeWith(pred.leaves[1-i], pred.geometries[1-i], distance, condition, ix, function == functions.Matches)
-	return rows, ix, sqltree.Call(function, integer(p.Joins.Add(ix)), pred.geometries[1-i], distance), nil
+	return rows, sqltree.Call(function, integer(p.Joins.Add(ix)), pred.geometries[1-i], distance), nil
 }

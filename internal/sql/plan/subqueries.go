@@ -69,22 +69,18 @@ func (p *Planner) indexCorrelation(holder node, inner, outer *block) (bool, erro
 		own, others := pred.leaves[1-outside], slices.Delete(slices.Clone(conditions), i, i+1)
 		if holder.Text("subquery_type") == "EXISTS" && inner.onlyFilters() && len(own.filters()) == len(others) &&
 			own.rows <= pred.leaves[outside].rows {
-			_, _, probe, err := p.build(pred, 1-outside, others, functions.MatchesAny)
+			_, probe, err := p.build(pred, 1-outside, others, functions.MatchesAny)
 			if err == nil {
 				holder.Become(probe)
 			}
 			return true, err
 		}
-		rows, ix, probe, err := p.build(pred, outside, pred.leaves[outside].filters(), functions.Matches)
+		rows, probe, err := p.build(pred, outside, pred.leaves[outside].filters(), functions.Matches)
 		if err != nil {
 			return true, err
 		}
 		inner.query["where_clause"] = sqltree.And(
 			append(others, sqltree.Equal(p.expand(own, probe), sqltree.Column(rows.column)))...)
-		if holder.Text("subquery_type") == "SCALAR" || holder.Class() == "" {
-			p.track(ix, &leaf{label: rows.label}, own)
-			p.traceSums(inner)
-		}
 		return true, nil
 	}
 	return false, nil

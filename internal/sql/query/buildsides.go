@@ -1,9 +1,10 @@
 package query
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/alidade-gis/alidade/internal/clib/duckdb"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/join"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
@@ -25,7 +26,7 @@ const (
 // stored tells the planner what can be kept of a dataset. It gives nil for one of which nothing can.
 func (e *Engine) stored(d *Dataset) *plan.Stored {
 	g := d.Geometry()
-	if g == nil || d.Live != nil || d.validOnly || d.numbering() == "" {
+	if g == nil || d.Live != nil || d.validOnly || d.revealing || d.numbering() == "" {
 		return nil
 	}
 	frame, err := g.frame()
@@ -38,6 +39,9 @@ func (e *Engine) stored(d *Dataset) *plan.Stored {
 	}
 	if d.Numbered {
 		names = append(names, RowColumn)
+	}
+	if d.rowID {
+		names = append(names, bind.RowID)
 	}
 	return &plan.Stored{
 		Columns: names,
@@ -87,7 +91,9 @@ func (e *Engine) buildSide(d *Dataset, column Column) (*join.BuildSide, string, 
 	if err != nil {
 		return nil, "", err
 	}
-	kept := keptSide{key: view + duckdb.Name(column.Name) + d.state(), bytes: sideBytes(d, column)}
+	// Which further columns a view has is no matter to the index.
+	key := fmt.Sprint(d.File, d.state(), column.source(), column.Geometry.CRS, column.Geometry.Whole)
+	kept := keptSide{key: key, bytes: sideBytes(d, column)}
 	if at := slices.IndexFunc(e.keptSides, func(k keptSide) bool { return k.key == kept.key }); at >= 0 {
 		kept = e.keptSides[at]
 		e.keptSides = slices.Delete(e.keptSides, at, at+1)

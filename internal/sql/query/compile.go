@@ -2,10 +2,12 @@ package query
 
 import (
 	"slices"
+	"time"
 
-	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/check"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -16,6 +18,9 @@ type Compiled struct {
 	// statement is filled in as the phases go by.
 	statement *Statement
 	datasets  map[string]*Dataset
+	// tables describes them to the binder, and shown has each with the hidden fields that the query names.
+	tables map[string]*bind.Table
+	shown  map[string]*Dataset
 	// tree is the query for DuckDB. written is as the user wrote it, for a server with a dialect of its own.
 	tree, written sqltree.Node
 	// live has an entry for each place where the query reads a live table.
@@ -35,58 +40,83 @@ func (e *Engine) Compile(parsed *Parsed, datasets map[string]*Dataset) (*Compile
 			pushdown: &plan.Planner{DB: e.db, Session: e.session, Joins: e.joins, Stage: "early"},
 		},
 		datasets: datasets,
-		tree:     parsed.tree,
-		written:  parsed.tree.Clone(),
 	}
-	if err := c.resolveTables(); err != nil {
-		return nil, c.Abandon(err)
-	}
-	if err := c.rewrite(); err != nil {
+	if err := c.compile(parsed); err != nil {
 		return nil, c.Abandon(err)
 	}
 	return c, nil
 }
 
-// resolveTables points each name in FROM at a view of its dataset.
-func (c *Compiled) resolveTables() error {
+func (c *Compiled) compile(parsed *Parsed) (err error) {
 	s := c.statement
-	views := map[string]plan.View{}
-	for _, name := range plan.DatasetNames(c.tree) {
-		d := c.datasets[name]
-		if d == nil {
-			return fault.New(fault.NotFound, "There is no dataset %s.", name)
+	if c.tables, err = tablesOf(parsed.Datasets, c.datasets); err != nil {
+		return err
+	}
+	for _, name := range plan.DatasetNames(parsed.tree) {
+		s.inputs = append(s.inputs, c.datasets[name])
+	}
+	bound := bind.Bind(parsed.tree, c.tables)
+	var compared *bind.Field
+	compared, s.sortedText = check.Unordered(bound)
+	if compared != nil {
+		return refuseUnordered(compared)
+	}
+	if err := c.rewrite(bound); err != nil {
+		return err
+	}
+	c.written, _ = bound.Reveal()
+	plan.Padding(c.written, s.inputFields())
+	if parsed.Checks != nil {
+		s.checking = &checking{
+			Checks:   parsed.Checks,
+			engine:   s.engine,
+			query:    bound,
+			datasets: c.datasets,
+			started:  time.Now(),
 		}
-		s.inputs = append(s.inputs, d)
-		viewName, err := s.engine.view(d)
+	}
+	if parsed.Traced {
+		return c.trace(bound, parsed.Checks == nil || !parsed.Checks.FieldsOnly)
+	}
+	return nil
+}
+
+// resolveTables points each name in FROM at a view of its dataset.
+func (c *Compiled) resolveTables(hidden map[*bind.Table][]string) error {
+	engine := c.statement.engine
+	views := map[string]plan.View{}
+	c.shown = map[string]*Dataset{}
+	for name, table := range c.tables {
+		d := c.datasets[name].showing(hidden[table])
+		viewName, err := engine.view(d)
 		if err != nil {
 			return err
 		}
-		view := plan.View{Name: viewName, Rows: d.Rows, Stored: s.engine.stored(d)}
+		view := plan.View{Name: viewName, Rows: d.Rows, Stored: engine.stored(d)}
 		if d.Live != nil {
 			view.Live = &d.Live.Live
 		}
-		views[name] = view
+		c.shown[name], views[name] = d, view
 	}
 	c.live = plan.Resolve(c.tree, views)
 	return nil
 }
 
-// rewrite turns Alidade's SQL into DuckDB's, notes what looks like a trap, and finds the result's columns.
-func (c *Compiled) rewrite() (err error) {
+// rewrite turns Alidade's SQL into DuckDB's, and finds the result's columns.
+func (c *Compiled) rewrite(bound *bind.Query) (err error) {
 	s := c.statement
 	db := s.engine.db
-	s.sorted = plan.Sorted(c.written)
-	if err := s.refuseUnordered(plan.Compared(c.written)); err != nil {
+	var hidden map[*bind.Table][]string
+	c.tree, hidden = bound.Reveal()
+	if err := c.resolveTables(hidden); err != nil {
 		return err
 	}
 	plan.Padding(c.tree, s.inputFields())
-	plan.Padding(c.written, s.inputFields())
 	if err := plan.Dialect(c.tree); err != nil {
 		return err
 	}
 	s.computed = plan.Computed(c.tree)
 	s.habits = plan.DegreeHabits(c.tree)
-	s.noteUndivided(plan.Summed(c.tree))
 	if err := plan.Types(db, c.tree, s.inputFields()); err != nil {
 		return err
 	}
@@ -97,19 +127,24 @@ func (c *Compiled) rewrite() (err error) {
 	return err
 }
 
-// noteUndivided warns of the summed columns that hold a whole feature's amount in each of its pieces.
-func (s *Statement) noteUndivided(summed map[string]bool) {
-	for _, d := range s.inputs {
-		for _, column := range d.Columns {
-			if column.Undivided && summed[sqltree.Fold(column.Name)] {
-				s.doubts.Add(note.Undivided,
-					"%s is added up, but each row has the amount of a whole feature that was cut or repeated, "+
-						"so the sum is likely too high. "+
-						"Add it up in the dataset that it came from, or share it out from there with the operation "+
-						"apportion.", column.Name)
-			}
-		}
+// trace adds the columns that a stored result needs to remember how its values were made.
+func (c *Compiled) trace(bound *bind.Query, ofUser bool) error {
+	s := c.statement
+	own := s.Columns
+	s.trace = check.NewTrace(s.engine.db, bound, own, ofUser)
+	if s.trace.Tree == nil {
+		return nil
 	}
+	err := c.rewrite(bind.Bind(s.trace.Tree, c.tables))
+	if err != nil || len(s.Columns) != len(own)+len(s.trace.Hidden) {
+		// The user's query is valid, and must not fail for what was added to it.
+		s.trace = nil
+		s.doubts.Add(note.Unchecked, "The result cannot remember which of its rows were cut or repeated, "+
+			"so later totals of it are not checked for that.")
+		return c.rewrite(bound)
+	}
+	s.Columns, s.hidden = own, s.Columns[len(own):]
+	return nil
 }
 
 // Abandon frees a query that will not run, and gives the error that stopped it in words for the user.
@@ -149,7 +184,7 @@ func (s *Statement) index(tree sqltree.Node) error {
 	if err != nil && !isBindError(err) {
 		return err
 	}
-	if err == nil && slices.EqualFunc(columns, s.Columns, func(a, b duckdb.Column) bool {
+	if err == nil && slices.EqualFunc(columns, slices.Concat(s.Columns, s.hidden), func(a, b duckdb.Column) bool {
 		return a.Type.String() == b.Type.String()
 	}) {
 		s.sql = sql

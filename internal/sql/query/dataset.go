@@ -12,6 +12,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -31,6 +32,10 @@ type Meta struct {
 	Notes note.List `json:"notes,omitempty"`
 	// Area identifies the area to which its rows were limited, if they were.
 	Area string `json:"area,omitempty"`
+	// Hidden are the file's further columns, which the facts of others name. A query sees one only if it names it.
+	Hidden []Column `json:"hidden,omitempty"`
+	// Counted is as for bind.Table.
+	Counted bind.Facts `json:"counted,omitzero"`
 }
 
 // Column is a field or a geometry of a stored dataset.
@@ -41,6 +46,8 @@ type Column struct {
 	Geometry *Geometry `json:"geometry,omitempty"`
 	// Zones is the file's column that has each row's time zone, if they differ.
 	Zones string `json:"zones,omitempty"`
+	// Facts are what a query or an operation knew of its values when it saved them.
+	Facts bind.Facts `json:"facts,omitzero"`
 	// blank is for a column that no file has, and that is always NULL.
 	blank bool
 	// decoding, if set, is the SQL that turns the stored codes into words.
@@ -107,6 +114,10 @@ type Dataset struct {
 	Numbered bool
 	// Live is set in place of File for a table whose rows have yet to be read.
 	Live *Live
+	// Interim says that it is a step in an operation's work, which no user has seen.
+	Interim bool
+	// rowID adds bind.RowID to what SQL sees, and revealing says that some of Columns are hidden ones.
+	rowID, revealing bool
 	// validOnly hides the rows whose geometry is invalid.
 	validOnly bool
 	// positioned adds rewrite.RowNumber.
@@ -133,6 +144,9 @@ func (d *Dataset) state() string {
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
+
+// Identity is a text that differs for any two stored datasets in which a query could see different values.
+func (d *Dataset) Identity() string { return d.File + d.state() + d.columnKey() }
 
 func (d *Dataset) columnKey() (key string) {
 	for _, column := range d.Columns {
@@ -189,8 +203,8 @@ func (e *Engine) column(numbers *duckdb.Vector) *storedColumn {
 }
 
 type viewKey struct {
-	file, columns                   string
-	numbered, validOnly, positioned bool
+	file, columns                          string
+	numbered, validOnly, positioned, rowID bool
 }
 
 // maxViews bounds the views that a long-lived engine keeps.
@@ -198,7 +212,7 @@ const maxViews = 500
 
 // view names a view of a dataset in which geometry knows its frame.
 func (e *Engine) view(d *Dataset) (string, error) {
-	key, from := viewKey{d.File, d.columnKey(), d.Numbered, d.validOnly, d.positioned}, readParquet(d.File)
+	key, from := viewKey{d.File, d.columnKey(), d.Numbered, d.validOnly, d.positioned, d.rowID}, readParquet(d.File)
 	if d.Live != nil {
 		from = noRows(d.Columns)
 		key.file = fmt.Sprint(from, d.Geometry())
@@ -218,8 +232,15 @@ func (e *Engine) view(d *Dataset) (string, error) {
 		}
 		items[i] += " AS " + duckdb.Name(column.Name)
 	}
+	number := "(" + cmp.Or(d.numbering(), "row_number() OVER () - 1") + ")::BIGINT"
+	if d.Live != nil {
+		number = "0::BIGINT"
+	}
 	if d.Numbered {
-		items = append(items, "("+cmp.Or(d.numbering(), "row_number() OVER () - 1")+")::BIGINT AS "+RowColumn)
+		items = append(items, number+" AS "+RowColumn)
+	}
+	if d.rowID {
+		items = append(items, number+" AS "+bind.RowID)
 	}
 	if d.positioned {
 		items = append(items, d.numbering()+" AS "+plan.RowNumber)

@@ -2,9 +2,11 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -110,6 +112,29 @@ func (e *Engine) Progress() float64 { return e.db.Progress() }
 
 // Broken reports whether DuckDB has failed in a way that needs a new engine.
 func (e *Engine) Broken() bool { return e.broken }
+
+// interruptible does some work, whose statements fail once the context has ended.
+func (e *Engine) interruptible(ctx context.Context, work func()) {
+	done, stopped := make(chan struct{}), make(chan struct{})
+	defer func() {
+		close(done)
+		<-stopped
+	}()
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case <-done:
+				return
+			case <-ctx.Done():
+				// An interruption between two statements is lost.
+				e.db.Interrupt()
+				time.Sleep(time.Millisecond)
+			}
+		}
+	}()
+	work()
+}
 
 // finish ends a query, and gives the notes on what its functions assumed.
 func (e *Engine) finish() note.List {

@@ -19,6 +19,11 @@ type fixture struct {
 	folder   string
 	datasets map[string]*query.Dataset
 	files    int
+	// checked has queries look for traps, and tracing has saved results remember how they were made.
+	checked, tracing bool
+	facts            map[string][]byte
+	// probes has the SQL that the checks have run, and refused those of them that were not valid.
+	probes, refused []string
 }
 
 type failer interface {
@@ -40,7 +45,7 @@ func newFixture(t testing.TB) *fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(engine.Close)
-	return &fixture{Engine: engine, folder: folder, datasets: map[string]*query.Dataset{}}
+	return &fixture{Engine: engine, folder: folder, datasets: map[string]*query.Dataset{}, facts: map[string][]byte{}}
 }
 
 func (f *fixture) compile(sql string, datasets map[string]*query.Dataset) (*query.Compiled, error) {
@@ -58,7 +63,32 @@ func (f *fixture) compile(sql string, datasets map[string]*query.Dataset) (*quer
 	if err != nil {
 		return nil, err
 	}
+	if f.checked {
+		parsed.Checks = &query.Checks{Prepare: f.probe, Remember: f.remember}
+	}
+	parsed.Traced = f.tracing
 	return f.Compile(parsed, datasets)
+}
+
+func (f *fixture) probe(parsed *query.Parsed, datasets map[string]*query.Dataset) (*query.Statement, error) {
+	f.probes = append(f.probes, parsed.Text)
+	compiled, err := f.Compile(parsed, datasets)
+	if err != nil {
+		f.refused = append(f.refused, fmt.Sprintf("%s: %v", parsed.Text, err))
+		return nil, err
+	}
+	return compiled.Plan()
+}
+
+func (f *fixture) remember(datasets []*query.Dataset, question string, find func() ([]byte, error)) ([]byte, error) {
+	for _, d := range datasets {
+		question += d.Identity()
+	}
+	var err error
+	if f.facts[question] == nil {
+		f.facts[question], err = find()
+	}
+	return f.facts[question], err
 }
 
 func (f *fixture) prepare(sql string, datasets map[string]*query.Dataset) (*query.Statement, error) {
@@ -79,7 +109,9 @@ func (f *fixture) prepareUnindexed(sql string) (*query.Statement, error) {
 
 func (f *fixture) save(t failer, name, sql string) *query.Dataset {
 	t.Helper()
+	f.tracing = f.checked
 	statement, err := f.prepare(sql, f.datasets)
+	f.tracing = false
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}

@@ -266,46 +266,6 @@ func TestMillionsOfNeighbours(t *testing.T) {
 	}
 }
 
-func TestFanOut(t *testing.T) {
-	f := newFixture(t)
-	f.save(t, "zones", "SELECT i AS id, 100 AS pop, ST_MakeEnvelope(500000 + i * 100, 3400000, 500100 + i * 100, "+
-		"3400100, 4547) AS geom FROM range(2) t(i)")
-	f.save(t, "trail", "SELECT 0.2 AS km, 'SRID=4547;LINESTRING(500010 3400050, 500190 3400050)'::geometry AS geom")
-	f.save(t, "wells",
-		"SELECT i AS id, 5 AS depth, ST_Point(500020 + i * 60, 3400020, 4547) AS geom FROM range(3) t(i)")
-	const trails, wells = " FROM trail t JOIN zones z ON ST_Intersects(t.geom, z.geom)",
-		" FROM wells w JOIN zones z ON ST_Within(w.geom, z.geom)"
-	const twice = " FROM zones z LEFT JOIN wells w ON ST_Within(w.geom, z.geom) " +
-		"LEFT JOIN wells v ON ST_Within(v.geom, z.geom)"
-	for sql, want := range map[string]bool{
-		"SELECT z.id, count(w.geom), count(v.geom)" + twice + " GROUP BY 1":                              true,
-		"SELECT z.id, sum(w.depth)" + twice + " GROUP BY ALL":                                            true,
-		"SELECT id, count(w) FROM (SELECT z.id, w.id AS w" + twice + ") GROUP BY 1":                      true,
-		"SELECT z.id, count(DISTINCT w.id), count(DISTINCT v.id)" + twice + " GROUP BY 1":                false,
-		"SELECT v.id, count(w.id)" + twice + " GROUP BY 1":                                               false,
-		"SELECT z.id, count(w.id)" + wells + " JOIN trail t ON ST_Intersects(t.geom, z.geom) GROUP BY 1": false,
-		"SELECT sum(km)" + trails:                                                                      true,
-		"SELECT z.id, sum(ST_Length(t.geom))" + trails + " GROUP BY 1":                                 true,
-		"WITH j AS (SELECT km AS k, z.id" + trails + ") SELECT sum(k) FROM j":                          true,
-		"SELECT sum(km) FROM (SELECT *" + trails + ")":                                                 true,
-		"SELECT (SELECT sum(km) FROM trail t WHERE ST_Intersects(t.geom, z.geom)) FROM zones z":        true,
-		"SELECT sum(pop)" + wells:                                                                      true,
-		"SELECT avg(pop)" + wells:                                                                      true,
-		"SELECT count(*) FROM wells w JOIN zones z ON ST_DWithin(w.geom, z.geom, 50)":                  true,
-		"SELECT sum(ST_Length(ST_Intersection(t.geom, z.geom)))" + trails:                              false,
-		"SELECT sum(km)" + trails + " WHERE z.id = 0":                                                  false,
-		"SELECT sum(pop)" + trails:                                                                     false,
-		"SELECT sum(km) FROM (SELECT DISTINCT km" + trails + ")":                                       false,
-		"SELECT count(*), sum(depth), count(DISTINCT z.id)" + wells:                                    false,
-		"SELECT z.id, count(*) FROM wells w JOIN zones z ON ST_DWithin(w.geom, z.geom, 50) GROUP BY 1": false,
-		"SELECT sum(km) FROM trail t WHERE EXISTS (FROM zones z WHERE ST_Intersects(t.geom, z.geom))":  false,
-	} {
-		if notes := f.run(t, sql).notes; notes.Has("join_fanout") != want {
-			t.Errorf("%s: join_fanout should be %v, and the notes are %v", sql, want, notes)
-		}
-	}
-}
-
 func FuzzRewrite(f *testing.F) {
 	shapes := slices.Concat(slices.Sorted(maps.Values(indexedShapes)), slices.Sorted(maps.Values(trickyShapes)))
 	names, engine := slices.Sorted(maps.Keys(stages)), newFixture(f)

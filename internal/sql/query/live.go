@@ -77,7 +77,9 @@ func (c *Compiled) Supply(part *Dataset) error {
 	for _, n := range part.Notes {
 		s.doubts.Merge(n.About(c.datasets[scan.Name].Name))
 	}
-	view, err := s.engine.view(part)
+	shown := *part
+	shown.rowID = c.shown[scan.Name].rowID
+	view, err := s.engine.view(&shown)
 	if err != nil {
 		return err
 	}

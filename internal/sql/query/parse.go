@@ -15,6 +15,11 @@ type Parsed struct {
 	Datasets []string
 	// Text is the SQL as the user wrote it.
 	Text string
+	// Checks, if set before Compile, has the statement look for traps when it is closed.
+	Checks *Checks
+	// Traced, if set before Compile, makes a statement that can only be stored, and whose result remembers which of its
+	// values were cut or repeated.
+	Traced bool
 
 	tree sqltree.Node
 }
@@ -64,6 +69,7 @@ func guard(text string, tree sqltree.Node) (*Parsed, error) {
 	if err := sqltree.Guard(tree, makesRows); err != nil {
 		return nil, err
 	}
+	sqltree.AliasByStems(tree)
 	parsed := &Parsed{Text: text, tree: tree}
 	for _, name := range plan.DatasetNames(tree) {
 		if !slices.Contains(parsed.Datasets, name) {

@@ -156,6 +156,11 @@ func (a *Answer) Statement(notes note.List) (*Statement, error) {
 		return nil, a.compiled.Abandon(err)
 	}
 	s := a.compiled.statement
+	if s.hidden != nil {
+		// The server ran the query as it was written.
+		s.hidden = nil
+		s.trace.Hidden = nil
+	}
 	s.sql = "SELECT " + strings.Join(a.items, ", ") + " FROM " + s.answer
 	s.doubts.Merge(slices.Concat(notes, a.remote.Notes)...)
 	_ = s.engine.session.Evaluate(func(evaluator *spatial.Evaluator) error {

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/index"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -67,7 +67,7 @@ func (e *Engine) sortedView(d *Dataset) string {
 		}
 		return ""
 	}
-	key := viewKey{file: file, columns: d.columnKey(), numbered: d.Numbered}
+	key := viewKey{file: file, columns: d.columnKey(), numbered: d.Numbered, rowID: d.rowID}
 	if name, ok := e.views[key]; ok {
 		return name
 	}
@@ -96,6 +96,9 @@ func (e *Engine) sortedView(d *Dataset) string {
 	if d.Numbered {
 		items = append(items, "number AS "+RowColumn)
 	}
+	if d.rowID {
+		items = append(items, "number AS "+bind.RowID)
+	}
 	name := e.newName("view")
 	if e.db.Exec(fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s",
 		name, strings.Join(items, ", "), readParquet(file))) != nil {
@@ -109,21 +112,10 @@ func (e *Engine) sortedView(d *Dataset) string {
 // WriteSortedCopies makes the copies that queries have missed. It gives up at once when the context ends, and starts
 // afresh the next time.
 func (e *Engine) WriteSortedCopies(ctx context.Context) {
-	done, stopped := make(chan struct{}), make(chan struct{})
-	defer func() { close(done); <-stopped }()
-	go func() {
-		defer close(stopped)
-		for wait := ctx.Done(); ; {
-			select {
-			case <-done:
-				return
-			case <-wait:
-				// An interruption between two statements is lost.
-				e.db.Interrupt()
-				time.Sleep(time.Millisecond)
-			}
-		}
-	}()
+	e.interruptible(ctx, func() { e.writeWanted(ctx) })
+}
+
+func (e *Engine) writeWanted(ctx context.Context) {
 	for file, d := range e.wanted {
 		if d == nil {
 			continue

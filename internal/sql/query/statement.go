@@ -10,6 +10,8 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/check"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -27,8 +29,13 @@ type Statement struct {
 	sql      string
 	inputs   []*Dataset
 	computed map[string]bool
-	// sorted names the columns that the query sorts by.
-	sorted map[string]bool
+	// sortedText is a field that the query sorts by, although its text stands for other values.
+	sortedText *bind.Field
+	// checking is nil unless traps are to be looked for.
+	checking *checking
+	// trace is nil unless the result is to remember how it was made. hidden are the columns that it adds to the SQL.
+	trace  *check.Trace
+	hidden []duckdb.Column
 	// habits hold only if lon/lat data is measured, and doubts in any case.
 	habits, doubts note.List
 	planner        *plan.Planner
@@ -52,6 +59,9 @@ func (s *Statement) makeReadable() {
 		}
 	}
 	if casts {
+		for i := range s.hidden {
+			items = append(items, fmt.Sprintf("#%d", len(s.Columns)+i+1))
+		}
 		s.sql = fmt.Sprintf("SELECT %s FROM (%s)", strings.Join(items, ", "), s.sql)
 	}
 }
@@ -60,10 +70,16 @@ func (s *Statement) makeReadable() {
 func (s *Statement) Each(visit func(duckdb.Chunk) error) error {
 	rows, err := s.engine.db.Query(s.sql)
 	if err == nil {
-		for i, column := range rows.Columns {
-			s.Columns[i].Type = column.Type
+		for i := range s.Columns {
+			s.Columns[i].Type = rows.Columns[i].Type
 		}
-		err = rows.Each(visit)
+		err = rows.Each(func(chunk duckdb.Chunk) error {
+			s.checking.keep(chunk, s.Columns)
+			return visit(chunk)
+		})
+	}
+	if err == nil {
+		s.checking.finish(s, true)
 	}
 	return s.engine.explain(err, s.inputs)
 }
@@ -98,8 +114,16 @@ func (s *Statement) In(encoded duckdb.GeometryValue, system *crs.CRS) (g geom.Ge
 	return g, err
 }
 
-// Close frees the statement, and gives the notes on what it assumed.
+// Close frees the statement, and gives the notes on what it assumed. If it ran to its end, it is then checked.
 func (s *Statement) Close() note.List {
+	assumed := s.free()
+	notes := s.checking.notes()
+	s.checking = nil
+	notes.Merge(assumed...)
+	return notes
+}
+
+func (s *Statement) free() note.List {
 	notes := s.doubts
 	if s.engine.session.MeasuredLonLat() {
 		notes.Merge(s.habits...)

@@ -39,8 +39,8 @@ func (s *Statement) Store(file string) (Meta, note.List, error) {
 	names := s.StoredNames(&notes)
 	table := e.newName("result")
 	defer e.drop(table)
-	quoted := make([]string, len(names))
-	for i := range names {
+	quoted := make([]string, len(names)+len(s.hidden))
+	for i := range quoted {
 		quoted[i] = fmt.Sprintf("c%d", i)
 	}
 	if err := e.db.Exec(
@@ -57,9 +57,19 @@ func (s *Statement) Store(file string) (Meta, note.List, error) {
 			return Meta{}, nil, e.explain(err, s.inputs)
 		}
 	}
+	s.checking.finish(s, false)
+	drafts, err := s.addFacts(drafts, table)
+	if err != nil {
+		return Meta{}, nil, e.explain(err, s.inputs)
+	}
 	meta, err := e.inspect(drafts, table, &notes)
-	if err == nil {
-		err = e.write(drafts, meta, table, file)
+	if err != nil {
+		return Meta{}, nil, e.explain(err, s.inputs)
+	}
+	err = e.write(drafts, meta, table, file)
+	meta.Columns, meta.Hidden = meta.Columns[:len(names):len(names)], meta.Columns[len(names):]
+	if s.trace != nil {
+		meta.Counted = s.trace.Counted
 	}
 	return meta, notes, e.explain(err, s.inputs)
 }

@@ -17,6 +17,7 @@ type Evaluator struct {
 	cached   map[CacheKey]*Value
 	held     int
 	findings Findings
+	contacts Contacts
 }
 
 func newEvaluator() *Evaluator {

@@ -42,16 +42,21 @@ func (e *Evaluator) LiesInside(v, area *Value) (bool, error) {
 // Hairline is the width in metres below which two borders are one. It is also ArcGIS's default tolerance.
 const Hairline = 0.001
 
+// hairlineOf is a Hairline in the coordinates of a value.
+func hairlineOf(v *Value) float64 {
+	if v.CRS == nil {
+		return coverage.Rounding(v.Bounds)
+	}
+	return Hairline / cmp.Or(v.CRS.MetresPerUnit, 111_195)
+}
+
 // OfDimension keeps the members of one dimension, and gives nil for none. Dust is what is thinner than a hairline,
 // as between two copies of a border that differ by rounding, or that have been in different CRSs.
 func OfDimension(v *Value, dimension int, dropDust bool) *Value {
 	if v == nil {
 		return nil
 	}
-	least := coverage.Rounding(v.Bounds)
-	if v.CRS != nil {
-		least = Hairline / cmp.Or(v.CRS.MetresPerUnit, 111_195)
-	}
+	least := hairlineOf(v)
 	members := slices.DeleteFunc(v.Geometry.Simple(), func(m geom.Geometry) bool {
 		switch {
 		case m.Dimension() != dimension:
@@ -75,28 +80,43 @@ func OfDimension(v *Value, dimension int, dropDust bool) *Value {
 // Share is how much of a whole's area or length a piece of it has. Both are measured by the whole's method, and with
 // edges as they were cut, straight in their coordinates, so that the shares of all the pieces add up to 1.
 func (e *Evaluator) Share(piece, whole *Value) (float64, error) {
-	whole, grid, err := e.measuring(whole)
+	measured, grid, err := e.measuring(whole)
 	if err != nil {
 		return 0, err
 	}
-	var sizes [2]float64
-	for i, v := range []*Value{piece, whole} {
-		if v, err = e.MakeValid(v); err == nil && !grid {
-			v, err = e.carry(v, v.CRS.LonLat)
-		}
-		switch g := piece.Geometry; {
-		case err != nil:
-			return 0, err
-		case g.Dimension() == 2 && grid:
-			sizes[i] = v.Geometry.Area()
-		case g.Dimension() == 2:
-			sizes[i] = v.CRS.Ellipsoid.DrawnArea(v.Geometry)
-		case grid:
-			sizes[i] = v.Geometry.Only(geom.LineString).SumEdges(geom.PlanarLength)
-		default:
-			// Over 0.1° a geodesic is shorter than the drawn edge by about (Δλ sin φ)²/24 of it, or 1.3e-7.
-			sizes[i] = v.Geometry.Only(geom.LineString).Densify(0.1).SumEdges(v.CRS.Ellipsoid.Length)
-		}
+	dimension := piece.Geometry.Dimension()
+	part, err := e.drawnSize(piece, dimension, grid)
+	if err != nil {
+		return 0, err
 	}
-	return min(1, sizes[0]/sizes[1]), nil
+	// A county comes again for each of its thousands of pieces.
+	isOwn := dimension == whole.Geometry.Dimension()
+	if known := whole.memo().drawnSize.Load(); known != nil && isOwn {
+		return min(1, part / *known), nil
+	}
+	size, err := e.drawnSize(measured, dimension, grid)
+	if err == nil && isOwn {
+		whole.memo().drawnSize.Store(&size)
+	}
+	return min(1, part/size), err
+}
+
+// drawnSize is an area or a length, in any unit, with edges that are straight in their coordinates.
+func (e *Evaluator) drawnSize(v *Value, dimension int, grid bool) (float64, error) {
+	v, err := e.MakeValid(v)
+	if err == nil && !grid {
+		v, err = e.carry(v, v.CRS.LonLat)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case dimension == 2 && grid:
+		return v.Geometry.Area(), nil
+	case dimension == 2:
+		return v.CRS.Ellipsoid.DrawnArea(v.Geometry), nil
+	case grid:
+		return v.Geometry.Only(geom.LineString).SumEdges(geom.PlanarLength), nil
+	}
+	// Over 0.1° a geodesic is shorter than the drawn edge by about (Δλ sin φ)²/24 of it, or 1.3e-7.
+	return v.Geometry.Only(geom.LineString).Densify(0.1).SumEdges(v.CRS.Ellipsoid.Length), nil
 }

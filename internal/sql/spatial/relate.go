@@ -50,12 +50,13 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 	case encloses && !a.Bounds.Covers(b.Bounds):
 		return false, nil
 	case a.IsArea() && b.IsPoint():
-		return pointTest(p, a.locate(b.Geometry.Coords)), nil
+		return pointTest(p, e.locate(b, a)), nil
 	case a.IsPoint() && b.IsArea():
-		return !encloses && pointTest(p, b.locate(a.Geometry.Coords)), nil
+		return !encloses && pointTest(p, e.locate(a, b)), nil
 	case a.IsPoint() && b.IsPoint():
 		return encloses || p == geos.Intersects || p == geos.Equals, nil
 	case a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection:
+		e.contacts = Contacts{PointOnBorder: true, MayTouch: true}
 		return e.testMixed(p, a, b)
 	}
 	if !encloses && a.Geometry.NumPoints() < b.Geometry.NumPoints() {
@@ -70,17 +71,42 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 		}
 	}
 	if p == geos.Intersects && a.IsArea() && b.IsArea() && suitPrepared(a, b) {
-		return a.holdsStartOf(b) || planar.Intersects(a.prepared(), b.prepared(), a.Bounds.Intersection(b.Bounds)), nil
+		start := a.locateStartOf(b)
+		meet := start != planar.Outside ||
+			planar.Intersects(a.prepared(), b.prepared(), a.Bounds.Intersection(b.Bounds))
+		e.contacts.MayTouch = e.contacts.MayTouch || meet && start != planar.Inside
+		return meet, nil
 	}
-	return withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
+	holds, err := withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
+	e.contacts.MayTouch = e.contacts.MayTouch || holds && p == geos.Intersects
+	e.contacts.PointOnBorder = e.contacts.PointOnBorder || a.Geometry.Dimension() == 0 || b.Geometry.Dimension() == 0
+	return holds, err
 }
 
-// holdsStartOf settles most pairs of areas that meet.
-func (v *Value) holdsStartOf(other *Value) bool {
-	for ring := range other.Geometry.Paths() {
-		return v.locate(ring.Coords) != planar.Outside
+// Contacts says what kinds of pair a query's tests may have met. Noting that costs nothing, and spares most queries a
+// search for such pairs afterwards.
+type Contacts struct {
+	// PointOnBorder is a point on the outline of a polygon.
+	PointOnBorder bool
+	// MayTouch is a pair that intersects, and whose interiors were not seen to meet.
+	MayTouch bool
+}
+
+// locate says where a point is in an area.
+func (e *Evaluator) locate(point, area *Value) planar.Location {
+	where := area.locate(point.Geometry.Coords)
+	if where == planar.Boundary {
+		e.contacts.PointOnBorder = true
 	}
-	return false
+	return where
+}
+
+// locateStartOf settles most pairs of areas that meet.
+func (v *Value) locateStartOf(other *Value) planar.Location {
+	for ring := range other.Geometry.Paths() {
+		return v.locate(ring.Coords)
+	}
+	return planar.Outside
 }
 
 // testMixed reads a predicate off the matrix, since GEOS 3.11's prepared tests mishandle collections of several

@@ -60,6 +60,17 @@ func (s *Session) MeasuredLonLat() bool {
 	return false
 }
 
+// Contacts gives those of the query so far.
+func (s *Session) Contacts() (all Contacts) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, e := range s.idle {
+		all.PointOnBorder = all.PointOnBorder || e.contacts.PointOnBorder
+		all.MayTouch = all.MayTouch || e.contacts.MayTouch
+	}
+	return all
+}
+
 // Finish ends a query, and gives the notes on what its functions assumed.
 func (s *Session) Finish() note.List {
 	s.mutex.Lock()
@@ -68,6 +79,7 @@ func (s *Session) Finish() note.List {
 	for _, e := range s.idle {
 		all.Merge(&e.findings)
 		e.findings = NewFindings()
+		e.contacts = Contacts{}
 		e.forget()
 	}
 	s.failure, s.partitions = nil, nil

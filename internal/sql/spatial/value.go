@@ -87,9 +87,11 @@ type derived struct {
 	locator      atomic.Pointer[index.Locator]
 	edgeTree     atomic.Pointer[index.EdgeTree]
 	prepared     atomic.Pointer[planar.Prepared]
-	extent       atomic.Pointer[geom.Box]
-	pacific      atomic.Pointer[pacificForm]
-	pointTests   atomic.Int32
+	// drawnSize is for Share.
+	drawnSize  atomic.Pointer[float64]
+	extent     atomic.Pointer[geom.Box]
+	pacific    atomic.Pointer[pacificForm]
+	pointTests atomic.Int32
 	// grid is 0 until known, then 1 if the grid is true over the value and -1 if not.
 	grid atomic.Int32
 }

@@ -49,6 +49,12 @@ func Column(path ...string) Node {
 	return Node{"class": "COLUMN_REF", "type": "COLUMN_REF", "column_names": names}
 }
 
+// Cast builds CAST(value AS kind), for a type without parameters.
+func Cast(value Node, kind string) Node {
+	target := Node{"class": "TYPE", "type": "TYPE", "type_name": kind, "qualified_name": Node{"path": []any{kind}}}
+	return Node{"class": "CAST", "type": "OPERATOR_CAST", "child": value, "try_cast": false, "type_expr": target}
+}
+
 // Equal builds a = b.
 func Equal(a, b Node) Node {
 	return Node{"class": "COMPARISON", "type": "COMPARE_EQUAL", "left": a, "right": b}
@@ -145,6 +151,13 @@ func Exists(query Node) Node {
 		"subquery":        Node{"node": query},
 		"comparison_type": "INVALID",
 	}
+}
+
+// Scalar builds a subquery that gives one value.
+func Scalar(query Node) Node {
+	subquery := Exists(query)
+	subquery["subquery_type"] = "SCALAR"
+	return subquery
 }
 
 // Not builds NOT condition.

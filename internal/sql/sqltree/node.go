@@ -2,6 +2,7 @@
 package sqltree
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -79,6 +80,9 @@ func (n Node) Literal(kinds ...string) (string, bool) {
 	literal := n.Child("literal")
 	return literal.Text("text"), slices.Contains(kinds, literal.Text("kind"))
 }
+
+// Location is where a node starts in the text. Rewriting keeps it, so it finds one call again in a copy of the tree.
+func (n Node) Location() string { return fmt.Sprint(n["query_location"]) }
 
 // Modifier finds a query's ORDER_MODIFIER, LIMIT_MODIFIER or DISTINCT_MODIFIER.
 func (n Node) Modifier(kind string) Node {

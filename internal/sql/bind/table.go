@@ -1,0 +1,96 @@
+package bind
+
+import (
+	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
+)
+
+// Table is a dataset, with what is known of it before any query.
+type Table struct {
+	// Name is how notes refer to it.
+	Name string
+	// SQLName is what the query calls it.
+	SQLName string
+	Rows    int64
+	// Live says that it is on a server, and Large that it is too long to read from there for a check.
+	Live, Large bool
+	// Interim says that it is a step in an operation's work, which no user has seen.
+	Interim bool
+	// Counted has From and Key if a join repeated the things that a count of its rows would be taken for.
+	Counted Facts
+	// Fields are its columns. The hidden ones are left out of *, and can be read by name.
+	Fields []*Field
+}
+
+// RowID is the hidden field that numbers a dataset's rows.
+const RowID = "rowid"
+
+// Field is a column of a dataset.
+type Field struct {
+	layer.Field
+	Facts
+	Table  *Table
+	Hidden bool
+	// Shape is nil unless it is geometry.
+	Shape *Shape
+}
+
+// Shape describes the values of a geometry field.
+type Shape struct {
+	Dimensions Dimensions
+	Extent     geom.Box
+	// LonLat says that it is in degrees, and Unplaced that it has no CRS.
+	LonLat, Unplaced bool
+	// Vertices is 0 if they have not been counted.
+	Vertices int64
+}
+
+// Dimensions is a set of the kinds of geometry.
+type Dimensions uint8
+
+// The kinds of geometry.
+const (
+	Points Dimensions = 1 << iota
+	Lines
+	Polygons
+	AnyDimension = Points | Lines | Polygons
+)
+
+// Has reports whether the set has any of the others.
+func (d Dimensions) Has(others Dimensions) bool { return d&others != 0 }
+
+// Facts are what a saved version remembers of how a field was made. They are stored as JSON. Each name in them is that
+// of a hidden field.
+type Facts struct {
+	// From names the dataset whose values these are, if Key or Share is set.
+	From string `json:"from,omitempty"`
+	// Key is set if a join repeated the values. Rows with the same key hold one value of From.
+	Key string `json:"key,omitempty"`
+	// Share is set if the values are those of whole features, and gives how much of its feature a row stands for.
+	Share string `json:"share,omitempty"`
+	// Part is set if some rows stand for the same part of one feature. Rows with the same value do.
+	Part string `json:"part,omitempty"`
+	// Cut says that the row's geometry is that share. Otherwise the geometry is whole, and lay partly in a zone.
+	Cut bool `json:"cut,omitempty"`
+	// Inside is set for centroids, and gives a point in the polygon for each that lies outside its own.
+	Inside string `json:"inside,omitempty"`
+	// Unit is set for a length or an area that Alidade measured.
+	Unit Unit `json:"unit,omitzero"`
+}
+
+// Unit says that a number is Scale times some metres raised to Power. Hectares are {2, 0.0001}.
+type Unit struct {
+	Power int     `json:"power"`
+	Scale float64 `json:"scale"`
+}
+
+// Field finds a field by its name, or gives nil.
+func (t *Table) Field(name string) *Field {
+	for _, f := range t.Fields {
+		if sqltree.SameName(f.Name, name) {
+			return f
+		}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
+)
+
+// grain is the thing that a total should take once: a row of each of some inputs, or what a stored key stands for.
+type grain struct {
+	inputs []*bind.Input
+	// stored is set if the one input is a saved result whose own rows repeat those of another dataset.
+	stored bind.Facts
+}
+
+func (g grain) label() string {
+	var labels []string
+	for _, input := range g.inputs {
+		labels = append(labels, input.Label())
+	}
+	return cmp.Or(g.stored.From, strings.Join(labels, " with "))
+}
+
+// keys gives the expressions that tell one such thing from another.
+func (g grain) keys(e *bind.Edit, rows *bind.Rows) (keys []node) {
+	if g.stored.Key != "" {
+		return []node{e.Lift(rows, g.inputs[0].Column(g.stored.Key))}
+	}
+	for _, input := range g.inputs {
+		keys = append(keys, e.RowOf(input))
+	}
+	return keys
+}
+
+// key is keys as one expression.
+func (g grain) key(e *bind.Edit, rows *bind.Rows) node {
+	keys := g.keys(e, rows)
+	if len(keys) == 1 {
+		return keys[0]
+	}
+	return sqltree.Call("row", keys...)
+}
+
+// repeats is how often the things of a grain come into a total.
+type repeats struct {
+	// tally counts those that come more than once into a group, of all that come.
+	tally
+	groups, rows int64
+}
+
+func (c *checker) probeRepeats(t *total, g grain) repeats {
+	e := c.Query.Edit()
+	keys := g.keys(e, t.rows)
+	items, things := numbered("thing", keys)
+	var conditions []node
+	for _, key := range keys {
+		conditions = append(conditions, c.expression("$1 IS NOT NULL", key))
+	}
+	rows, groups := t.rowsOf(e, items, conditions...)
+	found := c.ask(fmt.Sprintf(`SELECT sum(repeated), sum(things), count(*), sum(n) FROM (
+		SELECT count(*) FILTER (WHERE n > 1) AS repeated, count(*) AS things, sum(n) AS n
+		FROM (SELECT %s FROM "$1" r%s) things%s) groups`,
+		strings.Join(append([]string{"count(*) AS n"}, groups...), ", "),
+		groupBy(slices.Concat(groups, things)...), groupBy(groups...)), rows)
+	if found == nil {
+		return repeats{}
+	}
+	return repeats{tallyOf(found), whole(found[2]), whole(found[3])}
+}
+
+// findFanout finds the totals that take a row several times because a join repeated it.
+func (c *checker) findFanout() (findings []finding) {
+	for _, t := range c.totals {
+		find := c.repeatedValues
+		if t.counts() {
+			find = c.repeatedCount
+		}
+		if g, found := find(t); g.inputs != nil && !found.clears() {
+			findings = append(findings, c.fanoutFinding(t, g, found))
+		}
+	}
+	return findings
+}
+
+// repeatedValues gives the grain of a sum or an average, unless it is certain that nothing is repeated.
+func (c *checker) repeatedValues(t *total) (grain, repeats) {
+	g := grain{inputs: t.rows.Own(bind.Inputs(t.value))}
+	if len(g.inputs) == 0 || !t.value.IsKnown() || slices.ContainsFunc(g.inputs, (*bind.Input).Dependent) {
+		return grain{}, repeats{}
+	}
+	if origin := originOf(t.value); origin.Key != "" && isUsers(g.inputs[0]) {
+		g.stored = origin
+	} else if c.FieldsOnly || c.onceEach(t.rows, g.inputs, t.keys) {
+		return grain{}, repeats{}
+	}
+	return g, c.probeRepeats(t, g)
+}
+
+func (c *checker) fanoutFinding(t *total, g grain, found repeats) finding {
+	cause := "The join repeats"
+	if g.stored.Key != "" {
+		cause = g.inputs[0].Label() + " repeats"
+	} else if slices.ContainsFunc(t.rows.Inputs, func(input *bind.Input) bool { return input.Source == nil }) {
+		cause = "Splitting them into parts repeats"
+	}
+	f := finding{
+		says: fmt.Sprintf("%s %s of %s, and %s takes each as often as it comes.",
+			cause, found.of("row"), g.label(), t.label()),
+		advice: "It takes each row once.",
+		proven: found.known,
+	}
+	if t.function != "count" {
+		f.fix = func(e *bind.Edit) {
+			args := []node{e.Copy(t.call.Args()[0]), g.key(e, t.rows)}
+			t.become(e, t.recast(e, t.function+functions.DistinctSuffix, args))
+		}
+		return t.limitWindow(f, found.rows)
+	}
+	f.fix = func(e *bind.Edit) {
+		conditions := t.caseConditions(e)
+		if t.value != nil && len(bind.Inputs(t.value)) > 0 {
+			conditions = append(conditions, c.expression("$1 IS NOT NULL", e.Lift(t.rows, t.value)))
+		}
+		count := t.recast(e, "count", []node{g.key(e, t.rows)}, conditions...)
+		count["distinct"] = true
+		t.become(e, count)
+	}
+	return f
+}

@@ -1,0 +1,214 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
+)
+
+// total is a call of an aggregate that gives another answer if a row is taken twice.
+type total struct {
+	call node
+	rows *bind.Rows
+	// function is sum for any sum, count for any count, and else the aggregate's own name.
+	function string
+	// argument is nil for count(*). value is the argument without a CASE that only filters it.
+	argument, value *bind.Term
+	// conditions are those of FILTER and of that CASE.
+	conditions []*bind.Term
+	// keys make its groups, or its window's partitions.
+	keys []*bind.Term
+}
+
+var (
+	sums   = []string{"sum", "fsum", "kahan_sum", "sumkahan"}
+	counts = []string{"count", "count_star", "count_if", "countif"}
+)
+
+// totalsOf lists a query's totals.
+func totalsOf(q *bind.Query) (totals []*total) {
+	for _, b := range q.Blocks {
+		for _, call := range b.Aggregates {
+			// A window in a block that has groups runs over those, and not over the rows of its FROM.
+			if call.Flag("distinct") || call.Class() == "WINDOW" && b.Grouped || len(call.Args()) > 1 {
+				continue
+			}
+			if t := newTotal(b, call); t != nil {
+				totals = append(totals, t)
+			}
+		}
+	}
+	return totals
+}
+
+func newTotal(b *bind.Block, call node) *total {
+	t := &total{call: call, function: call.Function()}
+	switch {
+	case slices.Contains(sums, t.function):
+		t.function = "sum"
+	case slices.Contains(counts, t.function):
+		t.function = "count"
+	case !functions.IsKeyedAggregate(t.function + functions.DistinctSuffix):
+		return nil
+	}
+	t.rows = b.Rows()
+	if t.isWindow() {
+		t.keys = t.rows.Terms(call.Children("partitions"))
+	} else if len(b.Node.List("group_sets")) <= 1 {
+		// With ROLLUP or CUBE the coarsest groups decide, and those may be all rows.
+		t.keys = t.rows.Terms(b.GroupKeys())
+	}
+	if filter := call.Child(t.filterKey()); filter != nil {
+		t.conditions = bind.Conjuncts(t.rows.Term(filter))
+	}
+	if len(call.Args()) == 0 {
+		return t
+	}
+	t.argument = t.rows.Term(call.Args()[0])
+	t.value = t.argument
+	value, condition := t.argument.Guarded()
+	switch {
+	case strings.HasSuffix(call.Function(), "if"):
+		t.value, condition = nil, t.argument
+	case condition != nil && t.function != "sum" && !t.argument.Bare().Args[2].IsNull():
+		// An ELSE 0 takes part in a count or an average.
+		condition = nil
+	default:
+		t.value = value
+	}
+	t.conditions = append(t.conditions, bind.Conjuncts(condition)...)
+	return t
+}
+
+func (t *total) isWindow() bool { return t.call.Class() == "WINDOW" }
+
+func (t *total) filterKey() string {
+	if t.isWindow() {
+		return "filter_expr"
+	}
+	return "filter"
+}
+
+// counts reports whether it counts rows, as sum(1) does too.
+func (t *total) counts() bool {
+	if t.function == "sum" {
+		_, isConstant := t.value.Number()
+		return isConstant
+	}
+	return t.function == "count"
+}
+
+// input gives the one input of its own rows that its value depends on, or nil.
+func (t *total) input() *bind.Input {
+	if t.value == nil || !t.value.IsKnown() {
+		return nil
+	}
+	if own := t.rows.Own(bind.Inputs(t.value)); len(own) == 1 && !own[0].Dependent() {
+		return own[0]
+	}
+	return nil
+}
+
+// label is how a note names it, such as sum(people).
+func (t *total) label() string {
+	if t.value == nil {
+		return "count(*)"
+	}
+	switch core := t.value.Product().Single(); {
+	case core == nil:
+	case core.Column != nil:
+		return fmt.Sprintf("%s(%.60s)", t.function, core.Column.Name)
+	case core.Is("ST_Area", "ST_Length"):
+		return fmt.Sprintf("%s(%s(…))", t.function, core.Name)
+	}
+	return t.function + "(…)"
+}
+
+// allConditions lists what a row must pass to be in the total.
+func (t *total) allConditions() []bind.Condition {
+	all := slices.Clone(t.rows.Conditions)
+	for _, condition := range t.conditions {
+		all = append(all, bind.Condition{Term: condition})
+	}
+	return all
+}
+
+func (t *total) lift(e *bind.Edit, terms ...*bind.Term) []node {
+	lifted := make([]node, len(terms))
+	for i, term := range terms {
+		lifted[i] = e.Lift(t.rows, term)
+	}
+	return lifted
+}
+
+// rowsOf gives a query of some expressions for each row that goes into the total, with its keys. It also gives the
+// names of those. The query is nil if the total's block cannot run alone.
+func (t *total) rowsOf(e *bind.Edit, items []node, conditions ...node) (query node, keys []string) {
+	keyItems, keys := numbered("key", t.lift(e, t.keys...))
+	conditions = append(conditions, t.lift(e, t.conditions...)...)
+	return e.RowsOf(t.rows.Block, append(items, keyItems...), conditions...), keys
+}
+
+// recast gives a copy of the total's call that is another aggregate, over the same groups or window.
+// Rows must also pass the conditions.
+func (t *total) recast(e *bind.Edit, function string, args []node, conditions ...node) node {
+	call := e.At(t.call).Clone().Detach()
+	call.Rename(function)
+	call.SetArgs(args...)
+	if filter := call.Child(t.filterKey()); len(conditions) > 0 {
+		call[t.filterKey()] = sqltree.And(append(filter.Conjuncts(), conditions...)...)
+	}
+	return call
+}
+
+// caseConditions gives those of its conditions that are in its argument, and that a new argument would lose.
+func (t *total) caseConditions(e *bind.Edit) []node {
+	inFilter := 0
+	if filter := t.call.Child(t.filterKey()); filter != nil {
+		inFilter = len(bind.Conjuncts(t.rows.Term(filter)))
+	}
+	return t.lift(e, t.conditions[inFilter:]...)
+}
+
+// become puts another expression in the total's place.
+func (t *total) become(e *bind.Edit, other node) { e.At(t.call).Become(other) }
+
+// maxWindowRows bounds a correction that gathers a list over a window. Each row gets a copy of that list.
+const maxWindowRows = 3000
+
+// limitWindow takes the fix from a finding that gathers lists, if those would be too many.
+func (t *total) limitWindow(f finding, rows int64) finding {
+	if t.isWindow() && rows > maxWindowRows {
+		f.fix = nil
+		f.advice = "Work the total out with GROUP BY, and the reply will have the corrected query."
+	}
+	return f
+}
+
+// originOf gives what the stored facts say of the values in a term. They count only if it reads nothing else.
+func originOf(t *bind.Term) (facts bind.Facts) {
+	first, agree := true, true
+	t.Walk(func(part *bind.Term) bool {
+		if part.Input == nil {
+			return true
+		}
+		var own bind.Facts
+		if field := part.Field(); field != nil {
+			own = bind.Facts{From: field.From, Key: field.Key, Share: field.Share, Part: field.Part, Cut: field.Cut}
+		}
+		agree = agree && (first || own == facts)
+		first, facts = false, own
+		return true
+	})
+	if !agree || t.Only() == nil {
+		return bind.Facts{}
+	}
+	return facts
+}
+
+// isUsers reports whether an input's fields are worth checking: they are, unless an operation has just made them.
+func isUsers(input *bind.Input) bool { return input.Table() == nil || !input.Table().Interim }

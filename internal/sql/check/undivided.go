@@ -1,0 +1,212 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/functions"
+)
+
+// sliver is the share of a feature that is as good as none. Two copies of one border differ by less.
+const sliver = 1e-6
+
+// groundTolerance is the change in a total under which a share or an overlap is not worth a note: 1 m² in 10 ha.
+const groundTolerance = 1e-5
+
+// findUndivided finds the sums that take the whole amount of features of which only a part counts.
+func (c *checker) findUndivided() (findings []finding) {
+	for _, t := range c.totals {
+		input := t.input()
+		if t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) {
+			continue
+		}
+		f := c.partlyInZone(t, input)
+		if f == nil {
+			f = cmp.Or(c.cutInQuery(t, input), c.cutBefore(t, input))
+		}
+		if f != nil {
+			f.tolerance = groundTolerance
+			findings = append(findings, *f)
+		}
+	}
+	return findings
+}
+
+// probeShares counts the rows of a total that stand for less than a whole feature, but for more than least.
+func (c *checker) probeShares(t *total, share func(*bind.Edit) node, least float64) tally {
+	e := c.Query.Edit()
+	partial := c.expression("$1 BETWEEN $2 AND $3", share(e), number(least), number(1-sliver))
+	rows, _ := t.rowsOf(e, hit(partial))
+	return c.sample(rows)
+}
+
+func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
+	zones := zonesOf(c.DB, t.rows, input, t.allConditions())
+	if len(zones) == 0 || c.FieldsOnly {
+		return nil
+	}
+	feature := zones[0].feature
+	// Features that only touch the zone are another trap.
+	found := c.probeShares(t, func(e *bind.Edit) node {
+		return c.expression("ST_Share($1, $2)", e.Lift(t.rows, feature), liftZones(c.DB, e, zones))
+	}, sliver)
+	if found.clears() {
+		return nil
+	}
+	amount := func(e *bind.Edit) node {
+		// A piece that was saved has only its share of the stored amount to share out further.
+		if origin := originOf(t.value); origin.Cut {
+			return c.expression("$1 * $2", e.Copy(t.call.Args()[0]), e.Lift(t.rows, input.Column(origin.Share)))
+		}
+		return e.Copy(t.call.Args()[0])
+	}
+	f := finding{
+		says: fmt.Sprintf("The zone holds only a part of %s of %s, but %s takes their whole amounts.",
+			found.of("feature"), input.Label(), t.label()),
+		advice: sharingAdvice(feature.Dimensions()),
+		proven: found.known,
+	}
+	if c.sharesAddUp(t, input, zones) {
+		f.fix = func(e *bind.Edit) {
+			shared := c.expression("$1 * ST_Share($2, $3)", amount(e), e.Lift(t.rows, feature),
+				liftZones(c.DB, e, zones))
+			t.become(e, t.recast(e, "sum", []node{shared}))
+		}
+		return &f
+	}
+	f.costly = found.partial
+	f.fix = func(e *bind.Edit) {
+		amount := amount(e)
+		if len(t.conditions) > 0 && !t.value.Same(t.argument) {
+			amount = e.Lift(t.rows, t.value)
+		}
+		args := []node{amount, e.Lift(t.rows, feature), liftZones(c.DB, e, zones), e.RowOf(input)}
+		t.become(e, t.recast(e, functions.SumApportioned, args, t.caseConditions(e)...))
+	}
+	return new(t.limitWindow(f, found.all))
+}
+
+func sharingAdvice(of bind.Dimensions) string {
+	measure := map[bind.Dimensions]string{bind.Lines: "length", bind.Polygons: "area"}[of]
+	return fmt.Sprintf("It shares each amount out by %s, as if that were spread evenly.",
+		cmp.Or(measure, "area or length"))
+}
+
+// sharesAddUp reports whether no ground of a feature comes into a group twice, so that its shares can simply be added.
+func (c *checker) sharesAddUp(t *total, input *bind.Input, zones []zone) bool {
+	given := []*bind.Input{input}
+	if c.onceEach(t.rows, given, t.keys) {
+		return true
+	}
+	for _, z := range zones {
+		if z.area == nil {
+			continue
+		}
+		if z.area.Dimensions() != bind.Polygons || z.buffered || !c.isDisjoint(z.area, nil) {
+			return false
+		}
+		given = append(given, bind.Inputs(z.area)...)
+	}
+	return c.onceEach(t.rows, given, t.keys)
+}
+
+// cutInQuery finds a sum over a subquery that cut the features, with no test of whether they meet the zone.
+func (c *checker) cutInQuery(t *total, input *bind.Input) *finding {
+	if c.FieldsOnly {
+		return nil
+	}
+	for _, frame := range t.rows.Frames[1:] {
+		for _, column := range frame.Block.Columns {
+			piece := frame.Term(column.Expression)
+			whole := wholeOf(piece, input)
+			if whole == nil || slices.ContainsFunc(t.allConditions(), func(condition bind.Condition) bool {
+				return weighsShare(condition.Term)
+			}) {
+				continue
+			}
+			measure := "ST_Area($1) / nullif(ST_Area($2), 0)"
+			if whole.Dimensions() == bind.Lines {
+				measure = "ST_Length($1) / nullif(ST_Length($2), 0)"
+			} else if !piece.Dimensions().Has(bind.Polygons) {
+				continue
+			}
+			share := func(e *bind.Edit) node {
+				return c.expression(measure, e.Lift(t.rows, piece), e.Lift(t.rows, whole))
+			}
+			found := c.probeShares(t, share, 0)
+			if found.clears() {
+				return nil
+			}
+			return &finding{
+				says: fmt.Sprintf("The query cuts %s of %s, but %s takes their whole amounts.",
+					found.of("feature"), input.Label(), t.label()),
+				advice: sharingAdvice(whole.Dimensions()),
+				proven: found.known,
+				fix: func(e *bind.Edit) {
+					t.become(e,
+						t.recast(e, "sum", []node{c.expression("$1 * ($2)", e.Copy(t.call.Args()[0]), share(e))}))
+				},
+			}
+		}
+	}
+	return nil
+}
+
+// cutBefore finds a sum over a saved result whose rows are pieces.
+func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
+	origin := originOf(t.value)
+	if origin.Share == "" {
+		return markedUndivided(t)
+	}
+	share := func(e *bind.Edit) node { return e.Lift(t.rows, input.Column(origin.Share)) }
+	found := c.probeShares(t, share, 0)
+	if found.clears() {
+		return nil
+	}
+	says := fmt.Sprintf("%s has a piece of a feature of %s in %s, but %s takes the whole amounts.",
+		input.Label(), origin.From, found.of("row"), t.label())
+	if !origin.Cut {
+		says = fmt.Sprintf(
+			"The zone that %s was chosen by holds only a part of %s of %s, but %s takes their whole amounts.",
+			input.Label(), found.of("feature"), origin.From, t.label())
+	}
+	if c.FieldsOnly {
+		says += " Share them out from " + origin.From + " with the operation apportion."
+	}
+	f := finding{says: says, advice: sharingAdvice(bind.AnyDimension), proven: found.known}
+	f.fix = func(e *bind.Edit) {
+		function, args := "sum", []node{c.expression("$1 * $2", e.Copy(t.call.Args()[0]), share(e))}
+		if origin.Part != "" {
+			function += functions.DistinctSuffix
+			args = append(args, e.Lift(t.rows, input.Column(origin.Part)))
+		}
+		t.become(e, t.recast(e, function, args))
+	}
+	if origin.Part != "" {
+		f = t.limitWindow(f, found.all)
+	}
+	return &f
+}
+
+// markedUndivided warns of a field of which only the mark is left, as after a union, and in a project of format 8.
+func markedUndivided(t *total) *finding {
+	core := t.value.Product().Single()
+	if core == nil {
+		return nil
+	}
+	for _, field := range core.Fields() {
+		// A key that is within reach gives a figure, under another trap.
+		if field.Undivided && (field.Key == "" || core.Field() == nil) {
+			return &finding{
+				says: fmt.Sprintf("%s is added up, but each row has the amount of a whole feature that was cut or "+
+					"repeated, so the sum is likely too high.", field.Name),
+				advice: "Add it up in the dataset that it came from, or share it out from there with the operation " +
+					"apportion.",
+				proven: true,
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/base/note"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+)
+
+// findEmptyGroups finds count(*) after a left join, which counts the row of NULLs that stands for no match.
+func (c *checker) findEmptyGroups() (findings []finding) {
+	for _, t := range c.totals {
+		optional, marker := optionalSide(t)
+		if optional == nil {
+			continue
+		}
+		e := c.Query.Edit()
+		rows, _ := t.rowsOf(e, hit(c.expression("$1 IS NULL", marker(e))))
+		found := tallyOf(c.ask(`SELECT count(*) FILTER (WHERE hit), count(*) FROM "$1" r`, rows))
+		if found.clears() || !c.countsMatches(t, optional) {
+			continue
+		}
+		empty := "some rows"
+		if found.known {
+			empty = note.Count(found.hit, "row")
+		}
+		findings = append(findings, finding{
+			says: fmt.Sprintf("The outer join finds nothing in %s for %s, and %s gives each such row 1 in place of 0.",
+				optional.Label(), empty, t.label()),
+			advice: "It counts the matches.",
+			proven: found.known,
+			fix: func(e *bind.Edit) {
+				t.become(e, t.recast(e, "count", []node{marker(e)}, t.caseConditions(e)...))
+			},
+		})
+	}
+	return findings
+}
+
+// optionalSide gives the input that a count takes even where an outer join found none of it, with an expression that
+// is NULL just there. It is nil if the query shows that it knows of those rows.
+func optionalSide(t *total) (optional *bind.Input, marker func(*bind.Edit) node) {
+	inputs := slices.DeleteFunc(joined(t.rows), func(input *bind.Input) bool { return !input.Nullable })
+	if !t.counts() || len(inputs) != 1 || inputs[0].Source == nil || len(joined(t.rows)) < 2 {
+		return nil, nil
+	}
+	optional = inputs[0]
+	reads := func(terms ...*bind.Term) bool { return slices.Contains(bind.Inputs(terms...), optional) }
+	if t.argument != nil && reads(t.argument) || reads(t.keys...) {
+		return nil, nil
+	}
+	for _, call := range t.rows.Block.Aggregates {
+		// Beside a count of the matches, count(*) is meant to count all.
+		if slices.Contains(counts, call.Function()) && reads(t.rows.Terms(call.Args())...) {
+			return nil, nil
+		}
+	}
+	var compared *bind.Term
+	for _, condition := range t.allConditions() {
+		if condition.Join == nil && (condition.Frame == optional.Frame && optional.Source.Nullable ||
+			condition.RefFrame.Parent == nil) && reads(condition.Term) {
+			return nil, nil
+		}
+		if condition.Join != nil && (condition.Is("COMPARE_EQUAL") || condition.Test() != nil) {
+			for _, operand := range condition.Args {
+				if operand.Input == optional && operand.RefFrame == condition.RefFrame {
+					compared = operand
+				}
+			}
+		}
+	}
+	switch {
+	case compared != nil:
+		return optional, func(e *bind.Edit) node { return e.Lift(t.rows, compared) }
+	case optional.Dependent():
+		return nil, nil
+	}
+	return optional, func(e *bind.Edit) node { return e.RowOf(optional) }
+}
+
+// countsMatches reports whether a count after an outer join is one of the optional side's rows.
+// It is not if that side is only looked up, as the zone of each point is.
+func (c *checker) countsMatches(t *total, optional *bind.Input) bool {
+	kept := slices.DeleteFunc(joined(t.rows), func(input *bind.Input) bool { return input == optional })
+	if slices.ContainsFunc(kept, (*bind.Input).Dependent) {
+		return false
+	}
+	var points *bind.Input
+	for _, condition := range t.rows.Conditions {
+		if side := pointsIn(condition.Test()); side != nil && slices.Contains(bind.Inputs(condition.Term), optional) {
+			points = side.Only()
+		}
+	}
+	if points == optional {
+		return true
+	}
+	found := c.probeRepeats(t, grain{inputs: kept})
+	return len(t.keys) > 0 && found.areTheGroups() || points == nil && found.hit > 0
+}

@@ -1,0 +1,141 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/note"
+	"github.com/alidade-gis/alidade/internal/clib/duckdb"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/check"
+)
+
+// Checks is how a statement looks for traps. See package check.
+type Checks struct {
+	// Prepare readies a probe or a corrected query, over some of the statement's own datasets.
+	Prepare func(*Parsed, map[string]*Dataset) (*Statement, error)
+	// Remember gives what find says of the present state of some datasets. It calls find only if it has to.
+	Remember func(datasets []*Dataset, question string, find func() ([]byte, error)) ([]byte, error)
+	// FieldsOnly is as for check.Request.
+	FieldsOnly bool
+}
+
+// checking is the state of one statement's checks, and their check.Engine. A nil one does nothing.
+type checking struct {
+	*Checks
+	engine   *Engine
+	query    *bind.Query
+	datasets map[string]*Dataset
+
+	started time.Time
+	// given has the statement's first rows, and complete says that it has them all.
+	given    check.Answer
+	complete bool
+	// deadline is zero until the statement has run to its end.
+	deadline time.Time
+	seen     check.Seen
+}
+
+const (
+	// keptRows is how much of an answer is kept as it goes by. A longer one is run again if it has to be compared.
+	keptRows = 500
+	// The checks may take leastTime, or timesTheQuery as long as the query if that is more.
+	leastTime     = 10 * time.Second
+	timesTheQuery = 4
+)
+
+func (c *checking) keep(chunk duckdb.Chunk, columns []duckdb.Column) {
+	if c == nil {
+		return
+	}
+	limit := keptRows
+	if c.given.Count+int64(chunk.Rows) > keptRows {
+		limit = 0
+	}
+	c.given.Add(chunk, columns, limit)
+}
+
+// finish takes what the run has shown. kept says that its rows went through keep.
+func (c *checking) finish(s *Statement, kept bool) {
+	if c == nil {
+		return
+	}
+	c.given.Columns = s.Names()
+	c.complete = kept && c.given.Count <= keptRows
+	c.deadline = time.Now().Add(max(leastTime, timesTheQuery*time.Since(c.started)))
+	if s.answer == "" {
+		contacts := s.engine.session.Contacts()
+		c.seen = check.Seen{
+			Repeats:         s.planner.Repeats(),
+			NoPointOnBorder: !contacts.PointOnBorder,
+			NoneMayTouch:    !contacts.MayTouch,
+		}
+	}
+}
+
+func (c *checking) notes() note.List {
+	if c == nil || c.deadline.IsZero() {
+		return nil
+	}
+	return check.Notes(check.Request{
+		Query:      c.query,
+		DB:         c.engine.db,
+		Engine:     c,
+		Seen:       c.seen,
+		Answer:     c.answer,
+		FieldsOnly: c.FieldsOnly,
+	})
+}
+
+func (c *checking) answer() (*check.Answer, error) {
+	if c.complete {
+		return &c.given, nil
+	}
+	again, err := c.run(guard("", c.query.Edit().Tree))
+	if err == nil {
+		c.given, c.complete = *again, true
+	}
+	return again, err
+}
+
+// Run implements check.Engine.
+func (c *checking) Run(sql string) (*check.Answer, error) { return c.run(c.engine.Parse(sql, nil)) }
+
+func (c *checking) run(parsed *Parsed, err error) (*check.Answer, error) {
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), c.deadline)
+	defer cancel()
+	answer := &check.Answer{}
+	var statement *Statement
+	if ctx.Err() == nil {
+		c.engine.interruptible(ctx, func() {
+			if statement, err = c.Prepare(parsed, c.datasets); err != nil {
+				return
+			}
+			answer.Columns = statement.Names()
+			err = statement.Each(func(chunk duckdb.Chunk) error {
+				answer.Add(chunk, statement.Columns, check.MaxRows)
+				return nil
+			})
+		})
+	}
+	if statement != nil {
+		statement.Close()
+	}
+	if ctx.Err() != nil && (err != nil || statement == nil) {
+		return nil, fault.New(fault.Limit, "That would take several times as long as the query.")
+	}
+	return answer, err
+}
+
+// Remember implements check.Engine.
+func (c *checking) Remember(tables []*bind.Table, question string, find func() ([]byte, error)) ([]byte, error) {
+	datasets := make([]*Dataset, len(tables))
+	for i, table := range tables {
+		datasets[i] = c.datasets[table.SQLName]
+	}
+	return c.Checks.Remember(datasets, question, find)
+}
