@@ -51,5 +51,5 @@ func (c *Call) remember(datasets []*query.Dataset, question string, find func() 
 		}
 		question += d.Identity()
 	}
-	return Derived(c, datasets[0], question, find)
+	return derivedIn(c, "facts", datasets[0], question, find)
 }

@@ -202,14 +202,28 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 
 func TestASumOfUndividedAmountsIsWarnedOfLater(t *testing.T) {
 	b := newBench(t)
-	b.keep("pieces", "intersect", `{"input":"zones","overlay":"roads"}`)
+	b.keep("pieces", "clip", `{"input":"zones","overlay":"flood"}`)
 	b.Save("later", "SELECT *, pop / 2 AS half FROM pieces WHERE pop > 0")
-	b.run("summary_statistics", `{"input":"later","statistics":{"pop":"sum"}}`).Says("pop is added up")
-	b.SQL("SELECT sum(l.pop * 0.0015) FROM later l").Noted(note.Undivided)
-	b.SQL("SELECT max(pop), sum(pop * half) FROM later").Noted()
+	b.run("summary_statistics", `{"input":"later","statistics":{"pop":"sum"}}`).Says("takes the whole amounts")
+	// The flood covers 37.5 % each of A, with 100 people, and of B, with 200.
+	b.SQL("SELECT sum(l.pop * 2) FROM later l").Noted(note.Undivided).Says(`"figure":225`)
+	b.SQL("SELECT max(pop), sum(ST_Area(geom)) FROM later").Noted(note.Measure)
 	b.run("apportion", `{"input":"later","overlay":"site","fields":"pop"}`).Says("too much was shared out")
 
+	for name, made := range map[string][2]string{
+		"lines in zones": {"intersect", `{"input":"zones","overlay":"roads"}`},
+		"points in them": {"spatial_join", `{"input":"wells","join":"zones"}`},
+		"their rings":    {"buffer", `{"input":"zones","distance":[10,20]}`},
+		"their vertices": {"feature_to_point", `{"input":"zones","location":"vertices"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			b.keep("repeated", made[0], made[1])
+			b.SQL("SELECT sum(pop) FROM repeated").Noted(note.JoinFanout)
+		})
+	}
 	b.keep("tagged", "spatial_join", `{"input":"wells","join":"zones"}`)
 	b.SQL("SELECT sum(yield) FROM tagged").Noted()
-	b.SQL("SELECT sum(pop) FROM tagged").Noted(note.Undivided)
+	b.keep("updated", "update_features", `{"input":"zones","overlay":"site"}`)
+	b.SQL("SELECT sum(pop) FROM updated").Noted(note.Undivided)
 }

@@ -300,5 +300,8 @@ func (t *Term) Unit() Unit {
 		unit = definitions[0].Unit()
 	}
 	unit.Scale *= product.Scale
+	if unit.Power == 0 || math.IsNaN(unit.Scale) || math.IsInf(unit.Scale, 0) {
+		return Unit{}
+	}
 	return unit
 }

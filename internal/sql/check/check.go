@@ -21,6 +21,8 @@ type node = sqltree.Node
 type Engine interface {
 	// Run answers SQL over the same datasets as the query's, with no checks.
 	Run(sql string) (*Answer, error)
+	// Check runs SQL over those datasets, and gives the notes of its Nested checks.
+	Check(sql string) (note.List, error)
 	// Remember gives what find says of the present state of some datasets. It calls find only if it has to.
 	Remember(tables []*bind.Table, question string, find func() ([]byte, error)) ([]byte, error)
 }
@@ -45,6 +47,8 @@ type Request struct {
 	// FieldsOnly is for an operation's own statement. That explains its joins itself, so only the faults in the fields
 	// of the user's datasets are looked for.
 	FieldsOnly bool
+	// Nested says that the query is itself a correction, whose own corrections are not checked in turn.
+	Nested bool
 }
 
 // trap is one kind of mistake.
@@ -98,8 +102,11 @@ func Notes(request Request) (notes note.List) {
 			reports = append(reports, c.confirm(c.trap.find(c))...)
 		}
 	}
+	if !c.FieldsOnly && !c.Nested {
+		c.recheck(reports)
+	}
 	for _, r := range reports {
-		notes.Merge(c.word(r, reports))
+		notes.Merge(c.word(r))
 	}
 	if !c.FieldsOnly {
 		c.noteUnchecked(&notes)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ type report struct {
 	sql    string
 	answer *Answer
 	change *change
+	// others says how the corrected query fares with the other traps, if there are any. complete says that it is clean.
+	others   string
+	complete bool
 }
 
 // maxFindings bounds the corrected queries that are run for one kind of trap.
@@ -119,13 +123,15 @@ func (c *checker) correct(findings []finding) (*report, error) {
 }
 
 // printedCall matches a quoted text or name, which is to stay as it is, or a call as DuckDB prints it.
-var printedCall = regexp.MustCompile(`'[^']*'|"[^"]*"|\bcount_star\(\)|\b(?i:st|h3)_\w+\(`)
+var printedCall = regexp.MustCompile(`'[^']*'|"nullif"\(|"[^"]*"| ~~ |\bcount_star\(\)|\b(?i:st|h3)_\w+\(`)
+
+var usualSpellings = map[string]string{"count_star()": "count(*)", `"nullif"(`: "nullif(", " ~~ ": " LIKE "}
 
 // respell gives functions the spelling that people know, since DuckDB prints them in lower case.
 func respell(sql string) string {
 	return printedCall.ReplaceAllStringFunc(sql, func(found string) string {
-		if found == "count_star()" {
-			return "count(*)"
+		if usual, ok := usualSpellings[found]; ok {
+			return usual
 		}
 		if f := functions.Find(strings.TrimSuffix(found, "(")); f != nil && strings.EqualFold(f.Name+"(", found) {
 			return f.Name + "("
@@ -135,7 +141,7 @@ func respell(sql string) string {
 }
 
 // word makes the note for one of a query's reports.
-func (c *checker) word(r *report, all []*report) note.Note {
+func (c *checker) word(r *report) note.Note {
 	var causes, advice []string
 	for _, f := range r.findings {
 		if !slices.Contains(causes, f.says) && len(causes) < 3 {
@@ -158,15 +164,45 @@ func (c *checker) word(r *report, all []*report) note.Note {
 	if n.SQL != "" || r.findings[0].fix == nil {
 		sentences = append(sentences, advice...)
 	}
-	if n.SQL != "" && r.answer != nil && slices.ContainsFunc(all, r.leavesOut) {
-		sentences = append(sentences, "That corrects this trap alone: run it, and see which of the others remain.")
+	if r.others != "" {
+		sentences = append(sentences, r.others)
 	}
 	n.Message = strings.Join(sentences, " ")
 	return n
 }
 
-// leavesOut reports whether another report's correction gives another answer than this one's.
-func (r *report) leavesOut(other *report) bool {
-	return other != r &&
-		(other.answer == nil || other.change.differs && compare(r.answer, other.answer, false, 0).differs)
+// recheck checks the corrected queries in turn, if there are several that disagree. A figure that still has another
+// trap in it must not pass for the answer. Those that have none go first.
+func (c *checker) recheck(reports []*report) {
+	for _, r := range reports {
+		if r.answer == nil || !slices.ContainsFunc(reports, r.disagreesWith) {
+			continue
+		}
+		remaining, err := c.Engine.Check(r.sql)
+		var codes []string
+		for _, n := range remaining {
+			if !slices.Contains(codes, string(n.Code)) {
+				codes = append(codes, string(n.Code))
+			}
+		}
+		switch {
+		case err != nil || remaining.Has(note.Unchecked):
+			r.others = "It may still have the other traps."
+		case len(codes) > 0:
+			r.others = fmt.Sprintf("Its answer is not final, since it still has %s: run it for the next correction.",
+				strings.Join(codes, " and "))
+		default:
+			r.others, r.complete = "It avoids the other traps too.", true
+		}
+	}
+	rank := map[bool]int{false: 1}
+	slices.SortStableFunc(reports, func(a, b *report) int { return rank[a.complete] - rank[b.complete] })
+}
+
+// disagreesWith reports whether another report's correction may give another answer than this one's.
+func (r *report) disagreesWith(other *report) bool {
+	if other.answer == nil {
+		return true
+	}
+	return other.change.differs && compare(r.answer, other.answer, false, groundTolerance).differs
 }

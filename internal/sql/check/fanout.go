@@ -114,6 +114,9 @@ func (c *checker) fanoutFinding(t *total, g grain, found repeats) finding {
 		advice: "It takes each row once.",
 		proven: found.known,
 	}
+	if c.FieldsOnly {
+		f.says += " Work that out in " + g.label() + " itself."
+	}
 	if t.function != "count" {
 		f.fix = func(e *bind.Edit) {
 			args := []node{e.Copy(t.call.Args()[0]), g.key(e, t.rows)}

@@ -32,6 +32,10 @@ func (t tally) of(noun string) string {
 		return "some " + strings.TrimPrefix(note.Count(2, noun), "2 ")
 	case t.partial:
 		return "at least " + note.Count(t.hit, noun)
+	case t.hit == t.all && t.all == 1:
+		return "the one " + noun
+	case t.hit == t.all:
+		return "all " + note.Count(t.all, noun)
 	}
 	return fmt.Sprintf("%d of %s", t.hit, note.Count(t.all, noun))
 }

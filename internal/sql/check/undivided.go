@@ -63,8 +63,8 @@ func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 		return e.Copy(t.call.Args()[0])
 	}
 	f := finding{
-		says: fmt.Sprintf("The zone holds only a part of %s of %s, but %s takes their whole amounts.",
-			found.of("feature"), input.Label(), t.label()),
+		says: fmt.Sprintf("In %s, a feature of %s lies only partly in the zone, but %s takes its whole amount.",
+			found.of("row"), input.Label(), t.label()),
 		advice: sharingAdvice(feature.Dimensions()),
 		proven: found.known,
 	}

@@ -19,6 +19,9 @@ type Checks struct {
 	Remember func(datasets []*Dataset, question string, find func() ([]byte, error)) ([]byte, error)
 	// FieldsOnly is as for check.Request.
 	FieldsOnly bool
+
+	// outer is set for the checks of a corrected query.
+	outer *checking
 }
 
 // checking is the state of one statement's checks, and their check.Engine. A nil one does nothing.
@@ -35,6 +38,8 @@ type checking struct {
 	// deadline is zero until the statement has run to its end.
 	deadline time.Time
 	seen     check.Seen
+	// nested has the notes of the corrected query that was checked last.
+	nested note.List
 }
 
 const (
@@ -64,6 +69,9 @@ func (c *checking) finish(s *Statement, kept bool) {
 	c.given.Columns = s.Names()
 	c.complete = kept && c.given.Count <= keptRows
 	c.deadline = time.Now().Add(max(leastTime, timesTheQuery*time.Since(c.started)))
+	if c.outer != nil {
+		c.deadline = c.outer.deadline
+	}
 	if s.answer == "" {
 		contacts := s.engine.session.Contacts()
 		c.seen = check.Seen{
@@ -78,14 +86,19 @@ func (c *checking) notes() note.List {
 	if c == nil || c.deadline.IsZero() {
 		return nil
 	}
-	return check.Notes(check.Request{
+	notes := check.Notes(check.Request{
 		Query:      c.query,
 		DB:         c.engine.db,
 		Engine:     c,
 		Seen:       c.seen,
 		Answer:     c.answer,
 		FieldsOnly: c.FieldsOnly,
+		Nested:     c.outer != nil,
 	})
+	if c.outer != nil {
+		c.outer.nested = notes
+	}
+	return notes
 }
 
 func (c *checking) answer() (*check.Answer, error) {
@@ -101,6 +114,17 @@ func (c *checking) answer() (*check.Answer, error) {
 
 // Run implements check.Engine.
 func (c *checking) Run(sql string) (*check.Answer, error) { return c.run(c.engine.Parse(sql, nil)) }
+
+// Check implements check.Engine.
+func (c *checking) Check(sql string) (note.List, error) {
+	parsed, err := c.engine.Parse(sql, nil)
+	if err != nil {
+		return nil, err
+	}
+	parsed.Checks = &Checks{Prepare: c.Prepare, Remember: c.Checks.Remember, outer: c}
+	_, err = c.run(parsed, nil)
+	return c.nested, err
+}
 
 func (c *checking) run(parsed *Parsed, err error) (*check.Answer, error) {
 	if err != nil {

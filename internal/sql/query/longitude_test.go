@@ -61,7 +61,7 @@ func longitudeInvariants() []invariant {
 		invariants("%s(a, b)", "ST_Intersects", "ST_Contains", "ST_Within", "ST_Covers", "ST_CoveredBy",
 			"ST_ContainsProperly", "ST_Touches", "ST_Crosses", "ST_Overlaps", "ST_Equals", "ST_Intersects_Extent",
 			"ST_Disjoint", "ST_Relate", "ST_Distance", "ST_DistanceSpheroid", "ST_3DDistance", "ST_MaxDistance",
-			"ST_HausdorffDistance", "ST_Azimuth", "ST_Intersection", "ST_Difference", "ST_SymDifference",
+			"ST_HausdorffDistance", "ST_Azimuth", "ST_Share", "ST_Intersection", "ST_Difference", "ST_SymDifference",
 			"ST_LineLocatePoint", "ST_AddPoint", "ST_MakeLine"),
 		invariants("(SELECT %s(ST_Multi(g) ORDER BY n) "+both+")", "ST_Collect", "ST_Extent"),
 		invariants("round(sin(radians(%s(a) - m)), 12)", "ST_X", "ST_XMin", "ST_XMax"),

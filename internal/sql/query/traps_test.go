@@ -266,11 +266,11 @@ var trapCases = map[string][]trapCase{
 	},
 	"centroids": {
 		{"SELECT count(*) FROM bent b JOIN whole w ON ST_Contains(w.geom, ST_Centroid(b.geom))", "centroid_outside", 1},
-		{"WITH c AS (SELECT ST_Centroid(geom) AS at FROM bent) SELECT tract FROM c " +
-			"JOIN tracts t ON ST_Within(at, t.geom)", "centroid_outside", 1},
+		{"WITH c AS (SELECT ST_Centroid(geom) AS mid FROM bent) SELECT tract FROM c " +
+			"JOIN tracts t ON ST_Within(mid, t.geom)", "centroid_outside", 1},
 		{"SELECT tract FROM centres c JOIN tracts t ON ST_Within(c.geom, t.geom)", "centroid_outside", 1},
-		{"SELECT tract FROM (SELECT ST_Centroid(ST_Union(geom)) AS at FROM bent) " +
-			"JOIN tracts t ON ST_Within(at, t.geom)", "centroid_outside", 1},
+		{"SELECT tract FROM (SELECT ST_Centroid(ST_Union(geom)) AS mid FROM bent) " +
+			"JOIN tracts t ON ST_Within(mid, t.geom)", "centroid_outside", 1},
 
 		{sql: "SELECT count(*) FROM tracts b JOIN whole w ON ST_Contains(w.geom, ST_Centroid(b.geom))"},
 		{sql: "SELECT count(*) FROM bent b JOIN whole w ON ST_Contains(w.geom, ST_PointOnSurface(b.geom))"},
