@@ -40,6 +40,9 @@ func (a *Answer) Add(chunk duckdb.Chunk, columns []duckdb.Column, limit int) {
 
 func (a *Answer) isCut() bool { return a.Count > int64(len(a.Rows)) }
 
+// geometryMark starts the text that stands for a geometry.
+const geometryMark = "geometry of "
+
 func cellOf(value any) any {
 	switch value := value.(type) {
 	case nil, float64, string:
@@ -52,7 +55,7 @@ func cellOf(value any) any {
 	case duckdb.GeometryValue:
 		// The order of a union's members varies from run to run, so its bytes would differ.
 		if v, err := spatial.Decode(value); err == nil {
-			return fmt.Sprintf("%d %.10g", v.Geometry.NumPoints(), v.Bounds.Slice())
+			return fmt.Sprintf(geometryMark+"%d %.10g", v.Geometry.NumPoints(), v.Bounds.Slice())
 		}
 	}
 	return fmt.Sprint(value)
@@ -88,7 +91,7 @@ func compare(given, corrected *Answer, ordered bool, tolerance float64) *change 
 		known := len(cells)
 		for j := range before[i] {
 			if !sameCell(before[i][j], after[i][j], max(tolerance, rounding)) {
-				cells = append(cells, changedCell{given.Columns[j], before[i][j], after[i][j]})
+				cells = append(cells, changedCell{given.Columns[j], labelOf(before[i]), before[i][j], after[i][j]})
 			}
 		}
 		if len(cells) > known {
@@ -105,9 +108,19 @@ func compare(given, corrected *Answer, ordered bool, tolerance float64) *change 
 	// Once a label has changed, rows that stand in the same place are no longer about the same thing.
 	if !slices.ContainsFunc(cells, changedCell.isLabel) {
 		largest := slices.MaxFunc(cells, func(a, b changedCell) int { return cmp.Compare(a.size(), b.size()) })
-		sentence += ", and most of all " + largest.describe(true)
+		sentence += fmt.Sprintf(". The largest change%s is to %s", largest.row, largest.describe(true))
 	}
 	return &change{differs: true, sentence: sentence + "."}
+}
+
+// labelOf words which row it is, if it has any text.
+func labelOf(row []any) string {
+	for _, cell := range row {
+		if text, isText := cell.(string); isText && !strings.HasPrefix(text, geometryMark) {
+			return ", for " + spell(cell) + ","
+		}
+	}
+	return ""
 }
 
 func describeRow(cells []changedCell, columns int) *change {
@@ -134,8 +147,16 @@ func onlyNumber(a *Answer) *float64 {
 
 func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
+// sortedRows puts rows in an order that keeps those with the same labels in the same places in both answers.
 func sortedRows(rows [][]any) [][]any {
 	return slices.SortedFunc(slices.Values(rows), func(a, b []any) int {
+		for i := range a {
+			_, isText := a[i].(string)
+			_, isAlsoText := b[i].(string)
+			if order := compareCells(a[i], b[i]); order != 0 && (isText || isAlsoText) {
+				return order
+			}
+		}
 		return slices.CompareFunc(a, b, compareCells)
 	})
 }
@@ -175,7 +196,7 @@ func asNumber(cell, other any) (float64, bool) {
 }
 
 type changedCell struct {
-	column        string
+	column, row   string
 	before, after any
 }
 
@@ -196,7 +217,7 @@ func (c changedCell) size() float64 {
 func (c changedCell) describe(named bool) string {
 	text := fmt.Sprintf("%s in place of %s", spell(c.after), spell(c.before))
 	if named {
-		text = fmt.Sprintf("%.60s as %s", c.column, text)
+		text = fmt.Sprintf("%.60s = %s", c.column, text)
 	}
 	before, isNumber := c.before.(float64)
 	after, isStillNumber := c.after.(float64)
@@ -217,6 +238,10 @@ func spell(cell any) string {
 		return "NULL"
 	case float64:
 		return spellTo(cell, 6)
+	}
+	if text, _ := cell.(string); strings.HasPrefix(text, geometryMark) {
+		points, _, _ := strings.Cut(strings.TrimPrefix(text, geometryMark), " ")
+		return "a geometry of " + points + " vertices"
 	}
 	return fmt.Sprintf("%.40q", cell)
 }

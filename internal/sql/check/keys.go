@@ -194,7 +194,17 @@ func (c *checker) lostKeys(j *keyJoin) *finding {
 				c.loosen(e, j)
 			}}
 		}
-		if j.join != nil && j.join.Kind != "INNER" || !c.isSubject(j, i, sides) || c.isSelection(found, own, other) {
+		if j.join != nil && j.join.Kind != "INNER" {
+			if j.sides[1-i].Nullable || !c.isMutual(found, own, other) {
+				continue
+			}
+			return &finding{
+				says:   says + " The join leaves them out, while rows of " + other.table.Name + " get NULL.",
+				advice: "Look for keys that are spelled differently: a FULL JOIN lists both sides'.",
+				proven: true,
+			}
+		}
+		if !c.isSubject(j, i, sides) || c.isSelection(found, own, other) {
 			continue
 		}
 		f := &finding{
@@ -253,4 +263,10 @@ func (c *checker) isSelection(found mismatch, own, other keySide) bool {
 		return !field.Hidden && !slices.Contains(other.fields, field)
 	})
 	return !hasValues || 2*found.Lost > found.Rows
+}
+
+// isMutual reports whether two datasets are mostly of the same things, and yet each has keys that the other lacks.
+func (c *checker) isMutual(found mismatch, own, other keySide) bool {
+	back, ok := c.mismatchOf(other, own)
+	return ok && back.Lost > 0 && 2*found.Lost <= found.Rows && 2*back.Lost <= back.Rows
 }

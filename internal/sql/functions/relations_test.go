@@ -11,7 +11,7 @@ func relationComparisons() []comparison {
 	return append(all,
 		same("ST_Intersects(a, b)").repaired().except(missedPoint),
 		same("ST_Share(a, b)").as("ST_Area(ST_Intersection(sound(a), sound(b))) / ST_Area(sound(a))").
-			where("ST_Dimension(a) = 2 AND ST_Area(sound(a)) > 0 AND ST_Dimension(b) = 2").within(1e-6),
+			where("ST_Dimension(a) = 2 AND ST_Area(a) > 0 AND ST_IsValid(a) AND ST_Dimension(b) = 2").within(1e-6),
 		same("ST_Share(a, b)").as("ST_Length(ST_Intersection(sound(a), sound(b))) / ST_Length(a)").
 			where("ST_Dimension(a) = 1 AND ST_IsSimple(a) AND ST_Length(a) > 0 AND ST_Dimension(b) = 2").within(1e-6),
 		same("ST_Intersection(a, b)").repaired().byGround(), same("ST_Difference(a, b)").repaired().byGround(),

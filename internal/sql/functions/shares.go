@@ -42,7 +42,7 @@ func IsKeyedAggregate(name string) bool {
 
 var share = define("ST_Share", "geom geometry, zone geometry -> double",
 	"How much of its area or length is in the zone, from 0 to 1. PostGIS does not have it.",
-	func(c *call) (any, error) { return c.ShareIn(c.g[0], c.g[1]) }).costly()
+	func(c *call) (any, error) { return c.ShareIn(c.g[0], c.g[1]) })
 
 var forChecks = []Function{
 	define(Piece, "piece geometry, whole geometry, other? geometry -> geometry", "", func(c *call) (any, error) {
