@@ -18,6 +18,8 @@ const (
 	Matches = Prefix + "matches"
 	// MatchesOrNone is Matches that gives row -1 in place of an empty list, so that an outer join keeps the probe.
 	MatchesOrNone = Prefix + "matches_or_none"
+	// MatchesAndOthers is Matches with a row of each kind that does not match.
+	MatchesAndOthers = Prefix + "matches_and_others"
 	// MatchesAny is whether Matches would list anything.
 	MatchesAny = Prefix + "matches_any"
 	// Nearest lists that many nearest rows.
@@ -58,6 +60,7 @@ func registerJoins(db *duckdb.DB, session *spatial.Session, joins *join.Registry
 				}
 				return more, err
 			}),
+		MatchesAndOthers: probing(session, joins, duckdb.ListOf(duckdb.BigInt), (*join.Prober).MatchAndOthers),
 		Nearest: probing(session, joins, duckdb.ListOf(duckdb.BigInt),
 			func(p *join.Prober, found []int32, probe *spatial.Value, k float64) ([]int32, error) {
 				return p.Nearest(found, probe, int(k))

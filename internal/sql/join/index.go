@@ -1,6 +1,7 @@
 package join
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/alidade-gis/alidade/internal/geo/index"
@@ -18,6 +19,10 @@ type Condition struct {
 	RowFirst bool
 	// RowDistances says that the distance comes with each row, and not with each probe.
 	RowDistances bool
+	// AnyTie says, for a search of the nearest, that any rows will do among those that have no distance.
+	AnyTie bool
+	// Slack is how much farther than the k-th nearest a row may be and still be wanted, as when distances are rounded.
+	Slack float64
 }
 
 // Index is a build side as one join uses it. It only narrows down the pairs: each is then tested by the code that an
@@ -32,6 +37,9 @@ type Index struct {
 	// pointsNear counts the points that have asked what is within a distance, until a distanceGrid will pay for itself.
 	pointsNear   atomic.Int64
 	distanceGrid atomic.Pointer[distanceGrid]
+	// blanks are the first row without geometry and the first with an empty one, if there are such.
+	blanks     []int32
+	findBlanks sync.Once
 }
 
 // NewIndex starts a join with a sealed build side.

@@ -55,9 +55,18 @@ func (p *Prober) Nearest(found []int32, probe *spatial.Value, k int) ([]int32, e
 	}
 	if len(best) < k {
 		for row := range p.rows {
-			found = append(found, int32(row))
+			wanted := !p.condition.AnyTie || row < k ||
+				slices.ContainsFunc(best, func(n neighbour) bool { return int(n.row) == row })
+			if wanted {
+				found = append(found, int32(row))
+			} else if len(best) == 0 {
+				break
+			}
 		}
 		return found, nil
+	}
+	if p.condition.Slack > 0 {
+		return p.Match(found, probe, limit+p.condition.Slack, false)
 	}
 	for _, n := range best {
 		found = append(found, n.row)
