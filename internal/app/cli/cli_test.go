@@ -43,6 +43,23 @@ func run(t *testing.T, root, stdin string, args ...string) (code int, stdout, st
 	return code, out.String(), errs.String()
 }
 
+func TestSQLPrintsTheCorrectedQuery(t *testing.T) {
+	root := newRoot(t)
+	// The list makes the query too long for a reply, which is no limit here.
+	sql := "SELECT sum(t.lon) AS total FROM towns t JOIN (VALUES ('东山'), ('东山'), ('=B')) v(name) ON v.name = t.name " +
+		"WHERE t.name NOT IN ('" + strings.Repeat("x", 6000) + "')"
+	_, stdout, stderr := run(t, root, "", "sql", "--format", "csv", sql)
+	warning, rest, _ := strings.Cut(stderr, "\n  corrected figure: 21.5\n  corrected query: ")
+	corrected, method, _ := strings.Cut(rest, "\nnote ")
+	if stdout != "total\n31.5\n" || !strings.HasPrefix(warning, "note (join_fanout)") ||
+		!strings.HasPrefix(method, "(crs_assumed)") {
+		t.Fatalf("%s%.1500s", stdout, stderr)
+	}
+	if _, stdout, stderr = run(t, root, corrected, "sql", "--format", "csv", "-"); stdout != "total\n21.5\n" {
+		t.Errorf("%s%.1500s", stdout, stderr)
+	}
+}
+
 func TestSQLFormats(t *testing.T) {
 	root := newRoot(t)
 	for format, want := range map[string]string{
