@@ -81,14 +81,14 @@ func (c *composer) warningsOf(notes note.List, format string) (lines []string) {
 }
 
 // correctedQueries is the text that follows a query which has corrections.
-func (c *composer) correctedQueries(notes note.List, values map[string]any) (text string) {
+func (c *composer) correctedQueries(notes note.List) (text string) {
 	for _, n := range corrections(notes) {
 		label := c.say("\nCorrected query: ", "\n更正后的查询：")
 		if n.Subject == totalOfChart {
 			label = c.say("\nQuery for the corrected total: ", "\n更正后合计的查询：")
 		}
 		if n.SQL != "" {
-			text += label + redact.Text(withValues(n.SQL, values))
+			text += label + redact.Text(n.SQL)
 		}
 	}
 	return text

@@ -207,7 +207,7 @@ func (c *composer) describeOrigin(steps []*history.Step) origin {
 	}
 	if len(steps) == 1 && step.Tool == "run_sql" && c.showsSQL() {
 		how += c.say("\nQuery: ", "\n查询：") + withValues(step.SQL, step.Origin.Values)
-		how += c.correctedQueries(notes, step.Origin.Values)
+		how += c.correctedQueries(notes)
 	}
 	return origin{name: strings.Join(made, "\n"), how: redact.Text(how)}
 }
@@ -255,7 +255,7 @@ func (c *composer) datasetsOf(t *trace) (string, error) {
 
 // sourceOf is a trace's query or source, with any corrected query under it.
 func (c *composer) sourceOf(t *trace) string {
-	return t.source + c.correctedQueries(t.notes, c.Maps.Catalog.Parameters())
+	return t.source + c.correctedQueries(t.notes)
 }
 
 // trapsOf has a line, after a line break, for each trap that a trace's query fell into.

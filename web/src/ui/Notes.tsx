@@ -6,12 +6,11 @@ import { Button } from "./controls";
 import { heading } from "./feedback";
 import { amount, t } from "./preferences";
 
-/** Where notes are from, if that is a workflow or a script, in which names and parameters have their own meaning. */
+/** Where notes are from, if that is a workflow, in whose steps names have their own meaning. */
 export interface Origin {
   workflow?: string;
   run?: number;
   names?: Record<string, string>;
-  values?: Record<string, unknown>;
 }
 
 /** Runs a note's corrected query. A page without an SQL view has none, and only shows the query. */

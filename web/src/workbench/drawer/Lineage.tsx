@@ -87,7 +87,7 @@ function Detail({ node }: { node: Version }): VNode {
           />
         )}
       </div>
-      <Notes notes={notes.filter(isWarning)} origin={{ names: step?.names, values }} />
+      <Notes notes={notes.filter(isWarning)} origin={{ names: step?.names }} />
       {step?.sql && <pre>{step.sql}</pre>}
       {step?.params && <pre>{step.params.markdown ?? JSON.stringify(step.params.params ?? step.params, null, 1).slice(2, -2)}</pre>}
       <Facts

@@ -78,7 +78,7 @@ function StepDetail({ flow, step, editable }: { flow: Workflow; step: Step; edit
           <CheckResults checks={checks} />
         </Part>
       )}
-      <Notes notes={record?.notes?.filter(isWarning)} origin={{ names: namesIn(record), values: flow.used?.parameters }} />
+      <Notes notes={record?.notes?.filter(isWarning)} origin={{ names: namesIn(record) }} />
       {record?.log && (
         <Part title={t("Log", "日志")}>
           <pre>{record.log.join("\n")}</pre>
