@@ -149,8 +149,9 @@ DOTS = "access" if not is_dense else """(SELECT a.* FROM access a,
 
 def draw(kind):
     name = "map%d" % kind["number"]
+    # The id 0 is the whole area, which has no shape of its own.
     save(name, """SELECT district || chr(10) || coalesce(shown, '') AS label, status, geom
-        FROM indicators JOIN (SELECT id, geom FROM districts) USING (id) WHERE number = %d ORDER BY id""" % kind["number"])
+        FROM indicators JOIN (SELECT id, geom FROM districts) USING (id) WHERE number = %d AND id <> 0 ORDER BY id""" % kind["number"])
     colours = {say("Meets it", "达标"): "#dbe8f5", say("Falls short", "未达标"): "#fad3bd", say("No target", "未设目标"): "#e6e1f0", say("Not judged", "未评价"): "#f3eccb", say("Missing", "缺失"): "#ededed"}
     present = [row["status"] for row in sql("SELECT DISTINCT status FROM " + name)]
     create_map(name, basemap = "none")
