@@ -56,6 +56,10 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 		q.Close()
 		return nil, err
 	}
+	if warning := q.Warning(); warning != "" {
+		// Whoever waits for the job can then cancel it.
+		c.Report(warning)
+	}
 	return q, nil
 }
 

@@ -158,7 +158,7 @@ func (b *Block) IsDistinct() bool {
 
 // KeepsRows reports whether each of its rows comes from one row of its FROM, whatever else it might select.
 func (b *Block) KeepsRows() bool {
-	return b.Node.Type() == "SELECT_NODE" && !b.Grouped && !b.IsDistinct() && len(b.Sources) > 0
+	return b.Node.Type() == "SELECT_NODE" && !b.Grouped && !b.IsDistinct() && (len(b.Sources) > 0 || len(b.OuterRefs) > 0)
 }
 
 // Extensible reports whether a column can be added to its sources and to itself, with no other change to its result.

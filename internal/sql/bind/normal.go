@@ -46,12 +46,16 @@ func (t *Term) Number() (float64, bool) {
 		value, err := strconv.ParseFloat(text, 64)
 		return value, err == nil
 	}
-	if !t.Is("*", "/", "^", "**", "pow", "power") || len(t.Args) != 2 {
+	if !t.Is("+", "-", "*", "/", "^", "**", "pow", "power") || len(t.Args) != 2 {
 		return 0, false
 	}
 	a, isNumber := t.Args[0].Number()
 	b, isAlsoNumber := t.Args[1].Number()
 	switch t.Name {
+	case "+":
+		a += b
+	case "-":
+		a -= b
 	case "*":
 		a *= b
 	case "/":
@@ -72,6 +76,8 @@ func (t *Term) IsNull() bool {
 type Product struct {
 	Scale             float64
 	Factors, Divisors []*Term
+	// Guarded says that a divisor of 0 is made NULL.
+	Guarded bool
 }
 
 // Product reads a term as one. Rounding, and the guards against NULL and division by 0, are passed over.
@@ -92,6 +98,7 @@ func (p *Product) add(t *Term, divides bool) {
 		p.add(t.Args[0], divides)
 		p.add(t.Args[1], divides != t.Is("/"))
 	case t.Is("round") && len(t.Args) > 0, t.Is("OPERATOR_COALESCE", "ifnull", "nullif") && t.endsInZero():
+		p.Guarded = p.Guarded || divides && t.Is("nullif")
 		p.add(t.Args[0], divides)
 	case divides:
 		p.Divisors = append(p.Divisors, t)

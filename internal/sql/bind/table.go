@@ -40,6 +40,8 @@ type Field struct {
 type Shape struct {
 	Dimensions Dimensions
 	Extent     geom.Box
+	// CRS is its definition, which is the same text for the same CRS.
+	CRS string
 	// LonLat says that it is in degrees, and Unplaced that it has no CRS.
 	LonLat, Unplaced bool
 	// Vertices is 0 if they have not been counted.

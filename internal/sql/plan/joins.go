@@ -53,7 +53,7 @@ func (p *Planner) indexClause(b *block, holder node, key string, at int) error {
 				slices.Contains(pred.leaves[0].partners, pred.leaves[1]) {
 				continue
 			}
-			plan, ok := planJoin(pred, at, slices.Delete(slices.Clone(conditions), i, i+1))
+			plan, ok := p.planJoin(pred, at, slices.Delete(slices.Clone(conditions), i, i+1))
 			if !ok {
 				continue
 			}
@@ -82,7 +82,7 @@ type joinPlan struct {
 
 // planJoin picks the side to index. The probing side's rows are repeated before the join and dropped if they have no
 // match, so a side that the join must keep can probe only when the index decides the whole ON.
-func planJoin(pred *predicate, at int, others []node) (joinPlan, bool) {
+func (p *Planner) planJoin(pred *predicate, at int, others []node) (joinPlan, bool) {
 	b, kind, depth := pred.leaves[0].block, "INNER", 0
 	var onLeft [2]bool
 	if at >= 0 {
@@ -101,6 +101,9 @@ func planJoin(pred *predicate, at int, others []node) (joinPlan, bool) {
 	smaller := 0
 	if pred.leaves[1].rows < pred.leaves[0].rows {
 		smaller = 1
+	}
+	if p.shrinksBelow(pred.leaves[1-smaller], pred.leaves[smaller], pred.geometries[smaller]) {
+		smaller = 1 - smaller
 	}
 	// A few points are best looked up among many polygons, whose index is then kept.
 	few, many := pred.leaves[smaller], pred.leaves[1-smaller]
@@ -127,11 +130,30 @@ func planJoin(pred *predicate, at int, others []node) (joinPlan, bool) {
 				plan.remaining = append(plan.remaining, condition)
 			}
 		}
-		if !plan.keepProbes || plan.repeats && len(plan.remaining) == 0 && len(l.above) == depth {
+		if !plan.keepProbes ||
+			len(pred.alternatives) == 0 && plan.repeats && len(plan.remaining) == 0 && len(l.above) == depth {
 			return plan, true
 		}
 	}
 	return joinPlan{}, false
+}
+
+// worthCounting is the number of rows from which an index costs more than counting the rows that pass some filters.
+const worthCounting = 20_000
+
+// shrinksBelow reports whether the filters on the larger of two leaves leave it much the smaller.
+func (p *Planner) shrinksBelow(larger, smaller *leaf, geometry node) bool {
+	filters := slices.DeleteFunc(larger.filters(), func(filter node) bool { return filter.Any(isSpatialCall) })
+	if len(filters) == 0 || larger.stored() == nil || smaller.rows < worthCounting || len(smaller.filters()) > 0 {
+		return false
+	}
+	margin := int64(2)
+	if smaller.keptColumn(geometry) != "" {
+		// Its index is kept for the next query, and so is worth more.
+		margin = 20
+	}
+	left, err := p.countRows(larger, filters...)
+	return err == nil && left*margin < smaller.rows
 }
 
 // link indexes one leaf, makes the other probe it, and gives the equality that replaces the predicate.

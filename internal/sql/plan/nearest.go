@@ -3,9 +3,11 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/join"
+	"github.com/alidade-gis/alidade/internal/sql/spatial"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
@@ -37,40 +39,113 @@ func (b *block) nearestWanted() (distance node, k int64) {
 	return distance, int64(count + skipped + 0.5)
 }
 
-// indexNearest narrows a subquery that wants its k nearest rows down to candidates that surely include them.
-// The subquery then sorts and limits those as it was written.
-func (p *Planner) indexNearest(inner, outer *block) error {
-	distance, k := inner.nearestWanted()
-	pred := &predicate{condition: join.Condition{ByDistance: true}, distance: integer(0)}
-	if k < 1 || !inner.keepsRows() || !isDistance(distance) || !pred.between(distance, inner, outer) {
+// sideFor gives the side of a predicate that a hint says to search. If either will do, that is the smaller.
+func (pred *predicate) sideFor(hint node) int {
+	if side, _ := hint["searched"].(int); side != either {
+		return side
+	}
+	if pred.leaves[0].rows < pred.leaves[1].rows && !pred.leaves[1].nullable(0) {
+		return 0
+	}
+	return 1
+}
+
+// conditionsOn lists all that decides which rows of a leaf a row of another is paired with: the filters on it alone,
+// and the conditions on both. at numbers the left join that has them, or is -1 if there is none.
+// ok is false if there is more to it than that, or if the two are paired by a key or an index already.
+func (b *block) conditionsOn(own, other *leaf) (filters, correlated []node, at int, ok bool) {
+	at = -1
+	for depth, step := range own.above {
+		join := b.joins[step.join]
+		isLeft := join.Text("join_type") == "LEFT" && !step.left && depth == len(own.above)-1 &&
+			slices.Contains(other.above, branch{step.join, true})
+		if isLeft {
+			at = step.join
+		}
+		if join.Text("join_type") != "INNER" && !isLeft || len(join.List("using_columns")) > 0 ||
+			join.Text("ref_type") == "NATURAL" {
+			return nil, nil, at, false
+		}
+	}
+	ok = !other.nullable(0) && len(own.partners) == 0 &&
+		!slices.ContainsFunc(b.leaves, func(l *leaf) bool { return l.columns == nil })
+	var outer *block
+	if other.block != b {
+		outer = other.block
+	}
+	sort := func(conditions []node, join int) {
+		for _, condition := range conditions {
+			leaves, movable := uses(condition, b, outer)
+			switch {
+			case movable && !slices.Contains(leaves, own):
+			case !movable || at >= 0 && join != at || len(leaves) > 2 ||
+				len(leaves) == 2 && !slices.Contains(leaves, other):
+				ok = false
+			case len(leaves) == 1:
+				filters = append(filters, condition)
+			default:
+				ok = ok && (condition.Type() != "COMPARE_EQUAL" || outer != nil)
+				correlated = append(correlated, condition)
+			}
+		}
+	}
+	for i, join := range b.joins {
+		sort(join.Child("condition").Conjuncts(), i)
+	}
+	sort(b.query.Child("where_clause").Conjuncts(), -1)
+	return filters, correlated, at, ok
+}
+
+// pair adds the equality by which an index pairs two leaves to the ON numbered at, or for -1 to the WHERE.
+func (b *block) pair(own, other *leaf, at int, equality node) {
+	holder, key := b.query, "where_clause"
+	if at >= 0 {
+		holder, key = b.joins[at], "condition"
+	}
+	holder[key] = sqltree.And(append(holder.Child(key).Conjuncts(), equality)...)
+	own.partners, other.partners = append(own.partners, other), append(other.partners, own)
+}
+
+// indexNearest narrows a block that wants only the nearest rows down to candidates that surely include them. The block
+// then ranks those as it was written. outer is nil unless they are the nearest to the row of an outer block.
+func (p *Planner) indexNearest(b, outer *block) error {
+	hint := b.query.Child(nearestKey)
+	pred := &predicate{distance: integer(0)}
+	if hint == nil || !pred.between(hint.Child("distance"), b, outer) {
 		return nil
 	}
-	outside, ok := pred.across(outer)
-	if !ok || pred.leaves[outside].nullable(0) {
+	searched := pred.sideFor(hint)
+	own, other := pred.leaves[searched], pred.leaves[1-searched]
+	filters, correlated, at, ok := b.conditionsOn(own, other)
+	if !ok || own.block != b {
 		return nil
 	}
-	own, conditions := pred.leaves[1-outside], inner.query.Child("where_clause").Conjuncts()
-	var correlated []node
-	for _, condition := range conditions {
-		leaves, movable := uses(condition, inner, outer)
-		if !movable || slices.ContainsFunc(leaves, func(l *leaf) bool { return !slices.Contains(pred.leaves[:], l) }) {
-			return nil
-		}
-		if !usesOnly(condition, own) {
-			correlated = append(correlated, condition)
-		}
+	delete(b.query, nearestKey)
+	k, _ := hint["k"].(int64)
+	pred.condition = join.Condition{
+		Relation:   spatial.DWithin,
+		ByDistance: true,
+		RowFirst:   searched == 0,
+		AnyTie:     !hint.Flag("ties"),
 	}
-	pred.leaves[outside].probes = pred.leaves[outside].isMain(pred.geometries[outside])
-	probes, err := p.number(pred.leaves[outside], pred.leaves[outside].filters())
-	if err != nil {
+	slack, _ := hint["slack"].(float64)
+	geometry := pred.geometries[1-searched]
+	other.probes = other.isMain(geometry)
+
+	s := nearestSearch{Planner: p, k: k, geometry: geometry, correlated: correlated}
+	if err := s.index(pred, searched, filters, hint.Children("classes"), slack); err != nil {
 		return err
 	}
-	rows, probe, err := p.build(pred, 1-outside, own.filters(), functions.Nearest)
-	if err != nil {
+	if outer == nil && len(correlated) == 0 && at < 0 {
+		b.pair(own, other, at, sqltree.Equal(p.expand(other, s.probeAll()), sqltree.Column(s.rows.column)))
+		return nil
+	}
+	var err error
+	if s.probes, err = p.number(other, other.filters()); err != nil {
 		return err
 	}
-	search := nearestSearch{p, probes, rows, probe, correlated, p.newName("probe"), p.newName("match")}
-	pairs, err := search.run(k)
+	s.probeColumn, s.matchColumn = p.newName("probe"), p.newName("match")
+	pairs, err := s.pairs()
 	if err != nil {
 		return err
 	}
@@ -80,17 +155,16 @@ func (p *Planner) indexNearest(inner, outer *block) error {
 		"ref_type":  "REGULAR",
 		"left":      own.self(),
 		"right":     sqltree.Table(pairs, ""),
-		"condition": sqltree.Equal(sqltree.Column(search.matchColumn), sqltree.Column(rows.column)),
+		"condition": sqltree.Equal(sqltree.Column(s.matchColumn), sqltree.Column(s.rows.column)),
 	}
 	own.table.Become(sqltree.Derived(sqltree.SelectAll(join), ""))
-	own.hide(search.probeColumn)
-	own.hide(search.matchColumn)
-	inner.query["where_clause"] = sqltree.And(
-		append(conditions, sqltree.Equal(sqltree.Column(search.probeColumn), sqltree.Column(probes.column)))...)
-	order := inner.query.Modifier("ORDER_MODIFIER")
-	if len(order.Children("orders")) == 1 && probes.count*k > maxNeighboursInMemory {
+	own.hide(s.probeColumn)
+	own.hide(s.matchColumn)
+	b.pair(own, other, at, sqltree.Equal(sqltree.Column(s.probeColumn), sqltree.Column(s.probes.column)))
+	order := b.query.Modifier("ORDER_MODIFIER")
+	if outer != nil && !b.groups() && len(order.Children("orders")) == 1 && s.probes.count*k > maxNeighboursInMemory {
 		order["orders"] = append(order.List("orders"),
-			node{"type": "ASCENDING", "null_order": "ORDER_DEFAULT", "expression": sqltree.Column(search.matchColumn)})
+			node{"type": "ASCENDING", "null_order": "ORDER_DEFAULT", "expression": sqltree.Column(s.matchColumn)})
 	}
 	return nil
 }
@@ -100,32 +174,107 @@ const maxNeighboursInMemory = 3_000_000
 
 type nearestSearch struct {
 	*Planner
+	k int64
+	// probes are the rows that look, with their geometry, and rows those that are searched.
 	probes, rows numbered
-	probe        node
+	geometry     node
+	// classes has the indexes of all the rows, and then those of each class.
+	classes []nearestIndexes
 	// correlated are the conditions on both sides, such as a.id <> b.id, which may reject the nearest rows.
 	correlated               []node
 	probeColumn, matchColumn string
 }
 
-// run fills a table of pairs. It asks for ever more neighbours of the probes that do not yet have k which pass.
-func (s nearestSearch) run(k int64) (pairs string, err error) {
+// nearestIndexes are the numbers of two indexes of the same rows. The wide one also gives those within the slack.
+type nearestIndexes struct{ exact, wide int }
+
+// index numbers the searched rows, and indexes them once for each class.
+func (s *nearestSearch) index(pred *predicate, searched int, filters, classes []node, slack float64) error {
+	geometry := pred.geometries[searched]
+	var side *join.BuildSide
+	var err error
+	if s.rows, side, err = s.buildSide(pred.leaves[searched], geometry, nil, filters); err != nil {
+		return err
+	}
+	sides := []*join.BuildSide{side}
+	for _, class := range classes {
+		// A class that has every row, as that of arg_min usually has, needs no search of its own.
+		outside, err := s.countRows(s.rows.leaf, sqltree.Not(node{
+			"class":    "OPERATOR",
+			"type":     "OPERATOR_COALESCE",
+			"children": []any{class, sqltree.Constant("BOOLEAN", "false")},
+		}))
+		if err == nil && outside > 0 {
+			side, err = s.fill(s.rows, geometry, nil, class)
+			sides = append(sides, side)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, side := range sides {
+		wide := pred.condition
+		wide.Slack = slack
+		exact := s.Joins.Add(join.NewIndex(pred.condition, side))
+		indexes := nearestIndexes{exact, exact}
+		if slack > 0 {
+			indexes.wide = s.Joins.Add(join.NewIndex(wide, side))
+		}
+		s.classes = append(s.classes, indexes)
+		s.Indexes++
+	}
+	return nil
+}
+
+func (s *nearestSearch) probe(index int, want int64) node {
+	return sqltree.Call(functions.Nearest, integer(index), s.geometry, integer(want))
+}
+
+// probeAll lists the nearest rows of every class.
+func (s *nearestSearch) probeAll() node {
+	var lists []node
+	for _, class := range s.classes {
+		lists = append(lists, s.probe(class.wide, s.k))
+	}
+	return unionOf(lists)
+}
+
+// pairs fills a table with the numbers of each probe and of its nearest rows.
+func (s *nearestSearch) pairs() (table string, err error) {
+	var selects []string
+	for _, class := range s.classes {
+		if table, err = s.run(class); err != nil {
+			return "", err
+		}
+		selects = append(selects, "FROM "+table)
+	}
+	if len(selects) > 1 {
+		table, _, err = s.create(strings.Join(selects, " UNION "))
+	}
+	return table, err
+}
+
+// run gives the pairs of one class. It asks for ever more neighbours of the probes that do not yet have k which pass.
+func (s *nearestSearch) run(class nearestIndexes) (pairs string, err error) {
 	pairs, _, err = s.create(fmt.Sprintf("SELECT 0::BIGINT AS %s, 0::BIGINT AS %s LIMIT 0",
 		s.probeColumn, s.matchColumn))
 	if err != nil {
 		return "", err
 	}
-	for want := k + 2*int64(len(s.correlated)); ; want *= 8 {
-		candidates, err := sqltree.Print(s.DB, s.candidates(pairs, want))
+	for want := s.k + 2*int64(len(s.correlated)); ; want *= 8 {
+		candidates, err := sqltree.Print(s.DB, s.candidates(class, pairs, want))
 		if err != nil {
 			return "", err
 		}
 		last := want >= s.rows.count || len(s.correlated) == 0
-		enough := fmt.Sprintf("QUALIFY count(*) OVER (PARTITION BY %s) >= %d", s.probes.column, k)
+		// A row within the slack is no proof that all those near it have been seen.
+		enough := fmt.Sprintf("QUALIFY count(*) FILTER (WHERE counts) OVER (PARTITION BY %s) >= %d",
+			s.probes.column, s.k)
 		if last {
 			enough = ""
 		}
-		if err := s.DB.Exec(fmt.Sprintf("INSERT INTO %s SELECT * FROM (%s) %s",
-			pairs, candidates, enough)); err != nil || last {
+		insert := fmt.Sprintf("INSERT INTO %s SELECT * EXCLUDE (counts) FROM (%s) %s", pairs, candidates, enough)
+		if err := s.DB.Exec(insert); err != nil || last {
 			return pairs, err
 		}
 		served, err := s.DB.All(fmt.Sprintf("SELECT count(DISTINCT %s) FROM %s", s.probeColumn, pairs))
@@ -135,20 +284,25 @@ func (s nearestSearch) run(k int64) (pairs string, err error) {
 	}
 }
 
-func (s nearestSearch) candidates(pairs string, want int64) node {
+func (s *nearestSearch) candidates(class nearestIndexes, pairs string, want int64) node {
 	probeRow, match := sqltree.Column(s.probes.column), sqltree.Column(s.matchColumn)
 	served := sqltree.Exists(
 		sqltree.SelectAll(sqltree.Table(pairs, ""), sqltree.Equal(sqltree.Column(s.probeColumn), probeRow)))
 	pending := sqltree.Derived(sqltree.SelectAll(s.probes.self(), sqltree.Not(served)), s.probes.alias())
-	args := s.probe.Args()
-	listed := sqltree.As(sqltree.Call("unnest", sqltree.Call(functions.Nearest, args[0], args[1], integer(want))),
-		s.matchColumn)
-	expanded := sqltree.Derived(sqltree.Select([]node{sqltree.Star(), listed}, pending), s.probes.alias())
+	items := []node{sqltree.Star(), sqltree.As(sqltree.Call("unnest", s.probe(class.wide, want)), s.matchColumn)}
+	counts := sqltree.Constant("BOOLEAN", "true")
+	if class.wide != class.exact && len(s.correlated) > 0 {
+		nearest := s.matchColumn + "_nearest"
+		items = append(items, sqltree.As(s.probe(class.exact, want), nearest))
+		counts = sqltree.Call("list_contains", sqltree.Column(nearest), match)
+	}
+	expanded := sqltree.Derived(sqltree.Select(items, pending), s.probes.alias())
+	selected := []node{probeRow, match, sqltree.As(counts, "counts")}
 	if len(s.correlated) == 0 {
-		return sqltree.Select([]node{probeRow, match}, expanded)
+		return sqltree.Select(selected, expanded)
 	}
 	// EXISTS keeps the scopes of the names as they are in the user's subquery.
 	passes := sqltree.Exists(sqltree.SelectAll(s.rows.self(),
 		append(slices.Clip(s.correlated), sqltree.Equal(sqltree.Column(s.rows.column), match))...))
-	return sqltree.Select([]node{probeRow, match}, expanded, passes)
+	return sqltree.Select(selected, expanded, passes)
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,7 +49,7 @@ func (p *Planner) Plan(query node) error {
 			if err := p.indexJoins(b); err != nil {
 				return err
 			}
-			if err := p.indexSubqueries(b); err != nil {
+			if err := cmp.Or(p.indexNearest(b, nil), p.indexGuarded(b), p.indexSubqueries(b)); err != nil {
 				return err
 			}
 		}
@@ -210,14 +211,40 @@ func (p *Planner) buildSide(l *leaf, geometry, distance node, filters []node) (n
 	if err != nil {
 		return n, nil, err
 	}
+	side, err := p.fill(n, geometry, distance)
+	return n, side, err
+}
+
+// fill makes a build side of numbered rows. Those that fail a condition are in it without their geometry.
+func (p *Planner) fill(n numbered, geometry, distance node, conditions ...node) (*join.BuildSide, error) {
 	if distance == nil {
 		distance = integer(0)
 	}
 	rows := sqltree.Select([]node{
 		sqltree.Column(n.column), geometry, sqltree.Call("+", distance, sqltree.Constant("NUMERIC", "0e0")),
-	}, n.self())
-	side, err := Fill(p.DB, p.Joins, rows, n.count)
-	return n, side, err
+	}, n.self(), conditions...)
+	return Fill(p.DB, p.Joins, rows, n.count)
+}
+
+// countRows counts the rows of a leaf that pass some conditions.
+func (p *Planner) countRows(l *leaf, conditions ...node) (int64, error) {
+	sql, err := p.print(sqltree.Select([]node{sqltree.Call("count_star")}, l.self(), conditions...), l.block.scope)
+	if err != nil {
+		return 0, err
+	}
+	counted, err := p.DB.All(sql)
+	if err != nil {
+		return 0, err
+	}
+	return counted[0][0].(int64), nil
+}
+
+// unionOf gives the row numbers that are in any of some lists, each once and in order.
+func unionOf(lists []node) node {
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	return sqltree.Call("list_sort", sqltree.Call("list_distinct", sqltree.Call("list_concat", lists...)))
 }
 
 // Fill makes a build side, on every core, from a query of row numbers below count, geometries and distances.
@@ -270,9 +297,10 @@ func (p *Planner) noteUnindexed(b *block) {
 		}
 		if leaves, _ := uses(n, b, nil); len(leaves) == 2 && leaves[0].rows*leaves[1].rows > manyPairs {
 			p.slowest.Add(note.Unindexed,
-				"No index could pair %s with %s, so every pair was tested. It is faster to join on one test such as "+
-					"ST_Intersects or ST_DWithin, outside any OR, or for the nearest to use LATERAL (... "+
-					"ORDER BY a.geom <-> b.geom LIMIT k).", leaves[0].label, leaves[1].label)
+				"No index can pair %s with %s, so each of about %.0f million pairs is tested. It is faster to join "+
+					"ON ST_Intersects(a.geom, b.geom) or ST_DWithin(a.geom, b.geom, metres), or for the nearest to "+
+					"use LATERAL (... ORDER BY a.geom <-> b.geom LIMIT k).",
+				leaves[0].label, leaves[1].label, float64(leaves[0].rows)*float64(leaves[1].rows)/1e6)
 		}
 	})
 }

@@ -19,6 +19,8 @@ type predicate struct {
 	distanceFrom *leaf
 	// location is that of the call in the text.
 	location string
+	// alternatives are further predicates between the same leaves, any of which will do as well.
+	alternatives []*predicate
 }
 
 func isDistance(n node) bool {
@@ -37,6 +39,9 @@ func plainArguments(call node, count int) bool {
 
 // recognise reads a condition as a predicate between two leaves of the blocks, or gives nil.
 func recognise(condition node, inner, outer *block) *predicate {
+	if condition.Type() == "CONJUNCTION_OR" {
+		return recogniseAny(condition.Children("children"), inner, outer)
+	}
 	p := &predicate{distance: integer(0)}
 	call := condition
 	if f := functions.Find(call.Function()); f != nil && f.Join != nil {
@@ -61,6 +66,24 @@ func recognise(condition node, inner, outer *block) *predicate {
 		return nil
 	}
 	return p
+}
+
+// recogniseAny reads the sides of an OR, if each is a predicate between the same two leaves.
+func recogniseAny(conditions []node, inner, outer *block) (first *predicate) {
+	for _, condition := range conditions {
+		p := recognise(condition, inner, outer)
+		switch {
+		case p == nil:
+			return nil
+		case first == nil:
+			first = p
+		case slices.Contains(first.leaves[:], p.leaves[0]) && slices.Contains(first.leaves[:], p.leaves[1]):
+			first.alternatives = append(append(first.alternatives, p), p.alternatives...)
+		default:
+			return nil
+		}
+	}
+	return first
 }
 
 // readComparison reads ST_Distance(a, b) < d in any of its four spellings, and gives the call.
@@ -99,6 +122,11 @@ func (p *predicate) between(call node, inner, outer *block) bool {
 
 // survivesNulls reports whether side i still fails to match when a join below depth fills its leaf with NULLs.
 func (p *predicate) survivesNulls(i, depth int) bool {
+	for _, other := range p.alternatives {
+		if !other.survivesNulls(slices.Index(other.leaves[:], p.leaves[i]), depth) {
+			return false
+		}
+	}
 	return !p.leaves[i].nullable(depth) || !p.geometries[i].Any(func(n node) bool {
 		return n.Class() != "" && n.Class() != "COLUMN_REF" && n.Class() != "CONSTANT" &&
 			functions.Find(n.Function()) == nil
@@ -109,12 +137,10 @@ func (p *predicate) survivesNulls(i, depth int) bool {
 func (p *Planner) build(
 	pred *predicate, i int, filters []node, function string,
 ) (numbered, node, error) {
-	condition, distance := pred.condition, pred.distance
-	condition.RowFirst, condition.RowDistances = i == 0, pred.distanceFrom == pred.leaves[i]
-	var own node
-	if condition.RowDistances {
-		own, distance = distance, integer(0)
+	if len(pred.alternatives) > 0 {
+		return p.buildAny(pred, pred.leaves[i], filters, function)
 	}
+	condition, own, distance := pred.from(i)
 	rows, side, err := p.buildSide(pred.leaves[i], pred.geometries[i], own, filters)
 	if err != nil {
 		return rows, nil, err
@@ -126,4 +152,38 @@ func (p *Planner) build(
 	}
 	p.probeWith(pred.leaves[1-i], pred.geometries[1-i], distance, condition, ix, function == functions.Matches)
 	return rows, sqltree.Call(function, integer(p.Joins.Add(ix)), pred.geometries[1-i], distance), nil
+}
+
+// from gives the condition for an index of side i, with the distance of each indexed row, or nil, and that of a probe.
+func (p *predicate) from(i int) (condition join.Condition, rowDistance, probeDistance node) {
+	condition = p.condition
+	condition.RowFirst, condition.RowDistances = i == 0, p.distanceFrom == p.leaves[i]
+	if condition.RowDistances {
+		return condition, p.distance, integer(0)
+	}
+	return condition, nil, p.distance
+}
+
+// buildAny is build for a predicate with alternatives. Each gets an index of the same numbered rows.
+func (p *Planner) buildAny(pred *predicate, l *leaf, filters []node, function string) (numbered, node, error) {
+	rows, err := p.number(l, filters)
+	if err != nil {
+		return rows, nil, err
+	}
+	var probes []node
+	for _, one := range append([]*predicate{pred}, pred.alternatives...) {
+		i := slices.Index(one.leaves[:], l)
+		condition, own, distance := one.from(i)
+		side, err := p.fill(rows, one.geometries[i], own)
+		if err != nil {
+			return rows, nil, err
+		}
+		p.Indexes++
+		index := integer(p.Joins.Add(join.NewIndex(condition, side)))
+		probes = append(probes, sqltree.Call(function, index, one.geometries[1-i], distance))
+	}
+	if function == functions.MatchesAny {
+		return rows, sqltree.Or(probes...), nil
+	}
+	return rows, unionOf(probes), nil
 }

@@ -76,9 +76,28 @@ func (c *Compiled) compile(parsed *Parsed) (err error) {
 		}
 	}
 	if parsed.Traced {
-		return c.trace(bound, parsed.Checks == nil || !parsed.Checks.FieldsOnly)
+		if bound, err = c.trace(bound, parsed.Checks == nil || !parsed.Checks.FieldsOnly); err != nil {
+			return err
+		}
 	}
-	return nil
+	return c.normalise(bound)
+}
+
+// normalise gives the planner a tree in which equivalent wordings of a join are alike. The statement's SQL stays the
+// plain query, until a plan has been made.
+func (c *Compiled) normalise(bound *bind.Query) error {
+	normal := plan.Normalise(bound)
+	if normal == nil {
+		return nil
+	}
+	s := c.statement
+	sql, columns := s.sql, s.Columns
+	err := c.rewrite(bind.Bind(normal, c.tables))
+	if err != nil {
+		err = c.rewrite(bound)
+	}
+	s.sql, s.Columns = sql, columns
+	return err
 }
 
 // resolveTables points each name in FROM at a view of its dataset.
@@ -127,24 +146,26 @@ func (c *Compiled) rewrite(bound *bind.Query) (err error) {
 	return err
 }
 
-// trace adds the columns that a stored result needs to remember how its values were made.
-func (c *Compiled) trace(bound *bind.Query, ofUser bool) error {
+// trace adds the columns that a stored result needs to remember how its values were made, and gives the query
+// that is to run.
+func (c *Compiled) trace(bound *bind.Query, ofUser bool) (*bind.Query, error) {
 	s := c.statement
 	own := s.Columns
 	s.trace = check.NewTrace(s.engine.db, bound, own, ofUser)
 	if s.trace.Tree == nil {
-		return nil
+		return bound, nil
 	}
-	err := c.rewrite(bind.Bind(s.trace.Tree, c.tables))
+	traced := bind.Bind(s.trace.Tree, c.tables)
+	err := c.rewrite(traced)
 	if err != nil || len(s.Columns) != len(own)+len(s.trace.Hidden) {
 		// The user's query is valid, and must not fail for what was added to it.
 		s.trace = nil
 		s.doubts.Add(note.Unchecked, "The result cannot remember which of its rows were cut or repeated, "+
 			"so later totals of it are not checked for that.")
-		return c.rewrite(bound)
+		return bound, c.rewrite(bound)
 	}
 	s.Columns, s.hidden = own, s.Columns[len(own):]
-	return nil
+	return traced, nil
 }
 
 // Abandon frees a query that will not run, and gives the error that stopped it in words for the user.

@@ -66,6 +66,14 @@ func (s *Statement) makeReadable() {
 	}
 }
 
+// Warning says that the statement compares every pair of two large tables, if it does, and how to word it better.
+func (s *Statement) Warning() string {
+	for _, n := range s.planner.Notes() {
+		return n.Message
+	}
+	return ""
+}
+
 // Each runs the statement, and calls visit with each chunk of its result.
 func (s *Statement) Each(visit func(duckdb.Chunk) error) error {
 	rows, err := s.engine.db.Query(s.sql)

@@ -60,6 +60,7 @@ func (d *Dataset) shapeOf(g *Geometry) *bind.Shape {
 		LonLat:   system != nil && system.IsLonLat(),
 		Unplaced: system == nil,
 		Vertices: g.Vertices,
+		CRS:      g.CRS,
 	}
 	if d.Live != nil {
 		shape.Extent = (&Geometry{Extent: g.Whole}).Bounds()

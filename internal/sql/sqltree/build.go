@@ -75,6 +75,15 @@ func And(conditions ...Node) Node {
 	return Node{"class": "CONJUNCTION", "type": "CONJUNCTION_AND", "children": children}
 }
 
+// Or joins one or more conditions, of which any may hold.
+func Or(conditions ...Node) Node {
+	either := And(conditions...)
+	if len(conditions) > 1 {
+		either["type"] = "CONJUNCTION_OR"
+	}
+	return either
+}
+
 // Conjuncts splits a condition at its ANDs.
 func (n Node) Conjuncts() []Node {
 	if n == nil {

@@ -4,6 +4,7 @@ package sqltree
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -93,6 +94,9 @@ func (n Node) Modifier(kind string) Node {
 	}
 	return nil
 }
+
+// Same reports whether two nodes are one, and not merely alike.
+func Same(a, b Node) bool { return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer() }
 
 // Become replaces the node where it stands, and keeps its alias. other may hold a Detach of n, but not n.
 func (n Node) Become(other Node) {
