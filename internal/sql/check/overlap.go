@@ -15,7 +15,7 @@ import (
 
 // findOverlaps finds the sums that count ground twice because polygons overlap.
 func (c *checker) findOverlaps() (findings []finding) {
-	for _, t := range c.totals {
+	for _, t := range c.totalsAndKeyedSums() {
 		if t.function != "sum" || t.counts() || !t.value.IsKnown() {
 			continue
 		}
@@ -68,7 +68,7 @@ func (c *checker) groundOf(t *total) (polygons *bind.Term, fix func(*bind.Edit))
 		polygons = core.Input.Column("geom")
 		return polygons, func(e *bind.Edit) {
 			shapes, conditions := t.lift(e, polygons), t.caseConditions(e)
-			drawn := t.recast(e, "sum", []node{c.expression("ST_Area($1)", shapes[0])}, conditions...)
+			drawn := t.over(e, c.expression("ST_Area($1)", shapes[0]), conditions...)
 			union := t.recast(e, "ST_Union", shapes, conditions...)
 			t.become(e, c.expression("$1 * ST_Area($2) / $3", e.At(t.call).Detach(), union, drawn))
 		}

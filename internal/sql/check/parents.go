@@ -24,7 +24,7 @@ type parents struct {
 
 // findParentRows finds sums that take rows together with those that total them.
 func (c *checker) findParentRows() (findings []finding) {
-	for _, t := range c.totals {
+	for _, t := range c.totalsAndKeyedSums() {
 		input := t.input()
 		if t.function != "sum" || input == nil || !isUsers(input) {
 			continue
@@ -58,7 +58,7 @@ func (c *checker) findParentRows() (findings []finding) {
 			advice: "It takes the lowest level alone.",
 			proven: mixed.known,
 			fix: func(e *bind.Edit) {
-				t.become(e, t.recast(e, t.call.Function(), []node{e.Copy(t.call.Args()[0])}, sqltree.Not(isParent(e))))
+				t.become(e, t.over(e, e.Copy(t.call.Args()[0]), sqltree.Not(isParent(e))))
 			},
 		})
 	}

@@ -24,8 +24,10 @@ type total struct {
 	keys []*bind.Term
 }
 
+const keyedSum = "sum" + functions.DistinctSuffix
+
 var (
-	sums   = []string{"sum", "fsum", "kahan_sum", "sumkahan"}
+	sums   = []string{"sum", "fsum", "kahan_sum", "sumkahan", keyedSum}
 	counts = []string{"count", "count_star", "count_if", "countif"}
 )
 
@@ -39,6 +41,19 @@ func totalsOf(q *bind.Query) (totals []*total) {
 			}
 			if t := newTotal(b, call); t != nil {
 				totals = append(totals, t)
+			}
+		}
+	}
+	return totals
+}
+
+// totalsAndKeyedSums adds the calls of sum_distinct. They take each row once, and may have any other trap of a sum.
+func (c *checker) totalsAndKeyedSums() []*total {
+	totals := slices.Clone(c.totals)
+	for _, b := range c.Query.Blocks {
+		for _, call := range b.Aggregates {
+			if call.Function() == keyedSum && (call.Class() != "WINDOW" || !b.Grouped) {
+				totals = append(totals, newTotal(b, call))
 			}
 		}
 	}
@@ -163,6 +178,15 @@ func (t *total) recast(e *bind.Edit, function string, args []node, conditions ..
 		call[t.filterKey()] = sqltree.And(append(filter.Conjuncts(), conditions...)...)
 	}
 	return call
+}
+
+// over is recast for the same aggregate, with its key if it has one, of another value.
+func (t *total) over(e *bind.Edit, value node, conditions ...node) node {
+	args := []node{value}
+	for _, key := range t.call.Args()[1:] {
+		args = append(args, e.Copy(key))
+	}
+	return t.recast(e, t.call.Function(), args, conditions...)
 }
 
 // caseConditions gives those of its conditions that are in its argument, and that a new argument would lose.

@@ -17,7 +17,7 @@ const groundTolerance = 1e-5
 
 // findUndivided finds the sums that take the whole amount of features of which only a part counts.
 func (c *checker) findUndivided() (findings []finding) {
-	for _, t := range c.totals {
+	for _, t := range c.totalsAndKeyedSums() {
 		input := t.input()
 		if t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) {
 			continue
