@@ -92,7 +92,8 @@ func TestTheFirePackAnswersAlikeOnFilesAndPostGISAndAsSQLDoes(t *testing.T) {
 		if !reflect.DeepEqual(reply.Value, other.Value) {
 			t.Fatalf("%s %v\nPostGIS: %s\nfiles:   %s", tool, given, reply.Text, other.Text)
 		}
-		return reply.Lacks("000-0000", "contact_phone")
+		// The pack itself says how many rows have no geometry.
+		return reply.Untrapped(note.Unmatched).Lacks("000-0000", "contact_phone")
 	}
 	var everything []string
 	for _, tables := range fireTables {

@@ -303,7 +303,7 @@ func TestTheHealthCheckAgreesWithGeoPandas(t *testing.T) {
 	app.Write("knowledge/more.md", "| district | Noise (dB) | Tap water 自来水普及率 |\n|---|---|---|\n| target | ≤55 | |\n"+
 		"| 子午埠镇 | 61 | 50 |\n| Heron Ferry | 1,5 | |\n| Atlantis | 40 | |\n")
 	app.Call("run_workflow", args{"workflow": "health-check", "parameters": args{"road_target": 0.5}}).
-		Says("survey.pdf")
+		Says("survey.pdf").Untrapped()
 	state := app.Call("describe_workflow", args{"workflow": "health-check"}).Text
 	if strings.Contains(state, `"stale"`) {
 		t.Errorf("nothing has changed, and a step is stale: %s", state)

@@ -52,6 +52,8 @@ Functions are PostGIS's (ST_Area, ST_Length, ST_Perimeter, ST_Distance, ST_DWith
 - Nearest: ... FROM schools s CROSS JOIN LATERAL (SELECT name, ST_Distance(s.geom, c.geom) AS m FROM clinics c ORDER BY m LIMIT 1) n
 - Area inside a zone: sum(ST_Area(ST_Intersection(p.geom, z.geom))), joined ON ST_Intersects; ST_Union the zones first if they overlap.
 
+Answers are checked for traps such as double counting: a note's sql and figure are the corrected query and answer.
+
 The rest is DuckDB's dialect: 7/2 is 3.5 (7//2 is 3), 1/0 is Infinity, NULLs sort last, and strftime replaces to_char. Geometry is summarised in replies; use ST_X, ST_Y or ST_AsText for coordinates.`,
 }, func(w *Work, in runSQLIn) (*runSQLOut, error) {
 	limit := defaultRows

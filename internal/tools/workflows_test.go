@@ -336,7 +336,7 @@ func killWorkers(t *testing.T, root string) {
 func TestSiteSelectionTravelsAndSurvivesAKill(t *testing.T) {
 	t.Parallel()
 	home := county(t)
-	home.Call("run_workflow", args{"workflow": "site-selection"})
+	home.Call("run_workflow", args{"workflow": "site-selection"}).Untrapped()
 	home.Call("export_workflow", args{"workflow": "site-selection", "path": "method"}).
 		Says("README.md", "diagram.svg", "steps/sites.sql").Noted()
 	if page := home.Read("method/README.md"); !strings.Contains(page, "Area is conserved within 0.1 %. It passed") {

@@ -156,6 +156,9 @@ func TestTheSkillsExamplesRunAndItsPagesArePrompts(t *testing.T) {
 			}
 			reply := app.Call(string(example[1]), given)
 			examples++
+			if given["operation"] == nil {
+				reply.Untrapped()
+			}
 			if reply.Notes.Has(note.JoinFanout) || reply.Notes.Has(note.Unindexed) ||
 				reply.Notes.Has(note.Empty) != (given["operation"] == "check_topology") {
 				t.Errorf("%s: %v", example[2], reply.Notes)

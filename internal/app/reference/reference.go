@@ -71,7 +71,21 @@ func Functions() string {
 			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.Join(f.Usage(), "`<br>`"), doc)
 		}
 	}
+	page.WriteString(keyedAggregates())
 	return page.String()
+}
+
+// keyedAggregates is the section on the aggregates that the planner rewrites, and that no functions.Section has.
+func keyedAggregates() string {
+	return "\n## Aggregates with a key\n\nThese take each row of one table once, " +
+		"however often a join has repeated it. " +
+		"The key tells that table's rows apart, as `t.rowid` does. " +
+		"[checks.md](../guides/checks.md#functions-for-corrections) has examples. PostGIS does not have them.\n\n" +
+		"| Function | Does |\n|---|---|\n" +
+		"| `" + strings.Join(functions.DistinctAggregates(), "(value, key)`<br>`") + "(value, key)` | " +
+		"The aggregate of that name, over each key's value once. |\n" +
+		"| `" + functions.SumApportioned + "(amount, geom, zone, key)` | " +
+		"The sum of each feature's amount times its `ST_Share` in the union of its zones. |\n"
 }
 
 // Operations is docs/reference/operations.md.

@@ -22,9 +22,9 @@ func TestTheAnswersHoldOnTheDemo(t *testing.T) {
 		case q.SQL == "":
 			unanswerable++
 		case q.Names != nil:
-			app.SQL(q.SQL).Rows(fmt.Sprintf("[[%q, %q]]", q.Names[0], q.Names[1]))
+			app.SQL(q.SQL).Untrapped().Rows(fmt.Sprintf("[[%q, %q]]", q.Names[0], q.Names[1]))
 		default:
-			app.SQL(q.SQL).Near(`{"rows":[[`+q.Expected()+`]]}`, 1e-4)
+			app.SQL(q.SQL).Untrapped().Near(`{"rows":[[`+q.Expected()+`]]}`, 1e-4)
 		}
 	}
 	if len(eval.Questions()) != 30 || unanswerable != 4 {

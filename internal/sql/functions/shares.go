@@ -34,6 +34,14 @@ const (
 
 var keyed = strings.Fields("sum avg mean median stddev stddev_samp stddev_pop variance var_samp var_pop")
 
+// DistinctAggregates lists sum_distinct and its like.
+func DistinctAggregates() (names []string) {
+	for _, stem := range keyed {
+		names = append(names, stem+DistinctSuffix)
+	}
+	return names
+}
+
 // IsKeyedAggregate reports whether a lower-case name is that of one of those aggregates.
 func IsKeyedAggregate(name string) bool {
 	stem, isDistinct := strings.CutSuffix(name, DistinctSuffix)

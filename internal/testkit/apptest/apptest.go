@@ -338,3 +338,21 @@ func (r *Reply) Noted(codes ...note.Code) *Reply {
 	}
 	return r
 }
+
+// trapCodes are those of the checks' notes. layout_guessed is left out, since it also says how a table was read.
+var trapCodes = []note.Code{
+	note.JoinFanout, note.Undivided, note.Overlap, note.OnBoundary, note.CentroidOutside, note.Unmatched,
+	note.UnitSuspect, note.NoData, note.CRSSuspect, note.Unchecked,
+}
+
+// Untrapped checks that the reply was checked in full and warns of no trap. A note with one of the allowed codes passes
+// unless it is a correction, since operations and packs use the same codes to say what they did.
+func (r *Reply) Untrapped(allowed ...note.Code) *Reply {
+	r.t.Helper()
+	for _, n := range r.Notes {
+		if n.IsCorrection() || slices.Contains(trapCodes, n.Code) && !slices.Contains(allowed, n.Code) {
+			r.fail("it has the note %s: %s", n.Code, n.Message)
+		}
+	}
+	return r
+}
