@@ -1,16 +1,16 @@
-"""Puts the benchmark's questions to Alidade, PostGIS, GeoPandas and DuckDB spatial, each in turn."""
+"""Puts the benchmark's questions to Alidade, SedonaDB, DuckDB spatial, GeoPandas and PostGIS, each in turn."""
 
 import json
-import shutil
+import signal
 import struct
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,112 +19,171 @@ import postgis
 import psycopg
 import pyarrow.parquet
 import pyproj
-from measure import Client, run
-from questions import LOCAL, PATIENCE, Question
+from measure import Client
+from questions import LOCAL, Question, by_distance
+from turns import wants_more
 
 HERE = Path(__file__).resolve().parent
 LOCAL_SRID = 990_001
+# These are the codes of the traps in internal/sql/check.
+TRAPS = {
+    "join_fanout",
+    "on_boundary",
+    "undivided",
+    "overlap",
+    "centroid_outside",
+    "unmatched",
+    "unit_suspect",
+    "nodata",
+    "layout_guessed",
+    "crs_suspect",
+}
+# Alidade's background work is taken to be over when it has used no processor for this many seconds.
+QUIET = 0.5
 
 
 @dataclass
 class Result:
-    seconds: float
-    megabytes: float
-    # answer is None if the engine ran out of time or memory.
-    answer: list[float] | None
-    # reading is the part of the time that GeoPandas spent on its files.
-    reading: float = 0
+    # times has the first use, and then the warm rounds.
+    times: list[float] = field(default_factory=list)
+    # answers has one for each turn that the engine finished within its time and memory.
+    answers: list[list[float]] = field(default_factory=list)
+    megabytes: float = 0
+    # notes has the message of each of Alidade's notes, by code.
+    notes: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def first(self) -> float:
+        return self.times[0]
+
+    @property
+    def warm(self) -> float:
+        return min(self.times)
 
 
-@dataclass
-class Results:
-    """One engine's, by question. preparing is its loading and indexing, which is timed apart."""
-
-    found: dict[str, Result] = field(default_factory=dict)
-    preparing: float = 0
+def family(pid: int) -> list[int]:
+    """A process and its descendants."""
+    found = [pid]
+    for process in found:
+        for children in Path(f"/proc/{process}/task").glob("*/children"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found += map(int, children.read_text().split())
+    return found
 
 
 def resident_kilobytes(pid: int) -> int:
     """Of a process and its descendants. Shared pages are counted for the one that has most of them."""
-    own, shared, pending = 0, 0, [pid]
-    for process in pending:
-        with suppress(FileNotFoundError, ProcessLookupError, KeyError):
-            status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
-            own += int(status["RssAnon"].split()[0])
-            shared = max(shared, int(status["RssShmem"].split()[0]) + int(status["RssFile"].split()[0]))
-            for task in Path(f"/proc/{process}/task").iterdir():
-                pending += map(int, (task / "children").read_text().split())
+    own, shared = 0, 0
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for process in family(pid):
+            with suppress(FileNotFoundError, ProcessLookupError, KeyError):
+                status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
+                own += int(status["RssAnon"].split()[0])
+                shared = max(shared, int(status["RssShmem"].split()[0]) + int(status["RssFile"].split()[0]))
     return own + shared
 
 
-def best_of(rounds: int, pid: int, ask: Callable[[], Any]) -> Result:
-    """The fastest of some rounds, which stop once they have taken three seconds."""
-    peak, done = 0, threading.Event()
+@contextmanager
+def watched(pid: int) -> Iterator[Result]:
+    """A result that is given the peak memory of a process and its descendants."""
+    result, done = Result(), threading.Event()
+
+    def sample() -> None:
+        result.megabytes = max(result.megabytes, resident_kilobytes(pid) / 1024)
 
     def watch() -> None:
-        nonlocal peak
-        while not done.wait(0.1):
-            peak = max(peak, resident_kilobytes(pid))
+        while not done.wait(0.05):
+            sample()
 
     watcher = threading.Thread(target=watch)
     watcher.start()
-    times: list[float] = []
     try:
-        while len(times) < rounds and sum(times) < 3:
-            start = time.perf_counter()
-            answer = ask()
-            times.append(time.perf_counter() - start)
+        yield result
     finally:
         done.set()
         watcher.join()
-    return Result(min(times), max(peak, resident_kilobytes(pid)) / 1024, answer and [float(value) for value in answer])
+        sample()
 
 
-def alidade(binary: str, folder: Path, questions: list[Question], rounds: int) -> Results:
-    """It is asked over MCP, under its default cap of 4 GB."""
-    shutil.rmtree(folder / ".alidade", ignore_errors=True)
-    (folder / "alidade.toml").write_text("[limits]\njob_after_seconds = 3600\nspill_mb = 30000\n")
-    client, results = Client(binary, folder), Results()
+def settle(pid: int) -> None:
+    """Wait for the work that Alidade does between calls, such as its Hilbert-sorted copies."""
 
-    def ask(sql: str) -> Any:
+    def ticks() -> int:
+        total = 0
+        for process in family(pid):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+                total += int(user) + int(system)
+        return total
+
+    while True:
+        before = ticks()
+        time.sleep(QUIET)
+        # An idle server's own timers can cost a tick or two.
+        if ticks() - before <= 2:
+            return
+
+
+@contextmanager
+def fresh_project(binary: str, folder: Path) -> Iterator[Client]:
+    """A started server on an empty project, under its default cap of 4 GB. The data is a second root, so it is only
+    read, and several runs can share it."""
+    with tempfile.TemporaryDirectory() as project:
+        (Path(project) / "alidade.toml").write_text("[limits]\njob_after_seconds = 3600\nspill_mb = 30000\n")
+        client = Client(binary, Path(project), folder)
         try:
-            reply = client.request("tools/call", {"name": "run_sql", "arguments": {"sql": sql}})
-        except RuntimeError as problem:
-            if '"code":"limit"' in str(problem):
-                return None
-            raise
-        return reply["structuredContent"]["rows"][0]
+            take_turn(client, "SELECT 1", Result())
+            yield client
+        finally:
+            client.close()
 
+
+def take_turn(client: Client, sql: str, result: Result) -> None:
+    """Ask Alidade once, over MCP."""
     start = time.perf_counter()
-    for table in ["trips", "zones", "buildings", "parcels", "plan"]:
-        ask(f"SELECT count(*) FROM {table} WHERE ST_Intersects(geom, ST_Point(117, 32))")
-    # It makes its Hilbert-sorted copies between calls.
-    busy = time.perf_counter()
-    while time.perf_counter() - busy < 3:
-        time.sleep(0.1)
-        busy = time.perf_counter() if list((folder / ".alidade").glob("tmp/*/*arranging-*")) else busy
-    results.preparing = busy - start
-    for q in questions:
-        results.found[q.name] = best_of(q.turns(rounds), client.process.pid, partial(ask, q.alidade))
-        report("Alidade", q, results)
-    client.close()
-    return results
+    try:
+        reply = client.request("tools/call", {"name": "run_sql", "arguments": {"sql": sql}})["structuredContent"]
+    except RuntimeError as problem:
+        if '"code":"limit"' not in str(problem):
+            raise
+        return
+    finally:
+        result.times.append(time.perf_counter() - start)
+    result.answers.append([float(value) for value in reply["rows"][0]])
+    result.notes |= {note["code"]: note["message"] for note in reply.get("notes", [])}
 
 
-def report(engine: str, question: Question, results: Results) -> None:
-    found = results.found[question.name]
-    print(f"{engine}: {question.name} {found.seconds:.3f} s, {found.megabytes:.0f} MB, {found.answer}", file=sys.stderr)
+def alidade(binary: str, folder: Path, q: Question, rounds: int) -> Result:
+    with fresh_project(binary, folder) as client, watched(client.process.pid) as result:
+        take_turn(client, q.alidade, result)
+        if rounds and not q.once:
+            settle(client.process.pid)
+            while wants_more(result.times[1:], rounds):
+                take_turn(client, q.alidade, result)
+    return report("Alidade", q, result)
 
 
-def library(engine: str, folder: Path, questions: list[Question], rounds: int) -> Results:
-    """GeoPandas or DuckDB, which read the files for each question. Start-up and imports are not timed."""
-    results = Results()
-    for q in questions:
-        command = [sys.executable, str(HERE / "questions_peer.py"), engine, str(folder), q.name, str(q.turns(rounds))]
-        done = run(command, watch_memory=True, every=0.1)
-        results.found[q.name] = Result(megabytes=done.megabytes, **json.loads(done.output))
-        report(engine, q, results)
-    return results
+def report(engine: str, q: Question, result: Result) -> Result:
+    figures = f"first {result.first:.3f} s, warm {result.warm:.3f} s, {result.megabytes:.0f} MB"
+    print(f"{engine}: {q.name} {figures}", *result.answers[:1], *result.notes, file=sys.stderr)
+    return result
+
+
+def library(engine: str, folder: Path, q: Question, rounds: int, patience: float) -> Result:
+    """SedonaDB, DuckDB or GeoPandas, in a new process. One that is stopped counts as if it had answered then."""
+    script, *arguments = {
+        "SedonaDB": ["sql_peer.py", engine, str(folder), q.sedona or q.alidade],
+        "DuckDB": ["sql_peer.py", engine, str(folder), by_distance(q.duckdb or q.alidade)],
+        "GeoPandas": ["questions_peer.py", str(folder), q.name],
+    }[engine]
+    command = [sys.executable, str(HERE / script), *arguments, str(0 if q.once else rounds), str(patience)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as peer, watched(peer.pid) as result:
+        turns = [json.loads(line) for line in peer.communicate()[0].splitlines()]
+    if peer.returncode not in (0, -signal.SIGALRM):
+        raise RuntimeError(f"{engine} failed on {q.name}")
+    result.times = [turn["seconds"] for turn in turns] or [patience]
+    result.answers = [turn["answer"] for turn in turns]
+    return report(engine, q, result)
 
 
 def copy_trips(connection: psycopg.Connection[Any], path: Path) -> None:
@@ -169,7 +228,7 @@ def copy_shapes(connection: psycopg.Connection[Any], folder: Path, name: str, co
 
 
 @contextmanager
-def loaded(folder: Path, results: Results) -> Iterator[psycopg.Connection[Any]]:
+def loaded(folder: Path) -> Iterator[psycopg.Connection[Any]]:
     with postgis.running("shared_buffers=4GB", "maintenance_work_mem=1GB", "effective_cache_size=16GB") as connection:
         start = time.perf_counter()
         connection.execute("INSERT INTO spatial_ref_sys (srid, proj4text) VALUES (%s, %s)", (LOCAL_SRID, LOCAL))
@@ -188,17 +247,18 @@ def loaded(folder: Path, results: Results) -> Iterator[psycopg.Connection[Any]]:
         connection.execute("CREATE INDEX ON trips USING gist (local); CREATE INDEX ON buildings USING gist (local)")
         connection.execute("CREATE INDEX ON zones (name); CREATE INDEX ON trips USING gist (dropoff)")
         connection.execute("VACUUM ANALYZE")
-        results.preparing = time.perf_counter() - start
+        print(f"Timed apart, PostGIS took {time.perf_counter() - start:.0f} s to load and index.", flush=True)
         yield connection
 
 
-def database(folder: Path, questions: list[Question], rounds: int) -> Results:
-    results = Results()
-    with loaded(folder, results) as connection:
+def database(folder: Path, questions: list[Question], rounds: int, patience: float) -> dict[str, Result]:
+    """PostGIS, on tables that it has loaded and indexed. Only the questions about first use time the loading."""
+    results = {}
+    with loaded(folder) as connection:
         server = int((Path(connection.info.host) / "data" / "postmaster.pid").read_text().split()[0])
 
         def ask(q: Question) -> Any:
-            if q.name.startswith("first"):
+            if q.once:
                 extension, source = q.name.removeprefix("first_"), f"PG:host={connection.info.host} user=postgres"
                 options = ["-lco", "GEOMETRY_NAME=geom", "-lco", "SPATIAL_INDEX=NONE", "-lco", "UNLOGGED=YES"]
                 load = ["ogr2ogr", source, f"plots.{extension}", "-nln", f"plots_{extension}", *options]
@@ -207,8 +267,14 @@ def database(folder: Path, questions: list[Question], rounds: int) -> Results:
                 return connection.execute((q.postgis or q.alidade).encode(), prepare=False).fetchone()
             return None
 
-        connection.execute(f"SET statement_timeout = '{PATIENCE}s'")
+        connection.execute(f"SET statement_timeout = {round(1000 * patience)}")
         for q in questions:
-            results.found[q.name] = best_of(q.turns(rounds), server, partial(ask, q))
-            report("PostGIS", q, results)
+            with watched(server) as result:
+                while wants_more(result.times, 1 if q.once else 1 + rounds):
+                    start = time.perf_counter()
+                    answer = ask(q)
+                    result.times.append(time.perf_counter() - start)
+                    if answer:
+                        result.answers.append([float(value) for value in answer])
+            results[q.name] = report("PostGIS", q, result)
     return results

@@ -61,9 +61,12 @@ def median_ms(action: Callable[[], object], times: int) -> float:
 class Client:
     """One `alidade mcp` process, initialised."""
 
-    def __init__(self, binary: str, root: Path) -> None:
+    def __init__(self, binary: str, *roots: Path) -> None:
         self.process = subprocess.Popen(
-            [binary, "mcp", "--root", str(root)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+            [binary, "mcp", *(f"--root={root}" for root in roots)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
         )
         about = {"name": "bench", "version": "1"}
         self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about})

@@ -1,18 +1,18 @@
 """The benchmark's questions in each dialect. Each gives one row that sums up its whole answer, to be compared.
 
 Lengths and areas in lon/lat are on the ellipsoid. DuckDB has that only for points and for whole shapes, with latitude
-first, so between a point and a polygon it measures in a local projection, as GeoPandas does.
+first, so between a point and a polygon it measures in a local projection, as GeoPandas does. SedonaDB
+measures on a sphere or in that projection, whichever is quicker.
 """
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 LOCAL = "+proj=tmerc +lon_0=117 +lat_0=32 +k=0.9995 +ellps=WGS84 +type=crs"
 NEAR_BOX, ZONE_BOX = (116.95, 31.95, 117.05, 32.05), (116.8, 31.8, 117.3, 32.2)
 # One trip in this many looks for its nearest buildings, since all of them would take PostGIS a quarter of an hour.
 NEAREST_SHARE = 30
-# A peer is stopped after this many seconds, and counted as if it had answered then.
-PATIENCE = 120
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,28 @@ class Question:
     postgis: str = ""
     duckdb: str = ""
     tolerance: float = 1e-6
+    sedona: str = ""
+    # SedonaDB has no ellipsoid, so it may need more than tolerance.
+    sedona_tolerance: float = 0
 
-    def turns(self, rounds: int) -> int:
-        return 1 if self.name.startswith("first") else rounds
+    @property
+    def once(self) -> bool:
+        """Whether it is only about first use."""
+        return self.name.startswith("first")
+
+
+def tables_in(sql: str, folder: Path) -> list[str]:
+    """The GeoParquet files in a folder that some SQL names."""
+    return [file.stem for file in folder.glob("*.parquet") if re.search(rf"\b{file.stem}\b", sql)]
+
+
+def projected(geometry: str) -> str:
+    """SedonaDB's counterpart of local. It takes no PROJ strings, and this zone of UTM has the same meridian."""
+    return f"ST_Transform({geometry}, 'EPSG:32650')"
+
+
+def spherical(geometry: str) -> str:
+    return f"ST_ToGeography({geometry})"
 
 
 def local(geometry: str) -> str:
@@ -57,6 +76,8 @@ HULLS = """SELECT count(*), sum(area) FROM (SELECT {} AS area FROM trips
     WHERE customer % 4 = 0 GROUP BY customer, month HAVING count(*) > 5) s"""
 BY_ZONE = """SELECT count(*), sum(n), sum(n * id), sum(fare) FROM (SELECT z.id, count(t.id) AS n, avg(t.fare) AS fare
     FROM zones z {} JOIN trips t ON ST_Intersects(z.geom, t.geom) WHERE {} GROUP BY z.id) s"""
+# The counties lie over the wards, so a join with all zones would count a trip more than once.
+WARDS = "(SELECT id, geom FROM zones WHERE name LIKE 'ward%')"
 DETOURS = "SELECT count(*), avg(km * 1000 / metres) FROM (SELECT km, {} AS metres FROM trips{}) s WHERE metres > 100"
 BY_BUILDING = """SELECT count(*), sum(n), max(n) FROM
     (SELECT b.id, count(*) AS n FROM {} b JOIN {} t ON {} GROUP BY b.id) s"""
@@ -88,12 +109,17 @@ QUESTIONS = [
         (SELECT ST_Distance_Spheroid({lat_lon("geom")}, ST_Point2D(32, 117)) AS metres
         FROM trips WHERE ST_X(geom) BETWEEN 116.46 AND 117.54 AND ST_Y(geom) BETWEEN 31.54 AND 32.46)
         WHERE metres <= 50000""",
+        sedona_tolerance=0.005,
+        sedona=f"""SELECT count(*), sum(metres) FROM
+        (SELECT ST_Distance({projected("geom")}, {projected(CENTRE)}) AS metres
+        FROM trips WHERE ST_Intersects(geom, {envelope((116.46, 31.54, 117.54, 32.46))})) WHERE metres <= 50000""",
     ),
     Question(
         "polygon",
         "Trips in one county",
         "SELECT count(*) FROM trips t WHERE ST_Intersects((SELECT geom FROM zones WHERE name = 'Central'), t.geom)",
         duckdb="SELECT count(*) FROM trips t JOIN zones z ON ST_Intersects(z.geom, t.geom) WHERE z.name = 'Central'",
+        sedona="SELECT count(*) FROM zones z JOIN trips t ON ST_Intersects(z.geom, t.geom) WHERE z.name = 'Central'",
     ),
     Question(
         "near_box",
@@ -108,6 +134,10 @@ QUESTIONS = [
             THEN ST_DWithin({local("geom")}, {local(envelope(NEAR_BOX, ""))}, 5000) END"""
         ),
         0.005,
+        BY_MONTH.format(
+            f"""CASE WHEN ST_Intersects(geom, {envelope((116.895, 31.903, 117.105, 32.097))})
+            THEN ST_DWithin({projected("geom")}, {projected(envelope(NEAR_BOX))}, 5000) END"""
+        ),
     ),
     Question(
         "top",
@@ -123,6 +153,7 @@ QUESTIONS = [
         HULLS.format("ST_Area(ST_ConvexHull(ST_Collect(dropoff))::geography)"),
         HULLS.format(f"ST_Area_Spheroid({flipped('ST_ConvexHull(ST_Collect(list(dropoff)))')})"),
         0.005,
+        HULLS.format(f"ST_Area({projected('ST_ConvexHull(ST_Collect_Agg(dropoff))')})"),
     ),
     Question(
         "box_zones",
@@ -137,6 +168,8 @@ QUESTIONS = [
         """SELECT count(*), avg(km * 1000 / ST_Distance(geom::geography, dropoff::geography)) FROM trips
         WHERE ST_Distance(geom, dropoff) > 0.0011 OR ST_Distance(geom::geography, dropoff::geography) > 100""",
         DETOURS.format(f"ST_Distance_Spheroid({lat_lon('geom')}, {lat_lon('dropoff')})", ""),
+        sedona_tolerance=0.005,
+        sedona=DETOURS.format(f"ST_Distance({spherical('geom')}, {spherical('dropoff')})", ""),
     ),
     Question(
         "distance_join",
@@ -149,6 +182,11 @@ QUESTIONS = [
             "ST_DWithin(b.geom, t.geom, 500)",
         ),
         0.005,
+        BY_BUILDING.format(
+            f"(SELECT id, {projected('geom')} AS geom FROM buildings)",
+            f"(SELECT {projected('geom')} AS geom FROM trips)",
+            "ST_DWithin(b.geom, t.geom, 500)",
+        ),
     ),
     Question(
         "overlaps",
@@ -165,19 +203,19 @@ QUESTIONS = [
     Question("all_zones", "Figures for every zone", BY_ZONE.format("LEFT", "true")),
     Question(
         "crossing",
-        "Trips from one zone to another",
-        """SELECT count(*) FROM trips t JOIN zones a ON ST_Intersects(a.geom, t.geom)
-        JOIN zones b ON ST_Intersects(b.geom, t.dropoff) WHERE a.id <> b.id""",
-        # Left to itself it tests each county afresh for each trip. One zone at a time, it keeps the zone prepared.
-        """SELECT count(*) FROM
-        (SELECT t.id, z.id AS zone FROM zones z,
+        "Trips from one ward to another",
+        f"""SELECT count(*) FROM trips t JOIN {WARDS} a ON ST_Intersects(a.geom, t.geom)
+        JOIN {WARDS} b ON ST_Intersects(b.geom, t.dropoff) WHERE a.id <> b.id""",
+        # Left to itself it tests each zone afresh for each trip. One zone at a time, it keeps the zone prepared.
+        f"""SELECT count(*) FROM
+        (SELECT t.id, z.id AS zone FROM {WARDS} z,
          LATERAL (SELECT id FROM trips t WHERE ST_Intersects(z.geom, t.geom) OFFSET 0) t) a JOIN
-        (SELECT t.id, z.id AS zone FROM zones z,
+        (SELECT t.id, z.id AS zone FROM {WARDS} z,
          LATERAL (SELECT id FROM trips t WHERE ST_Intersects(z.geom, t.dropoff) OFFSET 0) t) b
         USING (id) WHERE a.zone <> b.zone""",
-        """WITH started AS MATERIALIZED (SELECT a.id, dropoff
-        FROM trips t JOIN zones a ON ST_Intersects(a.geom, t.geom))
-        SELECT count(*) FILTER (t.id <> b.id) FROM started t JOIN zones b ON ST_Intersects(b.geom, t.dropoff)""",
+        f"""WITH started AS MATERIALIZED (SELECT a.id, dropoff
+        FROM trips t JOIN {WARDS} a ON ST_Intersects(a.geom, t.geom))
+        SELECT count(*) FILTER (t.id <> b.id) FROM started t JOIN {WARDS} b ON ST_Intersects(b.geom, t.dropoff)""",
     ),
     Question(
         "nearest",
@@ -197,6 +235,9 @@ QUESTIONS = [
         + " UNION ALL ".join(f"FROM n{i}" for i in range(5))
         + ")",
         0.005,
+        f"""SELECT count(*), sum(ST_Distance(t.geom, b.geom))
+        FROM (SELECT {projected("geom")} AS geom FROM trips WHERE id % {NEAREST_SHARE} = 0) t
+        JOIN (SELECT {projected("geom")} AS geom FROM buildings) b ON ST_KNN(t.geom, b.geom, 5, false)""",
     ),
     Question(
         "overlay",
@@ -204,8 +245,15 @@ QUESTIONS = [
         BY_CLASS.format(SHARED),
         BY_CLASS.format(SPARING),
         BY_CLASS.format(SPARING),
+        sedona=BY_CLASS.format(SPARING.replace("ST_ContainsProperly", "ST_Covers")),
     ),
-    Question("dissolve", "Dissolve", DISSOLVE.format("ST_Union"), duckdb=DISSOLVE.format("ST_Union_Agg")),
+    Question(
+        "dissolve",
+        "Dissolve",
+        DISSOLVE.format("ST_Union"),
+        duckdb=DISSOLVE.format("ST_Union_Agg"),
+        sedona=DISSOLVE.format("ST_Collect_Agg").replace("ST_Area(geom)", "ST_Area(ST_UnaryUnion(geom))"),
+    ),
 ]
 
 # These are asked once, of a file that no engine has seen. PostGIS has to load it first.
@@ -216,6 +264,7 @@ FIRST_QUESTIONS = [
         BY_USE.format(f'"plots.{extension}"'),
         BY_USE.format(f"plots_{extension}"),
         BY_USE.format(f"ST_Read('plots.{extension}')"),
+        sedona=BY_USE.format(f"plots_{extension}").replace("(geom)", f"({column})"),
     )
-    for extension, kind in [("shp", "shapefile"), ("gpkg", "GeoPackage")]
+    for extension, kind, column in [("shp", "shapefile", "wkb_geometry"), ("gpkg", "GeoPackage", "geom")]
 ]

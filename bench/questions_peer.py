@@ -1,36 +1,26 @@
-"""Answers a question with GeoPandas or DuckDB, in a process of its own: ENGINE FOLDER QUESTION ROUNDS."""
+"""Answers a question with GeoPandas, in a process of its own: FOLDER QUESTION ROUNDS PATIENCE."""
 
-import json
 import os
 import sys
-import threading
-import time
-from collections.abc import Callable
-from importlib.resources import files
+from functools import partial
 from typing import Any
 
-import duckdb
 import geopandas
 import numpy as np
 import pandas
 import pyproj
 import shapely
-from questions import FIRST_QUESTIONS, LOCAL, NEAR_BOX, NEAREST_SHARE, PATIENCE, QUESTIONS, ZONE_BOX, by_distance
+from questions import LOCAL, NEAR_BOX, NEAREST_SHARE, ZONE_BOX
 from trips import CENTRE
+from turns import take_turns
 
 GEOD = pyproj.Geod(ellps="WGS84")
-reading = 0.0
 
 
 def read(name: str, *columns: str, **options: Any) -> Any:
-    global reading
-    start = time.perf_counter()
     if "." in name:
-        frame = geopandas.read_file(name, columns=list(columns), use_arrow=True)
-    else:
-        frame = geopandas.read_parquet(f"{name}.parquet", columns=list(columns), **options)
-    reading += time.perf_counter() - start
-    return frame
+        return geopandas.read_file(name, columns=list(columns), use_arrow=True)
+    return geopandas.read_parquet(f"{name}.parquet", columns=list(columns), **options)
 
 
 def around(frame: Any, box: tuple[float, ...], lon: float, lat: float) -> Any:
@@ -116,7 +106,8 @@ def all_zones() -> list[Any]:
 
 
 def crossing() -> list[Any]:
-    zones, trips = read("zones", "geom"), read("trips", "geom", "dropoff")
+    zones, trips = read("zones", "name", "geom"), read("trips", "geom", "dropoff")
+    zones = zones[zones["name"].str.startswith("ward")]
     start, end = (
         pandas.DataFrame(pairs(zones.geometry, trips[column]).T, columns=["zone", "trip"])
         for column in ("geom", "dropoff")
@@ -141,13 +132,17 @@ def nearest() -> list[Any]:
 
 
 def overlay() -> list[Any]:
-    parcels, plan = read("parcels", "id", "geom"), read("plan", "zone", "geom")
+    parcels = read("parcels", "id", "geom")
+    return area_by_class(parcels, parcels.id.to_numpy() % 12, read("plan", "geom"))
+
+
+def area_by_class(parcels: Any, classes: Any, plan: Any) -> list[Any]:
     zone, parcel = parcels.sindex.query(plan.geometry, predicate="intersects")
     shapely.prepare(plan.geometry.values)
     zones, pieces = plan.geometry.values[zone], np.array(parcels.geometry.values[parcel])
     cut = ~shapely.contains_properly(zones, pieces)
     pieces[cut] = shapely.intersection(pieces[cut], zones[cut])
-    areas = pandas.Series(shapely.area(pieces)).groupby([parcels.id.to_numpy()[parcel] % 12, zone]).sum()
+    areas = pandas.Series(shapely.area(pieces)).groupby([classes[parcel], zone]).sum()
     return [len(areas), areas.sum(), (areas * areas.index.get_level_values(0)).sum()]
 
 
@@ -163,37 +158,18 @@ def first(extension: str) -> list[Any]:
     return [len(areas), areas.sum(), areas.max()]
 
 
-def in_duckdb(name: str) -> Callable[[], Any]:
-    question = next(q for q in QUESTIONS + FIRST_QUESTIONS if q.name == name)
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "memory_limit": "12GB"})
-    extension = files("duckdb_extension_spatial") / "extensions" / f"v{duckdb.__version__}" / "spatial.duckdb_extension"
-    connection.load_extension(str(extension))
-    connection.execute("SET enable_progress_bar = false")
-    for table in ["trips", "zones", "buildings", "parcels", "plan"]:
-        connection.execute(f"CREATE VIEW {table} AS FROM '{table}.parquet'")
-    return lambda: connection.execute(by_distance(question.duckdb or question.alidade)).fetchone()
+def counts() -> list[Any]:
+    return by_zone(
+        read("districts", "id", "geom"), read("sites", "price", "geom").rename(columns={"price": "fare"}), None
+    )
 
 
-def main() -> None:
-    global reading
-    engine, folder, name, rounds = sys.argv[1:]
-    os.chdir(folder)
-    ask = in_duckdb(name) if engine == "duckdb" else globals().get(name) or (lambda: first(name.removeprefix("first_")))
-    turns: list[dict[str, Any]] = []
-
-    def give_up() -> None:
-        print(json.dumps({"seconds": PATIENCE, "reading": reading, "answer": None}), flush=True)
-        os._exit(0)
-
-    timer = threading.Timer(PATIENCE, give_up)
-    timer.daemon = True
-    timer.start()
-    while len(turns) < int(rounds) and sum(turn["seconds"] for turn in turns) < 3:
-        start, reading = time.perf_counter(), 0.0
-        answer = [float(value) for value in ask()]
-        turns.append({"seconds": time.perf_counter() - start, "reading": reading, "answer": answer})
-    print(json.dumps(min(turns, key=lambda turn: float(turn["seconds"]))))
+def areas() -> list[Any]:
+    lots = read("lots", "kind", "geom")
+    return area_by_class(lots, lots.kind.to_numpy(), read("districts", "geom"))
 
 
 if __name__ == "__main__":
-    main()
+    folder, name, rounds, patience = sys.argv[1:]
+    os.chdir(folder)
+    take_turns(globals().get(name) or partial(first, name.removeprefix("first_")), int(rounds), float(patience))

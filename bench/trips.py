@@ -111,8 +111,12 @@ def write_buildings(path: Path, count: int) -> None:
 
 
 def write_plots(folder: Path, count: int) -> None:
+    """Each plot has a square of 200 m to itself, so that no two overlap. They are in no order."""
     random = np.random.default_rng(data.SEED + 14)
-    shapes = outlines(random, random.uniform((4e5, 3.3e6), (6e5, 3.5e6), (count, 2)), random.uniform(10, 60, count), 8)
+    across = int(count**0.5) + 1
+    squares = np.column_stack(np.divmod(random.permutation(across**2)[:count], across))
+    centres = np.array([4e5, 3.3e6]) + 200 * squares + random.uniform(-35, 35, (count, 2))
+    shapes = outlines(random, centres, random.uniform(10, 60, count), 8)
     uses = np.array(["housing", "farm", "forest", "industry", "water"])[random.integers(0, 5, count)]
     fields = {"id": np.arange(count), "use": uses, "value": np.round(random.random(count) * 1e4, 2)}
     frame = geopandas.GeoDataFrame(fields, geometry=shapes, crs=4548)
@@ -123,7 +127,7 @@ def write_plots(folder: Path, count: int) -> None:
 def write(folder: Path, scale: float) -> str:
     """Write every input, and describe them."""
     land = folder / "land"
-    land.mkdir()
+    land.mkdir(exist_ok=True)
     counts = [round(count * scale) for count in (TRIPS, BUILDINGS, ZONES, PARCELS, PLOTS)]
     write_trips(folder / "trips.parquet", counts[0])
     write_buildings(folder / "buildings.parquet", counts[1])
