@@ -8,8 +8,12 @@ import (
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
-// maxTerms bounds the work of seeing through one query. The manual's longest query takes a few hundred.
-const maxTerms = 50_000
+// These bound the work of seeing through one query. The manual's longest query takes a few hundred terms. Each check
+// reads an expression anew, so a query that is only long, as with a list of many keys, gets more.
+const (
+	maxTerms     = 50_000
+	termsPerNode = 16
+)
 
 // Bind resolves the names in a guarded tree, which must not change afterwards. tables has the dataset for each name.
 func Bind(tree node, tables map[string]*Table) *Query {
@@ -40,11 +44,13 @@ func (r *binder) bindQuery(query node, scope sqltree.Scope, outer *Block) *Block
 	case "SET_OPERATION_NODE":
 		r.bindSetOperation(b)
 		r.Blocks = append(r.Blocks, b)
-	default:
+	case "RECURSIVE_CTE_NODE":
 		// The later rows of a recursion come from its earlier ones, so only the names of its columns are known.
 		first := r.bindQuery(query.Child("left"), scope, outer)
 		r.bindQuery(query.Child("right"), append(slices.Clip(scope), sqltree.CTE{Name: query.Text("cte_name")}), outer)
 		b.takeNames(first)
+	default:
+		b.Open = true
 	}
 	return b
 }
@@ -135,6 +141,9 @@ func nameOf(item node) string {
 	return ""
 }
 
+// maxColumns bounds the columns of a block that are known by name.
+const maxColumns = 5000
+
 // expandStar adds the columns that a * in the select list stands for.
 func (r *binder) expandStar(star node, b *Block) {
 	if star.Flag("columns") || star.Child("expr") != nil {
@@ -147,6 +156,11 @@ func (r *binder) expandStar(star node, b *Block) {
 			continue
 		}
 		b.Open = b.Open || s.Open
+		// CTEs that each select all of the last one twice double the columns every time.
+		if len(b.Columns)+len(s.Columns) > maxColumns {
+			b.Open = true
+			return
+		}
 		for _, column := range s.Columns {
 			skipped := column.merged && star.Text("relation_name") == "" || column.isHidden()
 			if !skipped && !excludes(star, s, column.Name) {
@@ -172,6 +186,9 @@ func excludes(star node, s *Source, name string) bool {
 
 func (r *binder) starColumn(star node, s *Source, column *Column) *Column {
 	selected := &Column{Name: column.Name, Expression: r.refTo(s, column)}
+	if other := column.yieldsTo; other != nil && star.Text("relation_name") == "" {
+		selected.Expression = r.refTo(other.Source, other.Column)
+	}
 	for _, replacement := range star.Children("replace_list") {
 		if sqltree.SameName(replacement.Text("key"), column.Name) {
 			selected.Expression = replacement.Child("value")

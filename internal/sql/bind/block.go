@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
@@ -22,6 +23,8 @@ type Query struct {
 	tree   node
 	refs   map[nodeID]Ref
 	blocks map[nodeID]*Block
+	// unseen are the places where a PIVOT or a join with a name reads a dataset. They are in no block's FROM.
+	unseen []*Source
 	// budget is how many more frames and terms may be made. CTEs that each read the last twice would never end.
 	budget int
 }
@@ -58,7 +61,9 @@ type Block struct {
 	scope sqltree.Scope
 	// readsWholeRows says that something but a plain * would notice an added column.
 	readsWholeRows bool
-	rows           *Rows
+	// readUnseen says that it is a CTE which a PIVOT or a join with a name reads, where no added column can be hidden.
+	readUnseen bool
+	rows       *Rows
 }
 
 // Source is one table in a FROM.
@@ -101,6 +106,9 @@ type Join struct {
 	Left, Right []*Source
 	// Conditions are the parts of its ON, or the equalities that USING or NATURAL stands for.
 	Conditions []node
+
+	// using has the names that USING or NATURAL matches.
+	using []any
 }
 
 // Column is a column of a block or a source.
@@ -114,6 +122,8 @@ type Column struct {
 	Of *Column
 	// merged says that USING has made it one with a column on its left.
 	merged bool
+	// yieldsTo is the column that its bare name means after a RIGHT JOIN with USING.
+	yieldsTo *Ref
 	// named says that the query refers to it by name.
 	named bool
 }
@@ -158,12 +168,32 @@ func (b *Block) IsDistinct() bool {
 
 // KeepsRows reports whether each of its rows comes from one row of its FROM, whatever else it might select.
 func (b *Block) KeepsRows() bool {
-	return b.Node.Type() == "SELECT_NODE" && !b.Grouped && !b.IsDistinct() && (len(b.Sources) > 0 || len(b.OuterRefs) > 0)
+	return b.Node.Type() == "SELECT_NODE" && !b.Grouped && !b.IsDistinct() &&
+		(len(b.Sources) > 0 || len(b.OuterRefs) > 0)
 }
 
 // Extensible reports whether a column can be added to its sources and to itself, with no other change to its result.
 func (b *Block) Extensible() bool {
-	return b.Node.Type() == "SELECT_NODE" && !b.IsDistinct() && !b.readsWholeRows
+	return b.Node.Type() == "SELECT_NODE" && !b.IsDistinct() && !b.readsWholeRows && !b.readUnseen
+}
+
+// Selects gives the blocks whose rows make up its own, one for one: itself, or each side of a UNION ALL. It gives nil
+// for any other set operation, and if a column could not be added to each.
+func (b *Block) Selects() (selects []*Block) {
+	if b.Node.Type() == "SELECT_NODE" && !b.Open && !b.readsWholeRows && !b.readUnseen {
+		return []*Block{b}
+	}
+	if !b.Node.Flag("setop_all") || !strings.HasPrefix(b.Node.Text("setop_type"), "UNION") || b.readUnseen {
+		return nil
+	}
+	for _, branch := range b.Branches {
+		inner := branch.Selects()
+		if inner == nil {
+			return nil
+		}
+		selects = append(selects, inner...)
+	}
+	return selects
 }
 
 // HasOneRow reports whether it can give no more than one row.
@@ -176,9 +206,12 @@ func (b *Block) HasOneRow() bool {
 		(b.Grouped || len(b.Sources) == 0)
 }
 
+// GroupsByAll reports whether it has GROUP BY ALL.
+func (b *Block) GroupsByAll() bool { return b.Node.Text("aggregate_handling") == "FORCE_AGGREGATES" }
+
 // GroupKeys are the expressions that it groups by.
 func (b *Block) GroupKeys() []node {
-	if b.Node.Text("aggregate_handling") != "FORCE_AGGREGATES" {
+	if !b.GroupsByAll() {
 		return b.Node.Children("group_expressions")
 	}
 	var keys []node
@@ -208,6 +241,8 @@ func (b *Block) expands() bool {
 // SourcesOf lists the sources that an expression of the block reads. ok is false if any name in it is unknown.
 func (b *Block) SourcesOf(expression node) (sources []*Source, ok bool) {
 	ok = true
+	// Aliases that each name the last one twice would otherwise double the work every time.
+	followed := map[*Column]bool{}
 	var visit func(n node)
 	visit = func(n node) {
 		if inner := b.query.Subquery(n); n.Class() == "SUBQUERY" && inner != nil {
@@ -221,7 +256,9 @@ func (b *Block) SourcesOf(expression node) (sources []*Source, ok bool) {
 		switch ref, known := b.query.Ref(n); {
 		case !known:
 			ok = false
+		case followed[ref.Column]:
 		case ref.Source == nil:
+			followed[ref.Column] = true
 			walkOwn(ref.Column.Expression, visit)
 		case !slices.Contains(sources, ref.Source):
 			sources = append(sources, ref.Source)

@@ -170,13 +170,32 @@ func (e *Edit) RowOfSource(s *Source) node {
 	name := RowID
 	if own := findColumn(s.Columns, RowID); own == nil || !own.isHidden() {
 		name = e.NewName(alias + "_row")
-		number := sqltree.Call("row_number")
-		number["class"], number["type"] = "WINDOW", "WINDOW_ROW_NUMBER"
-		number["start"], number["end"] = "UNBOUNDED_PRECEDING", "CURRENT_ROW_RANGE"
-		e.Surround(s, []node{sqltree.As(number, name)})
+		e.Surround(s, []node{sqltree.As(RowNumber(), name)})
 	}
 	e.exposed[key] = sqltree.Column(alias, name)
 	return e.exposed[key].Clone()
+}
+
+// RowNumber builds row_number() OVER ().
+func RowNumber() node {
+	number := sqltree.Call("row_number")
+	number["class"], number["type"] = "WINDOW", "WINDOW_ROW_NUMBER"
+	number["start"], number["end"] = "UNBOUNDED_PRECEDING", "CURRENT_ROW_RANGE"
+	return number
+}
+
+// Widen adds a column to each of the Selects of the query that an input is, and gives a reference to it in the block
+// of the input's Rows. value gives the expression for each, by its position.
+func (e *Edit) Widen(input *Input, name string, value func(int, *Block) node) node {
+	s := input.Source
+	name = e.NewName(name)
+	for i, b := range s.Query.Selects() {
+		e.Select(b, value(i, b), name)
+	}
+	for _, reader := range s.Query.Readers {
+		e.hide(reader, name)
+	}
+	return e.Carry(input.Frame, name, sqltree.Column(e.alias(s), name))
 }
 
 // AddColumn gives a source a further column, which * leaves out, and gives a reference to it.
@@ -189,7 +208,8 @@ func (e *Edit) AddColumn(s *Source, name string, expression node) node {
 
 // Surround puts a subquery in a source's place, which has further columns and only the rows that pass some conditions.
 func (e *Edit) Surround(s *Source, added []node, conditions ...node) {
-	inner := e.Table(s)
+	// What is inside the source stays the same nodes, so that it can still be edited.
+	inner := sqltree.As(e.At(s.Node), e.alias(s))
 	items := append([]node{sqltree.Star()}, added...)
 	for _, column := range e.query.hiddenRead(s) {
 		items = append(items, sqltree.As(sqltree.Column(e.alias(s), column), column))
@@ -241,6 +261,7 @@ func (e *Edit) expose(key exposure, name string, value func() node) node {
 		}
 		// A * that would select the new column saves naming it, except in the last block, whose result must not change.
 		selected = f.Parent.Parent != nil && len(e.stars(f.Via)) == 1
+		e.spellOutNatural(f.Via.Block)
 		for _, reader := range f.Block.Readers {
 			if reader != f.Via || !selected {
 				e.hide(reader, name)
@@ -258,21 +279,45 @@ func (e *Edit) Select(b *Block, expression node, name string) {
 	at["select_list"] = append(at.List("select_list"), sqltree.As(expression, name))
 }
 
+// GroupByAll words a SELECT DISTINCT as GROUP BY ALL, so that it can also select aggregates.
+func (e *Edit) GroupByAll(b *Block) {
+	at := e.At(b.Node)
+	at["aggregate_handling"] = "FORCE_AGGREGATES"
+	at["modifiers"] = slices.DeleteFunc(at.List("modifiers"), func(modifier any) bool {
+		return modifier.(node).Type() == "DISTINCT_MODIFIER"
+	})
+}
+
 // stars gives the copy of each * that selects a source's columns.
 func (e *Edit) stars(s *Source) (stars []node) {
 	for _, item := range s.Block.Node.Children("select_list") {
-		if covers(item, s) {
-			stars = append(stars, e.At(item))
-		}
+		walkOwn(item, func(n node) {
+			if covers(n, s) && (idOf(n) == idOf(item) || n.Flag("columns")) {
+				stars = append(stars, e.At(n))
+			}
+		})
 	}
 	return stars
 }
 
 // hide keeps a column that has been added to a source out of its block's *.
 func (e *Edit) hide(s *Source, name string) {
+	e.spellOutNatural(s.Block)
 	for _, star := range e.stars(s) {
-		entry := node{"table": e.alias(s), "column": name}
-		star["qualified_exclude_list"] = append(star.List("qualified_exclude_list"), entry)
+		if !excludes(star, s, name) {
+			entry := node{"table": e.alias(s), "column": name}
+			star["qualified_exclude_list"] = append(star.List("qualified_exclude_list"), entry)
+		}
+	}
+}
+
+// spellOutNatural gives a block's NATURAL joins a USING, so that they do not match columns that are added.
+func (e *Edit) spellOutNatural(b *Block) {
+	for _, join := range b.Joins {
+		isOpen := slices.ContainsFunc(slices.Concat(join.Left, join.Right), func(s *Source) bool { return s.Open })
+		if at := e.At(join.Node); at.Text("ref_type") == "NATURAL" && len(join.using) > 0 && !isOpen {
+			at["ref_type"], at["using_columns"] = "REGULAR", slices.Clone(join.using)
+		}
 	}
 }
 
@@ -304,15 +349,31 @@ func (e *Edit) NewName(wish string) string {
 }
 
 // RowsOf gives a query of some expressions for each row that a block's FROM and WHERE give, and that passes further
-// conditions. It is nil if the block cannot run alone.
-func (e *Edit) RowsOf(b *Block, items []node, conditions ...node) node {
-	if len(b.OuterRefs) > 0 {
-		return nil
-	}
+// conditions. If the block is run for each row of an outer source, so is the query, and outer names its further column
+// that tells those rows apart. The query is nil if it cannot run alone.
+func (e *Edit) RowsOf(b *Block, items []node, conditions ...node) (query node, outer []string) {
 	for _, condition := range b.Where() {
 		conditions = append(conditions, e.Copy(condition))
 	}
-	return e.Enclose(b, sqltree.Select(items, e.At(b.Node).Child("from_table").Clone(), conditions...))
+	query = sqltree.Select(items, e.At(b.Node).Child("from_table").Clone(), conditions...)
+	if len(b.OuterRefs) == 0 {
+		return e.Enclose(b, query), nil
+	}
+	sources, _ := b.SourcesOf(sqltree.And(b.OuterRefs...))
+	if len(sources) != 1 || sources[0].Lateral {
+		return nil, nil
+	}
+	s := sources[0]
+	id := sqltree.As(e.RowOfSource(s), e.NewName("outer_row"))
+	from, conditions, _ := e.Among(s.Block, sources, b.Node)
+	star := sqltree.Star()
+	star["relation_name"] = e.NewName("each")
+	from = crossJoin(from, sqltree.Derived(query, star.Text("relation_name")))
+	return e.Enclose(b, sqltree.Select([]node{star, id}, from, conditions...)), []string{id.Text("alias")}
+}
+
+func crossJoin(left, right node) node {
+	return node{"type": "JOIN", "join_type": "INNER", "ref_type": "CROSS", "left": left, "right": right}
 }
 
 // SpellOutUsing gives a join that has USING or is NATURAL an ON instead. Each column that it made one of two is then
@@ -351,7 +412,7 @@ func (e *Edit) Among(b *Block, sources []*Source, test node) (from node, conditi
 		if from == nil {
 			from = e.Table(s)
 		} else {
-			from = node{"type": "JOIN", "join_type": "INNER", "ref_type": "CROSS", "left": from, "right": e.Table(s)}
+			from = crossJoin(from, e.Table(s))
 		}
 	}
 	for _, condition := range b.ConditionsAmong(sources) {

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,10 +41,11 @@ func (r *binder) bindFrom(table node, b *Block) {
 func (r *binder) bindUsing(join *Join, b *Block) (equalities []node) {
 	names := join.Node.Texts("using_columns")
 	if join.Node.Text("ref_type") == "NATURAL" {
-		b.readsWholeRows = true
+		// An Edit names the columns that are matched before it adds any, for which it must know them all.
+		b.readsWholeRows = b.readsWholeRows || slices.ContainsFunc(b.Sources, func(s *Source) bool { return s.Open })
 		for _, s := range join.Right {
 			for _, column := range s.Columns {
-				if !column.isHidden() {
+				if !column.isHidden() && !column.merged {
 					names = append(names, column.Name)
 				}
 			}
@@ -54,6 +56,10 @@ func (r *binder) bindUsing(join *Join, b *Block) (equalities []node) {
 		right, foundRight := findAmong(join.Right, name)
 		if foundLeft && foundRight {
 			right.Column.merged = true
+			if join.Kind == "RIGHT" {
+				left.Column.yieldsTo = &right
+			}
+			join.using = append(join.using, name)
 			equality := sqltree.Equal(r.refTo(left.Source, left.Column), r.refTo(right.Source, right.Column))
 			equalities = append(equalities, equality)
 		}
@@ -96,6 +102,12 @@ func (r *binder) bindInside(table node, b *Block) {
 		if n.IsQuery() && r.blocks[idOf(n)] == nil {
 			r.bindQuery(n, b.scope, b)
 		}
+		switch at := b.scope.Find(n); {
+		case at >= 0 && b.scope[at].Entry != nil:
+			r.blocks[idOf(b.scope[at].Query())].readUnseen = true
+		case at < 0 && n.IsTable("BASE_TABLE"):
+			r.unseen = append(r.unseen, r.bindSource(n, b))
+		}
 		return !n.IsQuery()
 	})
 }
@@ -110,8 +122,15 @@ func (s *Source) read(query *Block) {
 	s.Open = query.Open
 	s.Lateral = len(query.OuterRefs) > 0
 	query.Readers = append(query.Readers, s)
+	// DuckDB calls a second column of one name name_1, and so on.
+	repeats := map[string]int{}
 	for _, column := range query.Columns {
-		s.Columns = append(s.Columns, &Column{Name: column.Name, Of: column})
+		name := column.Name
+		for folded := sqltree.Fold(name); name != "" && repeats[sqltree.Fold(name)] > 0; repeats[folded]++ {
+			name = fmt.Sprintf("%s_%d", column.Name, repeats[folded])
+		}
+		repeats[sqltree.Fold(name)]++
+		s.Columns = append(s.Columns, &Column{Name: name, Of: column})
 	}
 }
 
@@ -123,7 +142,7 @@ func (s *Source) rename(names []string) {
 	}
 	for i, name := range names {
 		if i == len(s.Columns) {
-			s.Columns = append(s.Columns, &Column{})
+			s.Columns, s.Open = append(s.Columns, &Column{}), true
 		}
 		s.Columns[i].Name = name
 	}

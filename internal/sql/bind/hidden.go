@@ -1,6 +1,10 @@
 package bind
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
+)
 
 // hiddenRead lists the hidden fields of a source that the query reads.
 func (q *Query) hiddenRead(s *Source) (names []string) {
@@ -31,10 +35,31 @@ func (q *Query) Reveal() (tree node, fields map[*Table][]string) {
 	e := q.Edit()
 	for _, b := range q.Blocks {
 		for _, s := range b.Sources {
+			if b.readsWholeRows && q.hiddenRead(s) == nil {
+				e.withhold(s, fields[s.Table])
+				continue
+			}
 			for _, name := range fields[s.Table] {
 				e.hide(s, name)
 			}
 		}
 	}
+	for _, s := range q.unseen {
+		e.withhold(s, fields[s.Table])
+	}
 	return e.Tree, fields
+}
+
+// withhold puts a subquery without some fields in a dataset's place, for a reader that takes all columns with no *.
+func (e *Edit) withhold(s *Source, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	star := sqltree.Star()
+	for _, name := range names {
+		star["exclude_list"] = append(star.List("exclude_list"), name)
+	}
+	at := e.At(s.Node)
+	at.Become(sqltree.Derived(sqltree.Select([]node{star}, sqltree.As(at, s.Alias)), ""))
+	at["alias"] = s.Alias
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 
 // bindExpression resolves the names in an expression of a block. parameters are those of the lambdas around it.
 func (r *binder) bindExpression(n node, b *Block, parameters []string) {
+	r.budget += termsPerNode
 	switch {
 	case n == nil:
 		return
@@ -114,7 +116,7 @@ func (b *Block) named(alias string) *Source {
 func findAmong(sources []*Source, name string) (Ref, bool) {
 	for _, s := range sources {
 		if column := findColumn(s.Columns, name); column != nil && !column.isHidden() {
-			return Ref{Source: s, Column: column}, true
+			return *cmp.Or(column.yieldsTo, &Ref{Source: s, Column: column}), true
 		}
 	}
 	return Ref{}, false

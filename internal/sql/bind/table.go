@@ -73,6 +73,8 @@ type Facts struct {
 	Share string `json:"share,omitempty"`
 	// Part is set if some rows stand for the same part of one feature. Rows with the same value do.
 	Part string `json:"part,omitempty"`
+	// Whole is set if a feature was cut into several rows. Rows with the same value are pieces of one.
+	Whole string `json:"whole,omitempty"`
 	// Cut says that the row's geometry is that share. Otherwise the geometry is whole, and lay partly in a zone.
 	Cut bool `json:"cut,omitempty"`
 	// Inside is set for centroids, and gives a point in the polygon for each that lies outside its own.

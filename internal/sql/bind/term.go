@@ -44,9 +44,12 @@ func (f *Frame) Term(n node) *Term {
 		t.Input = f.parts
 	}
 	for _, operand := range q.operandsOf(n) {
-		if !q.Exhausted() {
-			t.Args = append(t.Args, f.Term(operand))
+		if q.Exhausted() {
+			// With only some of its operands it would pass for another expression.
+			t.Name, t.Args, t.Opaque = "", nil, true
+			break
 		}
+		t.Args = append(t.Args, f.Term(operand))
 	}
 	return t
 }

@@ -21,7 +21,7 @@ func (c *checker) repeatedCount(t *total) (grain, repeats) {
 		return grain{}, repeats{}
 	}
 	if table := inputs[0].Table(); len(inputs) == 1 && table != nil && table.Counted.Key != "" {
-		g := grain{inputs, table.Counted}
+		g := grain{inputs: inputs, stored: table.Counted}
 		// Some rows for each of the things are what is asked for, if the groups are those things.
 		if found := c.probeRepeats(t, g); len(t.keys) == 0 || !found.areTheGroups() {
 			return g, found

@@ -16,9 +16,15 @@ type grain struct {
 	inputs []*bind.Input
 	// stored is set if the one input is a saved result whose own rows repeat those of another dataset.
 	stored bind.Facts
+	// sides is set if the one input is a UNION ALL. It has, for each of its Selects, the input that a join may repeat
+	// there, or nil.
+	sides []*bind.Input
 }
 
 func (g grain) label() string {
+	if at := slices.IndexFunc(g.sides, func(input *bind.Input) bool { return input != nil }); at >= 0 {
+		return g.sides[at].Label()
+	}
 	var labels []string
 	for _, input := range g.inputs {
 		labels = append(labels, input.Label())
@@ -30,6 +36,9 @@ func (g grain) label() string {
 func (g grain) keys(e *bind.Edit, rows *bind.Rows) (keys []node) {
 	if g.stored.Key != "" {
 		return []node{e.Lift(rows, g.inputs[0].Column(g.stored.Key))}
+	}
+	if g.sides != nil {
+		return []node{keyOfSides(e, g.inputs[0], g.sides)}
 	}
 	for _, input := range g.inputs {
 		keys = append(keys, e.RowOf(input))
@@ -59,7 +68,7 @@ func (c *checker) probeRepeats(t *total, g grain) repeats {
 	items, things := numbered("thing", keys)
 	var conditions []node
 	for _, key := range keys {
-		conditions = append(conditions, c.expression("$1 IS NOT NULL", key))
+		conditions = append(conditions, notNull(key))
 	}
 	rows, groups := t.rowsOf(e, items, conditions...)
 	found := c.ask(fmt.Sprintf(`SELECT sum(repeated), sum(things), count(*), sum(n) FROM (
@@ -83,6 +92,9 @@ func (c *checker) findFanout() (findings []finding) {
 		if g, found := find(t); g.inputs != nil && !found.clears() {
 			findings = append(findings, c.fanoutFinding(t, g, found))
 		}
+		if f := c.repeatedInSubtotals(t); f != nil {
+			findings = append(findings, *f)
+		}
 	}
 	return findings
 }
@@ -95,7 +107,13 @@ func (c *checker) repeatedValues(t *total) (grain, repeats) {
 	}
 	if origin := originOf(t.value); origin.Key != "" && isUsers(g.inputs[0]) {
 		g.stored = origin
-	} else if c.FieldsOnly || c.onceEach(t.rows, g.inputs, t.keys) {
+		return g, c.probeRepeats(t, g)
+	}
+	if c.FieldsOnly {
+		return grain{}, repeats{}
+	}
+	g.sides = c.repeatedSides(t.value)
+	if g.sides == nil && c.onceEach(t.rows, g.inputs, t.keys) {
 		return grain{}, repeats{}
 	}
 	return g, c.probeRepeats(t, g)
@@ -119,19 +137,29 @@ func (c *checker) fanoutFinding(t *total, g grain, found repeats) finding {
 	}
 	if t.function != "count" {
 		f.fix = func(e *bind.Edit) {
-			args := []node{e.Copy(t.call.Args()[0]), g.key(e, t.rows)}
+			args := []node{e.Copy(t.call.Args()[0]), c.keyOfValue(e, t, g)}
 			t.become(e, t.recast(e, t.function+functions.DistinctSuffix, args))
 		}
-		return t.limitWindow(f, found.rows)
+		return t.limitLists(f, found.rows)
 	}
 	f.fix = func(e *bind.Edit) {
-		conditions := t.caseConditions(e)
-		if t.value != nil && len(bind.Inputs(t.value)) > 0 {
-			conditions = append(conditions, c.expression("$1 IS NOT NULL", e.Lift(t.rows, t.value)))
-		}
-		count := t.recast(e, "count", []node{g.key(e, t.rows)}, conditions...)
+		count := t.recast(e, "count", []node{g.key(e, t.rows)}, t.argumentConditions(e)...)
 		count["distinct"] = true
 		t.become(e, count)
 	}
 	return f
+}
+
+// keyOfValue is the key of a grain, that also tells apart the rows in which an outer join found none of it, if the
+// total's value is something there, as coalesce(income, 0) is.
+func (c *checker) keyOfValue(e *bind.Edit, t *total, g grain) node {
+	key := g.key(e, t.rows)
+	others := grain{inputs: slices.DeleteFunc(joined(t.rows), func(input *bind.Input) bool {
+		return input.Dependent() || slices.Contains(g.inputs, input)
+	})}
+	fillsIn := t.value.Any(func(part *bind.Term) bool { return part.Is("OPERATOR_COALESCE", "ifnull", "CASE_EXPR") })
+	if !fillsIn || len(g.inputs) > 1 || !g.inputs[0].Nullable || len(others.inputs) == 0 {
+		return key
+	}
+	return c.expression("row($1, CASE WHEN $1 IS NULL THEN $2 END)", key, others.key(e, t.rows))
 }

@@ -212,7 +212,10 @@ func (c *checker) lostKeys(j *keyJoin) *finding {
 			advice: "An outer join keeps them.",
 			proven: true,
 		}
-		if j.join != nil {
+		// An outer join would also keep the rows that a filter in ON, or in the other side's query, is there to drop.
+		query := j.sides[1-i].Query
+		if j.join != nil && len(j.join.Conditions) == len(j.equalities) &&
+			(query == nil || len(query.Rows().Conditions) == 0) {
 			f.advice = "It keeps them with an outer join."
 			f.fix = func(e *bind.Edit) { e.At(j.join.Node)["join_type"] = []string{"LEFT", "RIGHT"}[i] }
 		}

@@ -27,7 +27,7 @@ func (c *checker) findOverlaps() (findings []finding) {
 		if len(inputs) == 0 || unitesToo(t, polygons) || c.isDisjoint(polygons, t) {
 			continue
 		}
-		found := c.probeOverlaps(t, polygons)
+		found := c.probeOverlaps(t, polygons, grain{inputs: inputs, stored: originOf(polygons)})
 		if found.clears() {
 			continue
 		}
@@ -40,7 +40,7 @@ func (c *checker) findOverlaps() (findings []finding) {
 			costly:    found.all == sampleRows,
 			tolerance: groundTolerance,
 		}
-		findings = append(findings, t.limitWindow(f, found.all))
+		findings = append(findings, t.limitLists(f, found.all, polygons))
 	}
 	return findings
 }
@@ -81,7 +81,7 @@ func (c *checker) scaled(value node, scale float64) node {
 	switch divisor, _ := strconv.ParseFloat(strconv.FormatFloat(1/scale, 'g', 14, 64), 64); {
 	case scale == 1:
 		return value
-	case scale < 1:
+	case scale < 1 && scale != 0:
 		return c.expression("$1 / $2", value, number(divisor))
 	}
 	return c.expression("$1 * $2", value, number(scale))
@@ -137,9 +137,8 @@ func (c *checker) multiply(factors, divisors []node, scale float64) node {
 }
 
 // probeOverlaps counts the polygons that overlap another of their group. A row that a join repeated is one polygon.
-func (c *checker) probeOverlaps(t *total, polygons *bind.Term) tally {
+func (c *checker) probeOverlaps(t *total, polygons *bind.Term, g grain) tally {
 	e := c.Query.Edit()
-	g := grain{inputs: t.rows.Own(bind.Inputs(polygons)), stored: originOf(polygons)}
 	items := []node{sqltree.As(e.Lift(t.rows, polygons), "shape")}
 	distinct := "SELECT * FROM sample"
 	if !slices.ContainsFunc(g.inputs, (*bind.Input).Dependent) {

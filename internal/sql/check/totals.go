@@ -70,6 +70,10 @@ func newTotal(b *bind.Block, call node) *total {
 	case !functions.IsKeyedAggregate(t.function + functions.DistinctSuffix):
 		return nil
 	}
+	if len(call.Args()) == 0 && t.function != "count" {
+		// DuckDB lets that pass in a CTE that nothing reads.
+		return nil
+	}
 	t.rows = b.Rows()
 	if t.isWindow() {
 		t.keys = t.rows.Terms(call.Children("partitions"))
@@ -165,7 +169,8 @@ func (t *total) lift(e *bind.Edit, terms ...*bind.Term) []node {
 func (t *total) rowsOf(e *bind.Edit, items []node, conditions ...node) (query node, keys []string) {
 	keyItems, keys := numbered("key", t.lift(e, t.keys...))
 	conditions = append(conditions, t.lift(e, t.conditions...)...)
-	return e.RowsOf(t.rows.Block, append(items, keyItems...), conditions...), keys
+	query, outer := e.RowsOf(t.rows.Block, append(items, keyItems...), conditions...)
+	return query, append(keys, outer...)
 }
 
 // recast gives a copy of the total's call that is another aggregate, over the same groups or window.
@@ -198,15 +203,49 @@ func (t *total) caseConditions(e *bind.Edit) []node {
 	return t.lift(e, t.conditions[inFilter:]...)
 }
 
+// argumentConditions is caseConditions for a count, which also passes over the rows whose value is NULL.
+func (t *total) argumentConditions(e *bind.Edit) []node {
+	conditions := t.caseConditions(e)
+	if t.value != nil && len(bind.Inputs(t.value)) > 0 {
+		conditions = append(conditions, notNull(e.Lift(t.rows, t.value)))
+	}
+	return conditions
+}
+
+func notNull(value node) node {
+	return node{"class": "OPERATOR", "type": "OPERATOR_IS_NOT_NULL", "children": []any{value}}
+}
+
 // become puts another expression in the total's place.
 func (t *total) become(e *bind.Edit, other node) { e.At(t.call).Become(other) }
 
-// maxWindowRows bounds a correction that gathers a list over a window. Each row gets a copy of that list.
-const maxWindowRows = 3000
+// maxListBytes bounds the lists that a correction gathers, whose copies DuckDB's memory limit does not count.
+const maxListBytes = 256 << 20
 
-// limitWindow takes the fix from a finding that gathers lists, if those would be too many.
-func (t *total) limitWindow(f finding, rows int64) finding {
-	if t.isWindow() && rows > maxWindowRows {
+// limitLists holds back a fix that gathers a list of some rows with their shapes, if that would take too much memory.
+func (t *total) limitLists(f finding, rows int64, shapes ...*bind.Term) finding {
+	const bytesPerRow, bytesPerVertex, verticesPerBuffer = 32, 16, 130
+	if !f.proven {
+		// The rows could not be counted.
+		for _, input := range t.rows.Inputs {
+			if table := input.Table(); table != nil {
+				rows = max(rows, table.Rows)
+			}
+		}
+	}
+	var vertices float64
+	for _, shape := range shapes {
+		for _, field := range geometryFields(shape) {
+			vertices += float64(field.Shape.Vertices) / float64(max(1, field.Table.Rows))
+		}
+		if shape.Any(func(part *bind.Term) bool { return part.Is("ST_Buffer") }) {
+			vertices += verticesPerBuffer
+		}
+	}
+	size := float64(rows) * (bytesPerRow + bytesPerVertex*vertices)
+	f.costly = f.costly || size > maxListBytes
+	// Over a window, each row gets a copy of the list.
+	if t.isWindow() && size*float64(rows) > maxListBytes {
 		f.fix = nil
 		f.advice = "Work the total out with GROUP BY, and the reply will have the corrected query."
 	}
@@ -222,7 +261,8 @@ func originOf(t *bind.Term) (facts bind.Facts) {
 		}
 		var own bind.Facts
 		if field := part.Field(); field != nil {
-			own = bind.Facts{From: field.From, Key: field.Key, Share: field.Share, Part: field.Part, Cut: field.Cut}
+			own = field.Facts
+			own.Inside, own.Unit = "", bind.Unit{}
 		}
 		agree = agree && (first || own == facts)
 		first, facts = false, own

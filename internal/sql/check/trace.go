@@ -192,7 +192,7 @@ func (t *Trace) traceKey(input *bind.Input, origin bind.Facts) string {
 		return ""
 	}
 	return t.add(hiddenKey{input, origin, "row"}, someRepeat, func() node {
-		return grain{[]*bind.Input{input}, origin}.key(t.edit, t.root.Rows())
+		return grain{inputs: []*bind.Input{input}, stored: origin}.key(t.edit, t.root.Rows())
 	})
 }
 
@@ -214,6 +214,9 @@ func (t *Trace) traceAmount(facts *bind.Facts, input *bind.Input, origin bind.Fa
 		}
 		return p.share()
 	})
+	if origin.Whole != "" {
+		facts.Whole = t.add(hiddenKey{input, origin, "whole"}, someRepeat, func() node { return stored(origin.Whole) })
+	}
 	if facts.Key == "" {
 		return
 	}
@@ -236,7 +239,7 @@ func (t *Trace) traceAmount(facts *bind.Facts, input *bind.Input, origin bind.Fa
 			t.valueOf(facts.Share), t.valueOf(facts.Key), which)
 	}
 	if facts.Cut {
-		facts.Key = facts.Part
+		facts.Key, facts.Whole = facts.Part, cmp.Or(facts.Whole, facts.Key)
 	}
 }
 
@@ -326,14 +329,14 @@ func (t *Trace) traceCounted() {
 // Needs reports whether any fact rests on a hidden column.
 func (t *Trace) Needs(name string) bool {
 	return t.Counted.Key == name || slices.ContainsFunc(t.Columns, func(column Traced) bool {
-		return slices.Contains([]string{column.Key, column.Share, column.Part, column.Inside}, name)
+		return slices.Contains([]string{column.Key, column.Share, column.Part, column.Whole, column.Inside}, name)
 	})
 }
 
 // Keep takes the names of the hidden columns that passed their tests, and drops every fact that rests on another.
 func (t *Trace) Keep(kept []string) {
 	settle := func(facts *bind.Facts) {
-		for _, name := range []*string{&facts.Key, &facts.Share, &facts.Part, &facts.Inside} {
+		for _, name := range []*string{&facts.Key, &facts.Share, &facts.Part, &facts.Whole, &facts.Inside} {
 			if !slices.Contains(kept, *name) {
 				*name = ""
 			}

@@ -24,7 +24,7 @@ func (c *checker) findUndivided() (findings []finding) {
 		}
 		f := c.partlyInZone(t, input)
 		if f == nil {
-			f = cmp.Or(c.cutInQuery(t, input), c.cutBefore(t, input))
+			f = cmp.Or(c.partlyBehind(t, input), c.cutInQuery(t, input), c.cutBefore(t, input))
 		}
 		if f != nil {
 			f.tolerance = groundTolerance
@@ -43,8 +43,17 @@ func (c *checker) probeShares(t *total, share func(*bind.Edit) node, least float
 }
 
 func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
+	if c.FieldsOnly {
+		return nil
+	}
 	zones := zonesOf(c.DB, t.rows, input, t.allConditions())
-	if len(zones) == 0 || c.FieldsOnly {
+	for _, condition := range t.allConditions() {
+		if z := c.zoneInList(input, condition.Term); z != nil &&
+			(condition.Join == nil || drops(condition.Join, input)) {
+			zones = append(zones, *z)
+		}
+	}
+	if len(zones) == 0 {
 		return nil
 	}
 	feature := zones[0].feature
@@ -62,13 +71,8 @@ func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 		}
 		return e.Copy(t.call.Args()[0])
 	}
-	f := finding{
-		says: fmt.Sprintf("In %s, a feature of %s lies only partly in the zone, but %s takes its whole amount.",
-			found.of("row"), input.Label(), t.label()),
-		advice: sharingAdvice(feature.Dimensions()),
-		proven: found.known,
-	}
-	if c.sharesAddUp(t, input, zones) {
+	f := partlyFinding(t, feature, found)
+	if c.sharesAddUp(t.rows, t.keys, input, zones) {
 		f.fix = func(e *bind.Edit) {
 			shared := c.expression("$1 * ST_Share($2, $3)", amount(e), e.Lift(t.rows, feature),
 				liftZones(c.DB, e, zones))
@@ -85,7 +89,27 @@ func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 		args := []node{amount, e.Lift(t.rows, feature), liftZones(c.DB, e, zones), e.RowOf(input)}
 		t.become(e, t.recast(e, functions.SumApportioned, args, t.caseConditions(e)...))
 	}
-	return new(t.limitWindow(f, found.all))
+	return new(t.limitLists(f, found.all, shapesOf(zones)...))
+}
+
+func partlyFinding(t *total, feature *bind.Term, found tally) finding {
+	return finding{
+		says: fmt.Sprintf("In %s, a feature of %s lies only partly in the zone, but %s takes its whole amount.",
+			found.of("row"), feature.Bare().Input.Label(), t.label()),
+		advice: sharingAdvice(feature.Dimensions()),
+		proven: found.known,
+	}
+}
+
+// shapesOf lists the geometries that sharing a feature out among some zones reads.
+func shapesOf(zones []zone) []*bind.Term {
+	shapes := []*bind.Term{zones[0].feature}
+	for _, z := range zones {
+		if z.area != nil {
+			shapes = append(shapes, z.area)
+		}
+	}
+	return shapes
 }
 
 func sharingAdvice(of bind.Dimensions) string {
@@ -95,10 +119,14 @@ func sharingAdvice(of bind.Dimensions) string {
 }
 
 // sharesAddUp reports whether no ground of a feature comes into a group twice, so that its shares can simply be added.
-func (c *checker) sharesAddUp(t *total, input *bind.Input, zones []zone) bool {
+func (c *checker) sharesAddUp(rows *bind.Rows, keys []*bind.Term, input *bind.Input, zones []zone) bool {
 	given := []*bind.Input{input}
-	if c.onceEach(t.rows, given, t.keys) {
+	if c.onceEach(rows, given, keys) {
 		return true
+	}
+	// A line along the border of two zones is in both.
+	if zones[0].feature.Dimensions() != bind.Polygons {
+		return false
 	}
 	for _, z := range zones {
 		if z.area == nil {
@@ -109,7 +137,7 @@ func (c *checker) sharesAddUp(t *total, input *bind.Input, zones []zone) bool {
 		}
 		given = append(given, bind.Inputs(z.area)...)
 	}
-	return c.onceEach(t.rows, given, t.keys)
+	return c.onceEach(rows, given, keys)
 }
 
 // cutInQuery finds a sum over a subquery that cut the features, with no test of whether they meet the zone.
@@ -176,6 +204,14 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 		says += " Share them out from " + origin.From + " with the operation apportion."
 	}
 	f := finding{says: says, advice: sharingAdvice(bind.AnyDimension), proven: found.known}
+	if c.piecesOverlap(t, input, origin) {
+		f.advice = "Pieces of one feature overlap, so their shares cannot be added up. Sum over the join of " +
+			origin.From + " with the zones, and the reply will have the corrected query."
+		return &f
+	}
+	if !origin.Cut && origin.Key != "" {
+		f.advice += " That is too much where the zones overlap: then sum over the join itself."
+	}
 	f.fix = func(e *bind.Edit) {
 		function, args := "sum", []node{c.expression("$1 * $2", e.Copy(t.call.Args()[0]), share(e))}
 		if origin.Part != "" {
@@ -185,9 +221,21 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 		t.become(e, t.recast(e, function, args))
 	}
 	if origin.Part != "" {
-		f = t.limitWindow(f, found.all)
+		f = t.limitLists(f, found.all)
 	}
 	return &f
+}
+
+// piecesOverlap reports whether a group of a total has some ground of one feature twice, as after a cut by zones that
+// overlap.
+func (c *checker) piecesOverlap(t *total, input *bind.Input, origin bind.Facts) bool {
+	pieces := input.Column("geom")
+	if origin.Whole == "" || pieces == nil {
+		return false
+	}
+	ofOneFeature := *t
+	ofOneFeature.keys = append(slices.Clip(t.keys), input.Column(origin.Whole))
+	return c.probeOverlaps(&ofOneFeature, pieces, grain{inputs: []*bind.Input{input}, stored: origin}).hit > 0
 }
 
 // markedUndivided warns of a field of which only the mark is left, as after a union, and in a project of format 8.

@@ -31,7 +31,12 @@ func (c *checker) findEmptyGroups() (findings []finding) {
 			advice: "It counts the matches.",
 			proven: found.known,
 			fix: func(e *bind.Edit) {
-				t.become(e, t.recast(e, "count", []node{marker(e)}, t.caseConditions(e)...))
+				count := t.recast(e, "count", []node{marker(e)}, t.argumentConditions(e)...)
+				if t.function == "sum" {
+					each, _ := t.value.Number()
+					count = c.scaled(count, each)
+				}
+				t.become(e, count)
 			},
 		})
 	}
@@ -91,6 +96,10 @@ func (c *checker) countsMatches(t *total, optional *bind.Input) bool {
 		if side := pointsIn(condition.Test()); side != nil && slices.Contains(bind.Inputs(condition.Term), optional) {
 			points = side.Only()
 		}
+	}
+	// With no groups, count(z.id) says that it is of the side that is kept.
+	if len(t.keys) == 0 && t.input() != nil {
+		return false
 	}
 	if points == optional {
 		return true

@@ -94,21 +94,24 @@ func sidesOf(test *bind.Test, source *bind.Source) (feature, area *bind.Term) {
 
 // ofOneDataset reports whether two geometries are made from the same dataset.
 func ofOneDataset(a, b *bind.Term) bool {
-	others := geometryTables(b)
-	return slices.ContainsFunc(geometryTables(a), func(t *bind.Table) bool { return slices.Contains(others, t) })
+	others := geometryFields(b)
+	return slices.ContainsFunc(geometryFields(a), func(field *bind.Field) bool {
+		return slices.ContainsFunc(others, func(other *bind.Field) bool { return other.Table == field.Table })
+	})
 }
 
-func geometryTables(t *bind.Term) (tables []*bind.Table) {
+// geometryFields lists the datasets' geometries that a term is made from.
+func geometryFields(t *bind.Term) (fields []*bind.Field) {
 	t.Walk(func(part *bind.Term) bool {
 		if field := part.Field(); field != nil && field.Shape != nil {
-			tables = append(tables, field.Table)
+			fields = append(fields, field)
 		}
 		for _, definition := range part.Definitions() {
-			tables = append(tables, geometryTables(definition)...)
+			fields = append(fields, geometryFields(definition)...)
 		}
 		return true
 	})
-	return tables
+	return fields
 }
 
 // liftArea gives the area of a test, which for one of distance is a buffer.
@@ -121,7 +124,7 @@ func liftArea(db *duckdb.DB, e *bind.Edit, rows *bind.Rows, test *bind.Test, are
 
 // zoneInExists gives the union of the areas that EXISTS looks among.
 func zoneInExists(db *duckdb.DB, input *bind.Input, exists *bind.Term, inner *bind.Block) *zone {
-	if !inner.KeepsRows() || len(inner.Node.List("modifiers")) > 0 {
+	if !inner.KeepsRows() || len(inner.Node.List("modifiers")) > 0 || !slices.Contains(bind.Inputs(exists), input) {
 		return nil
 	}
 	rows := inner.Rows()
@@ -133,7 +136,7 @@ func zoneInExists(db *duckdb.DB, input *bind.Input, exists *bind.Term, inner *bi
 	for _, condition := range rows.Conditions {
 		test := condition.Test()
 		feature, area := sidesOf(test, input.Source)
-		if feature == nil {
+		if feature == nil || len(rows.Own(bind.Inputs(feature))) > 0 || len(rows.Own(bind.Inputs(area))) == 0 {
 			continue
 		}
 		return &zone{feature: input.Column(feature.Bare().Column.Name), lift: func(e *bind.Edit) node {
@@ -164,6 +167,38 @@ func zoneInSemiJoin(db *duckdb.DB, condition bind.Condition, feature, area *bind
 		}
 		union := sqltree.Select([]node{expression(db, "ST_Union($1)", shape)}, e.Table(join.Right[0]), conditions...)
 		return e.Carry(condition.RefFrame, "zone", sqltree.Scalar(union))
+	}}
+}
+
+// zoneInList is zoneInExists for "id IN (SELECT id …)", where the subquery picks rows of the same dataset by a zone.
+func (c *checker) zoneInList(input *bind.Input, in *bind.Term) *zone {
+	inner := in.Subquery()
+	if inner == nil || in.Node.Text("comparison_type") != "COMPARE_EQUAL" || in.Node.Text("subquery_type") != "ANY" ||
+		len(in.Args) == 0 || len(inner.Columns) != 1 || inner.Grouped || len(inner.Sources) == 0 ||
+		inner.Node.Modifier("LIMIT_MODIFIER") != nil || inner.Node.Child("qualify") != nil {
+		return nil
+	}
+	rows := inner.Rows()
+	id, listed := in.Args[0], rows.Term(inner.Columns[0].Expression)
+	if id.Input != input || id.Field() == nil || id.Field() != listed.Field() || listed.Input.Frame.Rows != rows {
+		return nil
+	}
+	zones := zonesOf(c.DB, rows, listed.Input, rows.Conditions)
+	if len(zones) == 0 || !c.isUnique([]*bind.Field{id.Field()}) {
+		return nil
+	}
+	feature := input.Column(zones[0].feature.Bare().Column.Name)
+	if feature == nil {
+		return nil
+	}
+	return &zone{feature: feature, lift: func(e *bind.Edit) node {
+		key, area := e.NewName("key"), e.NewName("area")
+		items := []any{sqltree.As(e.Lift(rows, listed), key), sqltree.As(liftZones(c.DB, e, zones), area)}
+		list := e.Copy(in.Node).Subquery()
+		list["select_list"], list["modifiers"] = items, []any{}
+		union := sqltree.Select([]node{c.expression("ST_Union($1)", sqltree.Column(area))}, sqltree.Derived(list, ""),
+			sqltree.Equal(sqltree.Column(key), e.Copy(id.Ref)))
+		return e.Carry(in.Frame, "zone", sqltree.Scalar(union))
 	}}
 }
 
