@@ -25,6 +25,8 @@ type Catalog struct {
 	engine   *query.Engine
 	sources  postgis.Sources
 	listings listings
+	// facts has what the checks have found of live tables, for each area apart.
+	facts map[string]liveFact
 }
 
 // engineShare is the part of a worker's memory cap that DuckDB may plan with. The rest is for geometry, indexes and
@@ -52,7 +54,7 @@ func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
 		p.Close()
 		return nil, err
 	}
-	return &Catalog{project: p, engine: engine}, nil
+	return &Catalog{project: p, engine: engine, facts: map[string]liveFact{}}, nil
 }
 
 // Close frees the connections, the engine and the project.

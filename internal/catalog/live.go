@@ -108,7 +108,8 @@ func (c *Call) Open(ref *Ref) (*query.Dataset, error) {
 			Points:     t.HasOnlyPoints(),
 			Unfiltered: c.area == nil,
 		},
-		Origin: liveOrigin{ref, survey},
+		Types:  survey.Types,
+		Origin: &liveOrigin{ref: ref, survey: survey},
 	}
 	if survey.Searchable {
 		d.Live.CRS = survey.CRS
@@ -123,29 +124,51 @@ func (c *Call) Open(ref *Ref) (*query.Dataset, error) {
 type liveOrigin struct {
 	ref    *Ref
 	survey *remote.Survey
+	// parts are what a query and its checks have read of it.
+	parts []livePart
+}
+
+func originOf(d *query.Dataset) *liveOrigin { return d.Live.Origin.(*liveOrigin) }
+
+// livePart is the rows that a pushdown gave, as far as the caller may see them.
+type livePart struct {
+	pushdown layer.Pushdown
+	rows     *query.Dataset
 }
 
 // ReadLive is ReadPart for a live dataset that Open gave, which may since have been put behind a field map.
 func (c *Call) ReadLive(d *query.Dataset, pushdown layer.Pushdown) (*query.Dataset, error) {
-	part, err := c.ReadPart(d.Live.Origin.(liveOrigin).ref, d.Live.TablePushdown(pushdown))
+	origin := originOf(d)
+	pushdown = d.Live.TablePushdown(pushdown)
+	part, err := c.ReadPart(origin.ref, pushdown)
 	if err != nil {
 		return nil, err
 	}
+	origin.parts = append(origin.parts, livePart{pushdown, part})
 	return d.Live.Shown(part), nil
 }
 
 // readWanted reads what a query wants of a live table.
 func (c *Call) readWanted(read *query.Read) (*query.Dataset, error) {
-	pushdown := read.Pushdown
-	if search := read.Nearest; search != nil {
-		origin := read.Dataset.Live.Origin.(liveOrigin)
-		found, err := origin.ref.Table.Near(context.Background(), origin.survey, pushdown, search.Places, search.K)
-		if err != nil {
-			return nil, err
-		}
-		pushdown = search.Narrow(pushdown, found)
+	pushdown, err := narrowed(context.Background(), read)
+	if err != nil {
+		return nil, err
 	}
 	return c.ReadLive(read.Dataset, pushdown)
+}
+
+// narrowed gives a read's pushdown, after the search for the nearest rows if it has one.
+func narrowed(ctx context.Context, read *query.Read) (layer.Pushdown, error) {
+	search := read.Nearest
+	if search == nil {
+		return read.Pushdown, nil
+	}
+	origin := originOf(read.Dataset)
+	found, err := origin.ref.Table.Near(ctx, origin.survey, read.Pushdown, search.Places, search.K)
+	if err != nil {
+		return layer.Pushdown{}, err
+	}
+	return search.Narrow(read.Pushdown, found), nil
 }
 
 // pushdownOf gives what a live table must supply for a condition on it, without reading it.
@@ -200,21 +223,36 @@ func (c *Call) aroundArea(survey *remote.Survey, demand layer.Pushdown) layer.Pu
 	return demand
 }
 
+// fetch reads a part of a live table, and records it for lineage.
 func (c *Call) fetch(ref *Ref, demand layer.Pushdown) (*query.Dataset, error) {
 	if c.area != nil && ref.Kind != layer.Vector {
 		return nil, c.refuseInArea(ref.Label, "has no geometry")
 	}
 	ctx := context.Background()
-	d := &query.Dataset{Name: ref.Label}
 	survey, err := ref.Table.Survey(ctx)
-	if err == nil {
-		d.File, err = c.NewFile()
-	}
 	if err != nil {
 		return nil, err
 	}
+	d, err := c.readRows(ctx, ref, survey, c.aroundArea(survey, demand))
+	if err != nil {
+		return nil, err
+	}
+	fingerprint, err := project.Fingerprint(d.File)
+	ref.readings = append(ref.readings, fingerprint)
+	return d, err
+}
+
+// readRows stores a part of a live table. It has yet to pass the area filter.
+func (c *Call) readRows(
+	ctx context.Context, ref *Ref, survey *remote.Survey, demand layer.Pushdown,
+) (*query.Dataset, error) {
+	file, err := c.NewFile()
+	if err != nil {
+		return nil, err
+	}
+	d := &query.Dataset{Name: ref.Label, File: file}
 	c.progress(0, "Reading "+ref.Label)
-	reader, err := ref.Table.Read(ctx, survey, c.aroundArea(survey, demand))
+	reader, err := ref.Table.Read(ctx, survey, demand)
 	if err != nil {
 		return nil, err
 	}
@@ -227,7 +265,5 @@ func (c *Call) fetch(ref *Ref, demand layer.Pushdown) (*query.Dataset, error) {
 		describeWhole(g, survey)
 		d.Notes = append(filter(d.Notes, func(n note.Note) bool { return !IsAboutCRS(n) }), survey.Notes...)
 	}
-	fingerprint, err := project.Fingerprint(d.File)
-	ref.readings = append(ref.readings, fingerprint)
-	return d, err
+	return d, nil
 }

@@ -39,7 +39,7 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 		c.Engine.Reset()
 		return nil, parsed.Advise(err)
 	}
-	parsed.Checks = c.checksOf(q)
+	parsed.Checks = c.Checks()
 	parsed.Traced = name != ""
 	compiled, err := c.compile(parsed, datasets)
 	if err != nil {
@@ -123,8 +123,13 @@ func (c *Call) openInputs(q *Query, names []string) (map[string]*query.Dataset, 
 
 // planLocally reads what the query wants of its live tables, and then plans it.
 func (c *Call) planLocally(compiled *query.Compiled) (*query.Statement, error) {
+	return planWith(compiled, c.readWanted)
+}
+
+// planWith is planLocally with a way of its own to read.
+func planWith(compiled *query.Compiled, supply func(*query.Read) (*query.Dataset, error)) (*query.Statement, error) {
 	for read := compiled.NextRead(); read != nil; read = compiled.NextRead() {
-		part, err := c.readWanted(read)
+		part, err := supply(read)
 		if err == nil {
 			err = compiled.Supply(part)
 		}

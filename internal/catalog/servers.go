@@ -19,9 +19,9 @@ import (
 type server interface {
 	dialect() *translate.Dialect
 	// add gives one of the query's tables as the server knows it.
-	add(origin liveOrigin) *translate.Table
+	add(origin *liveOrigin) *translate.Table
 	// run fills the answer, and gives notes.
-	run(plan *translate.Plan, answer *query.Answer) (note.List, error)
+	run(ctx context.Context, plan *translate.Plan, answer *query.Answer) (note.List, error)
 	// refused gives the error for a query that cannot run there, or nil to have it run here.
 	refused(*translate.Refusal) error
 }
@@ -56,7 +56,12 @@ func (c *Call) runOnServer(
 	if server == nil {
 		return nil, nil
 	}
-	answer, notes, err := ask(server, compiled, datasets)
+	// Only a result that is made here remembers its cut and repeated rows, which is worth fetching tables that are not
+	// large.
+	if _, isDatabase := server.(*database); isDatabase && compiled.IsTraced() && !anyLarge(datasets) {
+		return nil, nil
+	}
+	answer, notes, err := ask(context.Background(), server, compiled, datasets)
 	if err == nil {
 		return answer.Statement(notes)
 	}
@@ -69,13 +74,24 @@ func (c *Call) runOnServer(
 	return nil, nil
 }
 
+func anyLarge(datasets map[string]*query.Dataset) bool {
+	for _, d := range datasets {
+		if d.Live != nil && d.Live.Large {
+			return true
+		}
+	}
+	return false
+}
+
 // ask translates a query for a server, and runs it there.
-func ask(s server, compiled *query.Compiled, datasets map[string]*query.Dataset) (*query.Answer, note.List, error) {
+func ask(
+	ctx context.Context, s server, compiled *query.Compiled, datasets map[string]*query.Dataset,
+) (*query.Answer, note.List, error) {
 	tables := map[string]*translate.Table{}
 	added := map[*query.Dataset]*translate.Table{}
 	for name, d := range datasets {
 		if added[d] == nil {
-			added[d] = s.add(d.Live.Origin.(liveOrigin))
+			added[d] = s.add(originOf(d))
 		}
 		tables[name] = added[d]
 	}
@@ -87,7 +103,7 @@ func ask(s server, compiled *query.Compiled, datasets map[string]*query.Dataset)
 	if err != nil {
 		return nil, nil, err
 	}
-	notes, err := s.run(plan, answer)
+	notes, err := s.run(ctx, plan, answer)
 	if err != nil {
 		answer.Discard()
 		return nil, nil, err
@@ -106,13 +122,13 @@ func (*database) dialect() *translate.Dialect { return translate.PostGIS }
 
 func (*database) refused(*translate.Refusal) error { return nil }
 
-func (d *database) add(origin liveOrigin) *translate.Table {
+func (d *database) add(origin *liveOrigin) *translate.Table {
 	return d.whole.Add(origin.ref.Table.(*postgis.Table), origin.survey)
 }
 
-func (d *database) run(plan *translate.Plan, answer *query.Answer) (note.List, error) {
+func (d *database) run(ctx context.Context, plan *translate.Plan, answer *query.Answer) (note.List, error) {
 	hash := sha256.New()
-	notes, err := d.whole.Run(context.Background(), plan, func(cells [][]byte) error {
+	err := d.whole.Run(ctx, plan, func(cells [][]byte) error {
 		_, _ = fmt.Fprintf(hash, "%x", cells)
 		return answer.Add(cells)
 	})
@@ -122,6 +138,7 @@ func (d *database) run(plan *translate.Plan, answer *query.Answer) (note.List, e
 	for _, ref := range d.query.inputs {
 		ref.readings = append(ref.readings, fmt.Sprintf("sha256:%x", hash.Sum(nil)))
 	}
+	var notes note.List
 	notes.Add(note.RanOnSource, "The query ran in the PostGIS source %s.", d.name)
 	return notes, nil
 }
@@ -144,15 +161,13 @@ func (c *cluster) refused(r *translate.Refusal) error {
 			"everything works on a saved dataset.", cmp.Or(r.Instead, "Say it another way."))
 }
 
-func (*cluster) add(origin liveOrigin) *translate.Table {
+func (*cluster) add(origin *liveOrigin) *translate.Table {
 	return origin.ref.Table.(*sedona.Table).Translated(origin.survey)
 }
 
-func (c *cluster) run(plan *translate.Plan, answer *query.Answer) (note.List, error) {
-	ctx := context.Background()
-	ask := c.session.Asker(ctx)
+func (c *cluster) run(ctx context.Context, plan *translate.Plan, answer *query.Answer) (note.List, error) {
 	c.call.Report("Running on " + c.session.Name)
-	if err := plan.Verify(ask); err != nil {
+	if err := plan.Verify(c.session.Asker(ctx)); err != nil {
 		return nil, err
 	}
 	whole, err := c.session.Run(ctx, plan, answer.Add)
@@ -165,11 +180,11 @@ func (c *cluster) run(plan *translate.Plan, answer *query.Answer) (note.List, er
 			WithHint("Aggregate, filter or add LIMIT. With save_as in run_sql it stays on the cluster, " +
 				"if the source's settings name a folder for results.")
 	}
-	notes, err := plan.Fanout(ask)
-	if err == nil && !whole {
+	if !whole {
 		c.call.Report("Writing on " + c.session.Name)
 		c.query.kept, err = c.session.Keep(ctx, plan, answer.Names(), c.keepAs)
 	}
+	var notes note.List
 	notes.Add(note.RanOnSource, "The query ran on the Sedona cluster %s.", c.session.Name)
 	return notes, err
 }

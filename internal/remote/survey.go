@@ -22,7 +22,11 @@ type Survey struct {
 	CRS *crs.CRS
 	// Searchable says that a box in CRS finds the rows that are there.
 	Searchable bool
-	Notes      note.List
+	// Types has the kinds of geometry that it may hold, such as Point or MultiPolygon. It is empty if it may hold any.
+	Types []string
+	// Stamp is the same for as long as the table is taken to be unchanged. It is empty if that cannot be told.
+	Stamp string
+	Notes note.List
 
 	// The rest is set only by a database.
 

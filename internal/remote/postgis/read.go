@@ -73,8 +73,7 @@ func (t *Table) Count(ctx context.Context, survey *remote.Survey, pushdown layer
 // plainShape is the geometry with its curves and surfaces made of straight edges.
 func (t *Table) plainShape() string {
 	g := t.shape.sql()
-	switch kind := strings.TrimPrefix(strings.TrimRight(t.shape.kind, "ZM"), "Multi"); kind {
-	case "Point", "LineString", "Polygon":
+	if t.shape.isPlain() {
 		return g
 	}
 	return fmt.Sprintf("CASE WHEN GeometryType(%s) ~ '^(MULTI)?(POINT|LINESTRING|POLYGON)M?$' THEN %[1]s WHEN "+

@@ -2,6 +2,7 @@ package postgis
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +32,11 @@ var hasLongEdge = fmt.Sprintf(`
 	CASE WHEN ST_XMax(g) - ST_XMin(g) > %g
 		AND ST_XMin(g) >= -360 AND ST_XMax(g) <= 360 AND ST_YMin(g) >= -91 AND ST_YMax(g) <= 91
 	THEN ST_NPoints(ST_Segmentize(g, %[1]g)) > ST_NPoints(ST_Segmentize(g, 1000)) END`, shortEdge)
+
+// dimensionBits has a bit for each dimension among the geometries g. A collection may have all three.
+const dimensionBits = `coalesce(bit_or(CASE WHEN ST_IsEmpty(g) THEN 0
+	WHEN GeometryType(g) LIKE 'GEOMETRYCOLLECTION%' THEN 7 ELSE 1 << least(ST_Dimension(g), 2) END)
+	FILTER (WHERE g IS NOT NULL), 0)`
 
 func boxOf(sides []*float64) geom.Box {
 	if len(sides) != 4 || slices.Contains(sides, nil) {
@@ -84,12 +90,22 @@ func (t *Table) measure(ctx context.Context) (s *remote.Survey, srids []int, err
 	if t.HasOnlyPoints() {
 		longEdges = "false"
 	}
-	sql := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE g IS NULL OR ST_IsEmpty(g)), %s, %s,
+	dimensions := "0"
+	if t.shape != nil && !t.shape.isPlain() {
+		dimensions = dimensionBits
+	}
+	sql := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE g IS NULL OR ST_IsEmpty(g)), %s, %s, %s,
 		coalesce(bool_or(%s), false) FROM (SELECT %s AS g FROM %s t OFFSET 0) t`,
-		extentSQL("ST_Extent(g)"), sridsSQL, longEdges, shape, t.sql())
+		extentSQL("ST_Extent(g)"), sridsSQL, dimensions, longEdges, shape, t.sql())
 	s = &remote.Survey{}
 	var sides []*float64
-	err = t.source.scan(ctx, sql, nil, &s.Rows, &s.Shapeless, &sides, &srids, &s.LongEdges)
+	var bits int
+	err = t.source.scan(ctx, sql, nil, &s.Rows, &s.Shapeless, &sides, &srids, &bits, &s.LongEdges)
+	for dimension, kind := range []string{"MultiPoint", "MultiLineString", "MultiPolygon"} {
+		if bits&(1<<dimension) != 0 {
+			s.Types = append(s.Types, kind)
+		}
+	}
 	s.Extent = boxOf(sides)
 	return s, srids, err
 }
@@ -104,8 +120,12 @@ func (t *Table) survey(ctx context.Context) (*remote.Survey, error) {
 		return nil, err
 	}
 	s.Large = s.Rows > remote.LargeRows
+	s.Stamp = rand.Text()
 	if t.shape == nil {
 		return s, nil
+	}
+	if t.shape.isPlain() {
+		s.Types = []string{t.shape.kind}
 	}
 	s.SRID = t.shape.srid
 	if len(srids) > 1 {

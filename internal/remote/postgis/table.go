@@ -25,6 +25,8 @@ type Entry struct {
 	storageIdentity string
 	// wholeGrant says that the role may read the table, and not only some columns.
 	wholeGrant bool
+	// hasChildren says that some of its rows may be stored in partitions, or in tables that inherit from it.
+	hasChildren bool
 	// snapshot and serverZone are the session's, when the entry was listed.
 	snapshot, serverZone string
 }
@@ -42,7 +44,8 @@ func (s *Source) list(ctx context.Context, like string) (all []Entry, err error)
 		SELECT c.oid, nspname::text, relname::text, relkind::text, reltuples::float8, c.xmin::text, EXISTS (
 			SELECT FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped
 				AND atttypid IN ('geometry'::regtype, 'geography'::regtype)),
-			has_table_privilege(c.oid, 'SELECT'), txid_current_snapshot()::text, current_setting('TimeZone')
+			has_table_privilege(c.oid, 'SELECT'), relhassubclass,
+			txid_current_snapshot()::text, current_setting('TimeZone')
 		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 		WHERE relkind IN ('r', 'v', 'm', 'f', 'p') AND NOT relispartition
 			AND nspname !~ '^pg_' AND nspname <> 'information_schema'
@@ -55,7 +58,7 @@ func (s *Source) list(ctx context.Context, like string) (all []Entry, err error)
 		var e Entry
 		var spatial bool
 		err := row.Scan(&e.oid, &e.schema, &e.table, &e.relation, &e.estimatedRows, &e.storageIdentity, &spatial,
-			&e.wholeGrant, &e.snapshot, &e.serverZone)
+			&e.wholeGrant, &e.hasChildren, &e.snapshot, &e.serverZone)
 		e.Name, e.Kind = e.schema+"."+e.table, layer.Table
 		if spatial {
 			e.Kind = layer.Vector
@@ -95,6 +98,12 @@ func (c *shapeColumn) sql() string {
 		return "t." + pgx.Identifier{c.name}.Sanitize() + "::geometry"
 	}
 	return "t." + pgx.Identifier{c.name}.Sanitize()
+}
+
+// isPlain reports whether the column's type admits only points, only straight lines or only polygons.
+func (c *shapeColumn) isPlain() bool {
+	kind := strings.TrimPrefix(strings.TrimRight(c.kind, "ZM"), "Multi")
+	return kind == "Point" || kind == "LineString" || kind == "Polygon"
 }
 
 // Table finds schema.table, or a table whose name is in one schema only. Case matters only where names differ by it

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/remote"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -46,6 +45,8 @@ func (w *Whole) Add(t *Table, survey *remote.Survey) *translate.Table {
 		Fields:     t.Fields,
 		Values:     t.values,
 		Searchable: survey.Indexed || survey.Rows <= fewRows,
+		Rows:       survey.Rows,
+		RowID:      t.rowID(survey),
 	}
 	if t.shape != nil {
 		out.Geometry = t.shape.sql()
@@ -62,6 +63,18 @@ func (w *Whole) Add(t *Table, survey *remote.Survey) *translate.Table {
 	}
 	w.tables[out] = surveyed{t, survey}
 	return out
+}
+
+// rowID tells rows apart within one statement. A row's address leaves the table's indexes usable. Numbering the rows
+// reads them all, so a large table without addresses has none.
+func (t *Table) rowID(survey *remote.Survey) string {
+	switch {
+	case t.isStored() && t.wholeGrant && !t.hasChildren:
+		return "CAST(CAST('x' || encode(tidsend(t.ctid), 'hex') AS bit(48)) AS bigint)"
+	case survey.Large:
+		return ""
+	}
+	return "row_number() OVER ()"
 }
 
 // guards are conditions that fail the statement, in its own snapshot, if a table has what Alidade would repair or treat
@@ -100,15 +113,13 @@ func (w *Whole) guards(plan *translate.Plan) (string, error) {
 }
 
 // Run gives a *translate.Refusal for whatever is better left to Alidade, which then also words any error in the query.
-func (w *Whole) Run(
-	ctx context.Context, plan *translate.Plan, visit func(cells [][]byte) error,
-) (notes note.List, err error) {
+func (w *Whole) Run(ctx context.Context, plan *translate.Plan, visit func(cells [][]byte) error) error {
 	if !plan.Reduces {
-		return nil, &translate.Refusal{What: "a query that only picks rows"}
+		return &translate.Refusal{What: "a query that only picks rows"}
 	}
 	guards, err := w.guards(plan)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ask := w.asker(ctx, plan.Args)
 	if err = plan.Verify(ask); err == nil {
@@ -121,13 +132,10 @@ func (w *Whole) Run(
 			return visit(cells)
 		})
 	}
-	if err == nil {
-		notes, err = plan.Fanout(ask)
-	}
 	if fault.Is(err, fault.Unreadable) {
-		return nil, &translate.Refusal{What: err.Error()}
+		return &translate.Refusal{What: err.Error()}
 	}
-	return notes, err
+	return err
 }
 
 func (w *Whole) asker(ctx context.Context, args []any) translate.Ask {

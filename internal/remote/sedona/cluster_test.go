@@ -115,6 +115,17 @@ func TestAnswersAreThoseOfTheLocalEngine(t *testing.T) {
 	}
 }
 
+func TestRepeatedRowsAreFoundWithoutFetchingThem(t *testing.T) {
+	s := newSite(t, some("wells", "zones"))
+	// Both tables are then large.
+	s.settings.MaxRows = 10
+	s.store(t)
+	const joined = ` FROM "lake/zones" z JOIN "lake/wells" w ON ST_Covers(z.geom, w.geom)`
+	want := s.SQL(`SELECT sum(people) FROM (SELECT DISTINCT z.id, people` + joined + `)`).Value["rows"]
+	s.SQL(`SELECT sum(people)`+joined).Says(string(note.JoinFanout),
+		fmt.Sprintf(`"figure":%v`, want.([]any)[0].([]any)[0]))
+}
+
 func TestTablesAndFoldersAreDatasets(t *testing.T) {
 	s := newSite(t, some("wells", "zones", "parcels"))
 	session, err := sedona.Open("lake", s.settings)

@@ -229,6 +229,8 @@ func (t *Table) Survey(ctx context.Context) (*remote.Survey, error) {
 		Rows:      f.Rows,
 		Extent:    f.box(),
 		Shapeless: f.Rows - f.Shapes,
+		Types:     f.Types,
+		Stamp:     f.Fingerprint,
 	}
 	if f.Declared != "" {
 		s.CRS, _ = crs.Parse(f.Declared)
@@ -290,6 +292,8 @@ func (t *Table) Translated(survey *remote.Survey) *translate.Table {
 		Fields:   t.Fields,
 		Values:   t.values,
 		Geometry: t.geometry(),
+		Rows:     survey.Rows,
+		RowID:    "monotonically_increasing_id()",
 		Shape: translate.Shape{
 			Frame:       spatial.DatasetFrame(survey.CRS, survey.Extent),
 			Extent:      survey.Extent,

@@ -134,6 +134,10 @@ func (s *subjects) named(candidates []*bind.Input) *bind.Input {
 	alias := sqltree.Fold(s.call.Text("alias"))
 	mentioned := slices.DeleteFunc(slices.Clone(candidates), func(input *bind.Input) bool {
 		name := path.Base(sqltree.Fold(input.Label()))
+		if table := input.Table(); table != nil && table.Live {
+			// It is schema.table.
+			name = name[strings.LastIndex(name, ".")+1:]
+		}
 		name, _, _ = strings.Cut(strings.TrimSuffix(name, path.Ext(name)), "@")
 		return len(name) < 4 || !strings.Contains(alias, strings.TrimSuffix(name, "s"))
 	})

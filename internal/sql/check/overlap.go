@@ -205,7 +205,11 @@ const surveyedVertices = 500_000
 // hasNoOverlaps reports whether no two polygons of a dataset overlap. Of a large one only the first are looked at.
 func (c *checker) hasNoOverlaps(field *bind.Field, t *total) bool {
 	table := field.Table
-	if field.Shape == nil || table.Live {
+	if field.Shape == nil || table.Large {
+		return false
+	}
+	// Fetching a long table once is worth it only for a query that takes most of it.
+	if table.Live && table.Rows > glanceRows && (t == nil || isSelective(t)) {
 		return false
 	}
 	limit := table.Rows

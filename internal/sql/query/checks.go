@@ -14,7 +14,8 @@ import (
 // Checks is how a statement looks for traps. See package check.
 type Checks struct {
 	// Prepare readies a probe or a corrected query, over some of the statement's own datasets.
-	Prepare func(*Parsed, map[string]*Dataset) (*Statement, error)
+	// What it asks of a server must end with the context.
+	Prepare func(context.Context, *Parsed, map[string]*Dataset) (*Statement, error)
 	// Remember gives what find says of the present state of some datasets. It calls find only if it has to.
 	Remember func(datasets []*Dataset, question string, find func() ([]byte, error)) ([]byte, error)
 	// FieldsOnly is as for check.Request.
@@ -136,7 +137,7 @@ func (c *checking) run(parsed *Parsed, err error) (*check.Answer, error) {
 	var statement *Statement
 	if ctx.Err() == nil {
 		c.engine.interruptible(ctx, func() {
-			if statement, err = c.Prepare(parsed, c.datasets); err != nil {
+			if statement, err = c.Prepare(ctx, parsed, c.datasets); err != nil {
 				return
 			}
 			answer.Columns = statement.Names()

@@ -23,6 +23,8 @@ type Compiled struct {
 	shown  map[string]*Dataset
 	// tree is the query for DuckDB. written is as the user wrote it, for a server with a dialect of its own.
 	tree, written sqltree.Node
+	// numbered has the datasets whose bind.RowID the query names as it was written.
+	numbered map[*Dataset]bool
 	// live has an entry for each place where the query reads a live table.
 	live []*plan.Live
 	// scans are those places that have yet to be supplied, in the order for reading. It is nil before NextRead.
@@ -65,6 +67,10 @@ func (c *Compiled) compile(parsed *Parsed) (err error) {
 		return err
 	}
 	c.written, _ = bound.Reveal()
+	c.numbered = map[*Dataset]bool{}
+	for name, shown := range c.shown {
+		c.numbered[c.datasets[name]] = shown.rowID
+	}
 	plan.Padding(c.written, s.inputFields())
 	if parsed.Checks != nil {
 		s.checking = &checking{
@@ -160,12 +166,16 @@ func (c *Compiled) trace(bound *bind.Query, ofUser bool) (*bind.Query, error) {
 	if err != nil || len(s.Columns) != len(own)+len(s.trace.Hidden) {
 		// The user's query is valid, and must not fail for what was added to it.
 		s.trace = nil
-		s.doubts.Add(note.Unchecked, "The result cannot remember which of its rows were cut or repeated, "+
-			"so later totals of it are not checked for that.")
+		s.noteUntraced()
 		return bound, c.rewrite(bound)
 	}
 	s.Columns, s.hidden = own, s.Columns[len(own):]
 	return traced, nil
+}
+
+func (s *Statement) noteUntraced() {
+	s.doubts.Add(note.Unchecked, "The result cannot remember which of its rows were cut or repeated, "+
+		"so later totals of it are not checked for that.")
 }
 
 // Abandon frees a query that will not run, and gives the error that stopped it in words for the user.

@@ -66,7 +66,7 @@ func (f FieldMap) Apply(d *Dataset) *Dataset {
 
 // applyLive takes for each shown column its position in the table, or -1.
 func (f FieldMap) applyLive(whole *Live, shown *Dataset, positions []int) *Live {
-	live := &Live{Live: whole.Live, Origin: whole.Origin, fieldMap: &f}
+	live := &Live{Live: whole.Live, Types: whole.Types, Origin: whole.Origin, fieldMap: &f}
 	live.Unfiltered = whole.Unfiltered && !f.ValidOnly
 	// Hidden fields keep their positions, under a name that no query can use.
 	live.Fields = slices.Repeat([]layer.Field{{Name: "\x00"}}, len(whole.Fields))

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -70,7 +71,9 @@ func (f *fixture) compile(sql string, datasets map[string]*query.Dataset) (*quer
 	return f.Compile(parsed, datasets)
 }
 
-func (f *fixture) probe(parsed *query.Parsed, datasets map[string]*query.Dataset) (*query.Statement, error) {
+func (f *fixture) probe(
+	_ context.Context, parsed *query.Parsed, datasets map[string]*query.Dataset,
+) (*query.Statement, error) {
 	f.probes = append(f.probes, parsed.Text)
 	compiled, err := f.Compile(parsed, datasets)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -16,6 +17,8 @@ import (
 // Live describes a table in a database, which is read afresh for each query.
 type Live struct {
 	plan.Live
+	// Types has the kinds of geometry that it may hold. It is empty if it may hold any.
+	Types []string
 	// Origin is how whoever loaded the schema finds the table again. The engine does not look at it.
 	Origin any
 
@@ -23,6 +26,9 @@ type Live struct {
 	fieldMap *FieldMap
 	mapped   []int
 }
+
+// IsMapped reports whether the table is seen through a field map, and so not as its server has it.
+func (l *Live) IsMapped() bool { return l.fieldMap != nil }
 
 // FieldNames makes the names of fields those that they have in a dataset.
 func FieldNames(fields []layer.Field, notes *note.List) {
@@ -66,8 +72,33 @@ func (c *Compiled) NextRead() *Read {
 		return nil
 	}
 	read := &Read{Dataset: c.datasets[c.scans[0].Name]}
-	read.Pushdown, read.Nearest = planner.Pushdown(c.scans[0])
+	if !c.comparesRows(read.Dataset) {
+		read.Pushdown, read.Nearest = planner.Pushdown(c.scans[0])
+	}
 	return read
+}
+
+// comparesRows reports whether the query may hold the rowid of a live table at one place against that at another.
+// Each part is numbered by itself, so the numbers agree only if both are the whole table.
+func (c *Compiled) comparesRows(d *Dataset) bool {
+	places := 0
+	for _, input := range c.statement.inputs {
+		if input == d {
+			places++
+		}
+	}
+	qualifiers := map[string]bool{}
+	named := 0
+	c.written.Walk(func(n sqltree.Node) bool {
+		path := n.Texts("column_names")
+		if len(path) == 2 && sqltree.SameName(path[1], bind.RowID) {
+			qualifiers[sqltree.Fold(path[0])] = true
+		} else if len(path) == 1 && sqltree.SameName(path[0], bind.RowID) {
+			named++
+		}
+		return true
+	})
+	return places > 1 && named+len(qualifiers) > 1 && c.numbered[d]
 }
 
 // Supply takes the rows for the last NextRead, as a stored dataset. More rows than were asked for do no harm.

@@ -27,6 +27,7 @@ func (c *Compiled) Translate(dialect *translate.Dialect, tables map[string]*tran
 		if _, known := views[name]; !known {
 			view := fmt.Sprint(functions.Prefix, i)
 			views[name] = plan.View{Name: view}
+			tables[name].Numbered = c.numbered[c.datasets[name]]
 			context.Tables[view] = tables[name]
 		}
 	}
@@ -43,6 +44,9 @@ func (c *Compiled) Translate(dialect *translate.Dialect, tables map[string]*tran
 	}
 	return remote, nil
 }
+
+// IsTraced reports whether the result is to remember which rows were cut or repeated. A server's answer cannot.
+func (c *Compiled) IsTraced() bool { return len(c.statement.hidden) > 0 }
 
 func sameType(there translate.Column, here duckdb.Column) bool {
 	if here.Type.Is(duckdb.Zoned) {
@@ -94,6 +98,7 @@ type Answer struct {
 	// items read the table's columns in the types that they would have had if the query had run here.
 	items []string
 	row   []any
+	rows  int64
 }
 
 // NewAnswer makes room for the result of a translated query.
@@ -141,8 +146,12 @@ func (a *Answer) Add(cells [][]byte) (err error) {
 			return err
 		}
 	}
+	a.rows++
 	return a.appender.Add(a.row)
 }
+
+// Rows counts those that have been added.
+func (a *Answer) Rows() int64 { return a.rows }
 
 // Discard drops the rows. The compiled query can still be run here.
 func (a *Answer) Discard() {
@@ -156,10 +165,11 @@ func (a *Answer) Statement(notes note.List) (*Statement, error) {
 		return nil, a.compiled.Abandon(err)
 	}
 	s := a.compiled.statement
-	if s.hidden != nil {
+	if a.compiled.IsTraced() {
 		// The server ran the query as it was written.
 		s.hidden = nil
 		s.trace.Hidden = nil
+		s.noteUntraced()
 	}
 	s.sql = "SELECT " + strings.Join(a.items, ", ") + " FROM " + s.answer
 	s.doubts.Merge(slices.Concat(notes, a.remote.Notes)...)

@@ -62,13 +62,12 @@ func (d *Dataset) shapeOf(g *Geometry) *bind.Shape {
 		Vertices: g.Vertices,
 		CRS:      g.CRS,
 	}
+	types := g.Types
 	if d.Live != nil {
 		shape.Extent = (&Geometry{Extent: g.Whole}).Bounds()
-		if d.Live.Points {
-			shape.Dimensions = bind.Points
-		}
+		types = d.Live.Types
 	}
-	for _, name := range g.Types {
+	for _, name := range types {
 		switch {
 		case strings.Contains(name, "Point"):
 			shape.Dimensions |= bind.Points

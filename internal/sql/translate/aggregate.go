@@ -17,13 +17,8 @@ func (t *translator) aggregate(name string, n node, args []value, over string, s
 	if n.Flag("distinct") {
 		distinct = "DISTINCT "
 		t.ordered(v, "DISTINCT")
-	} else {
-		t.doubt(name, v, s, over != "")
 	}
-	filter := value{}
-	if condition := n.Child("filter"); condition != nil {
-		filter = derive(Bool, " FILTER (WHERE %s)", t.as(Bool, t.expression(condition, s), "FILTER"))
-	}
+	filter := t.filter(n, s)
 	call := func(kind Kind, function string, of value) value {
 		return derive(kind, function+"("+distinct+"%s)%s%s", of, filter, value{sql: over})
 	}
@@ -42,6 +37,7 @@ func (t *translator) aggregate(name string, n node, args []value, over string, s
 		return call(Bool, name, t.as(Bool, v, name))
 	case name == "ST_Union" && v.kind == Geometry && filter.sql == "":
 		v = t.makeValid(drawn(v, name), name)
+		t.Unites = true
 		out := derive(Geometry, t.Dialect.union, v)
 		out.shape = v.shape
 		// Members of several dimensions would unite into a collection, which the types of a column do not rule out.
@@ -50,6 +46,40 @@ func (t *translator) aggregate(name string, n node, args []value, over string, s
 	}
 	refuse("%s of %s", name, v.kind)
 	return value{}
+}
+
+// filter is an aggregate's FILTER, which may be empty.
+func (t *translator) filter(n node, s *scope) value {
+	condition := n.Child("filter")
+	if condition == nil {
+		return value{}
+	}
+	return derive(Bool, " FILTER (WHERE %s)", t.as(Bool, t.expression(condition, s), "FILTER"))
+}
+
+var keyedAggregates = []string{"sum_distinct", "avg_distinct", "mean_distinct"}
+
+// maxGathered bounds the tables of a keyed aggregate, for which the server holds 16 bytes or more of each row.
+const maxGathered = 5_000_000
+
+// keyed is one of the keyedAggregates, which take the value of each key once.
+func (t *translator) keyed(name string, n node, v, key value, s *scope) value {
+	if key.kind != Row || v.constant != nil || n.Flag("distinct") {
+		refuseFor("Give it a column, and one table's rowid.", "%s with these arguments", name)
+	}
+	for _, table := range t.Tables {
+		if table.Numbered && table.Rows > maxGathered {
+			refuseFor("Use EXISTS, or sum over SELECT DISTINCT.", "%s on a table of over %d rows", name, maxGathered)
+		}
+	}
+	format := t.Dialect.avgOnce
+	if name == "sum_distinct" {
+		format = t.Dialect.sumOnce
+	}
+	if name == "sum_distinct" && v.kind == Int {
+		return wide(derive(Int, format, wide(v), key, t.filter(n, s), value{sql: t.typeName(Int)}))
+	}
+	return derive(Float, format, t.as(Float, v, name), key, t.filter(n, s), value{sql: t.typeName(Float)})
 }
 
 func (t *translator) window(n node, s *scope) value {
@@ -74,8 +104,6 @@ func (t *translator) window(n node, s *scope) value {
 		over += " ORDER BY " + strings.Join(keys, ", ")
 	}
 	over += ")"
-	// What a window picks is no longer the rows of a join.
-	s.block.ranks = true
 	var out value
 	switch args := t.each(n.Args(), s); {
 	case slices.Contains([]string{"row_number", "rank", "dense_rank"}, name) && keys != nil:

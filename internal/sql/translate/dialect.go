@@ -12,12 +12,14 @@ type Dialect struct {
 	binds bool
 	// byBytes makes text compare as it does locally.
 	byBytes                     string
-	quotient, rowNumber         string
+	quotient, array             string
 	halfAway, halfEven, floor   string
 	position                    string
 	fromWKB, transform, union   string
 	area, length, perimeter     string
 	distance, segmentize, label string
+	// sumOnce and avgOnce take each key's value once. Their operands are the value, the key, FILTER and the type.
+	sumOnce, avgOnce string
 	// needsIndex says that a join is slow unless it tests a stored column that has an index.
 	needsIndex bool
 }
@@ -29,7 +31,7 @@ var Sedona = &Dialect{
 	timestamp: "TIMESTAMP_NTZ",
 	byBytes:   "%s",
 	quotient:  "(%s div %s)",
-	rowNumber: "monotonically_increasing_id()",
+	array:     "array(%s)",
 	halfAway:  "round(%s)",
 	halfEven:  "rint(%s)",
 	floor:     "(CASE WHEN rint(%[1]s) > %[1]s THEN rint(%[1]s) - 1 ELSE rint(%[1]s) END)",
@@ -46,7 +48,18 @@ var Sedona = &Dialect{
 	distance:   "ST_DistanceSpheroid(%s, %s)",
 	segmentize: "ST_Segmentize(%s, %s)",
 	label:      "ST_SetSRID(%s, %d)",
+	sumOnce:    sparkSumOnce,
+	avgOnce:    "(" + sparkSumOnce + " / nullif(size(" + sparkPairs + "), 0))",
 }
+
+const (
+	sparkPairs   = "collect_set(CASE WHEN %[1]s IS NOT NULL THEN named_struct('v', %[1]s, 'k', %[2]s) END)%[3]s"
+	sparkSumOnce = "aggregate(" + sparkPairs +
+		", CAST(NULL AS %[4]s), (total, pair) -> coalesce(total + pair.v, pair.v))"
+	// The aggregate belongs to the enclosing query, since it reads only columns of that. The slice has the values.
+	// A key there has at most 48 bits, which a double holds.
+	postgresValues = "unnest((array_agg(DISTINCT ARRAY[%[1]s, CAST(%[2]s AS %[4]s)])%[3]s)[:][1:1]) v"
+)
 
 func overMembers(kind, measure string) string {
 	return "aggregate(ST_Dump(%s), 0D, (total, m) -> total + CASE WHEN ST_GeometryType(m) = '" + kind +
@@ -69,7 +82,7 @@ var PostGIS = &Dialect{
 	binds:      true,
 	byBytes:    `(%s COLLATE "C")`,
 	quotient:   "(%s / %s)",
-	rowNumber:  "row_number() OVER ()",
+	array:      "ARRAY[%s]",
 	halfAway:   "(CASE WHEN abs(%[1]s - trunc(%[1]s)) = 0.5 THEN trunc(%[1]s) + sign(%[1]s) ELSE round(%[1]s) END)",
 	halfEven:   "round(%s)",
 	floor:      "floor(%s)",
@@ -82,6 +95,8 @@ var PostGIS = &Dialect{
 	length:     "ST_Length(" + flatGeography + ")",
 	segmentize: "ST_Segmentize(%s, %s)",
 	label:      "ST_SetSRID(%s, %d)",
+	sumOnce:    "(SELECT sum(v) FROM " + postgresValues + ")",
+	avgOnce:    "(SELECT avg(v) FROM " + postgresValues + ")",
 	needsIndex: true,
 }
 

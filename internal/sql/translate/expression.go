@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,12 +83,19 @@ func (t *translator) call(n node, s *scope) value {
 	}
 	switch args := t.each(n.Args(), s); {
 	case slices.Contains(aggregates, name) && len(args) <= 1:
-		s.block.aggregates = true
+		s.aggregates = true
 		v := t.aggregate(name, n, args, "", s)
 		v.aggregated = true
 		return v
+	case slices.Contains(keyedAggregates, name) && len(args) == 2:
+		s.aggregates = true
+		v := t.keyed(name, n, args[0], args[1], s)
+		v.aggregated = true
+		return v
+	case name == "row" && len(args) > 0 && !slices.ContainsFunc(args, func(v value) bool { return v.kind != Row }):
+		return derive(Rows, fmt.Sprintf(t.Dialect.array, places(len(args), ", ")), args...)
 	case f != nil:
-		return t.spatial(name, args, s)
+		return t.spatial(name, args)
 	default:
 		return t.scalar(name, args)
 	}
@@ -173,7 +181,7 @@ func (t *translator) subquery(n node, s *scope) value {
 	case kind == "SCALAR":
 		return inner
 	case kind == "ANY" && n.Text("comparison_type") == "COMPARE_EQUAL":
-		if outer := t.ordered(t.expression(n.Child("child"), s), "IN"); outer.kind == inner.kind {
+		if outer := t.ordered(t.expression(n.Child("child"), s), "IN"); outer.kind == inner.kind && !outer.isRow() {
 			return derive(Bool, "(%s IN %s)", outer, inner)
 		}
 	}

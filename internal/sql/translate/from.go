@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
@@ -60,28 +61,29 @@ func (t *translator) scan(table *Table) (r relation) {
 	if table.Geometry != "" {
 		add("geom", table.Geometry, value{kind: Geometry, shape: table.Shape, tables: []*Table{table}, stored: true})
 	}
+	if table.Numbered {
+		if table.RowID == "" {
+			refuse("the %s of %s", bind.RowID, table.Label)
+		}
+		add(bind.RowID, table.RowID, value{kind: Row})
+	}
 	r.sql = "SELECT " + strings.Join(items, ", ") + " FROM " + table.From + " t"
 	return r
 }
 
 // enter makes a relation a table of the scope.
 func (t *translator) enter(r relation, n node, name string, s *scope) string {
-	l := &leaf{alias: t.alias(), label: name, block: s.block, sql: r.sql}
-	if table := t.Tables[n.Text("table_name")]; table != nil {
-		l.label = table.Label
-	}
+	alias := t.alias()
 	rename(r.columns, n.Texts("column_name_alias"))
-	s.block.leaves = append(s.block.leaves, l)
 	for i, c := range r.columns {
-		l.inner = appendNew(l.inner, c.leaves)
-		c.table, c.sql, c.aggregated, c.constant = name, fmt.Sprintf("%s.c%d", l.alias, i), false, nil
-		c.leaves, c.implies = append(slices.Clip(c.leaves), l), ""
+		c.table, c.sql, c.aggregated, c.constant = name, fmt.Sprintf("%s.c%d", alias, i), false, nil
+		c.implies = ""
 		if c.kind == Null || c.kind == Decimal {
 			c.kind = Other
 		}
 		s.columns = append(s.columns, c)
 	}
-	return l.table()
+	return "(" + r.sql + ") " + alias
 }
 
 func (t *translator) join(n node, s *scope) string {
@@ -117,7 +119,7 @@ func (t *translator) join(n node, s *scope) string {
 	}
 	if condition := n.Child("condition"); condition != nil {
 		// A name in ON means a column of this join, even if an earlier table has one like it.
-		own := &scope{outer: s.outer, columns: slices.Concat(s.columns[first:], s.columns[:first]), block: s.block}
+		own := &scope{outer: s.outer, columns: slices.Concat(s.columns[first:], s.columns[:first])}
 		conditions, t.Filters = append(conditions, t.joinCondition(condition, own)), true
 		s.correlated = s.correlated || own.correlated
 	}
@@ -127,10 +129,8 @@ func (t *translator) join(n node, s *scope) string {
 	return fmt.Sprintf("%s %s %s ON %s", left, word, right, strings.Join(conditions, " AND "))
 }
 
-// joinCondition is a condition in ON or WHERE, whose spatial tests tie tables together.
+// joinCondition is a condition in ON or WHERE, with what its parts imply.
 func (t *translator) joinCondition(n node, s *scope) string {
-	s.block.joining = true
-	defer func() { s.block.joining = false }()
 	var parts []string
 	for _, v := range t.each(n.Conjuncts(), s) {
 		parts = append(parts, t.as(Bool, v, "a condition").sql+v.implies)

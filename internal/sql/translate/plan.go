@@ -27,6 +27,11 @@ func (p *Plan) Select() string {
 	return "SELECT " + strings.Join(items, ", ") + " FROM " + p.From
 }
 
+// Limit cuts the result after some rows.
+func (p *Plan) Limit(rows int64) {
+	p.From = fmt.Sprintf("(SELECT * FROM %s LIMIT %d) result", p.From, rows)
+}
+
 // DryRun leaves with an evaluator the findings that running the query locally would have left.
 func (p *Plan) DryRun(e *spatial.Evaluator) {
 	for _, dryRun := range p.dryRuns {
@@ -35,12 +40,12 @@ func (p *Plan) DryRun(e *spatial.Evaluator) {
 }
 
 // numbers gives NaN for NULL.
-func (p *Plan) numbers(ask Ask, items []string, from string) ([]float64, error) {
+func (p *Plan) numbers(ask Ask, items []string) ([]float64, error) {
 	texts, found := make([]string, len(items)), make([]float64, len(items))
 	for i, item := range items {
 		texts[i], found[i] = fmt.Sprintf("CAST(%s AS %s) AS out%d", item, p.dialect.text, i), math.NaN()
 	}
-	err := ask("SELECT "+strings.Join(texts, ", ")+from, func(cells [][]byte) error {
+	err := ask("SELECT "+strings.Join(texts, ", "), func(cells [][]byte) error {
 		for i, cell := range cells {
 			if x, err := strconv.ParseFloat(string(cell), 64); err == nil {
 				found[i] = x
@@ -90,7 +95,7 @@ func (p *Plan) Verify(ask Ask) error {
 			moved := fmt.Sprintf(p.dialect.transform, point, probe.from.SRID(), probe.to.SRID())
 			items = append(items, "ST_X("+moved+")", "ST_Y("+moved+")")
 		}
-		got, err := p.numbers(ask, items, "")
+		got, err := p.numbers(ask, items)
 		if err != nil {
 			return err
 		}

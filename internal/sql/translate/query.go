@@ -30,7 +30,7 @@ func (t *translator) query(n node, outer *scope) relation {
 	}
 	switch n.Type() {
 	case "SELECT_NODE":
-		return t.selection(n, &scope{outer: outer, block: &block{}})
+		return t.selection(n, &scope{outer: outer})
 	case "SET_OPERATION_NODE":
 		return t.setOperation(n, outer)
 	}
@@ -44,14 +44,12 @@ func (t *translator) selection(n node, s *scope) relation {
 	if !n.Child("from_table").IsTable("EMPTY") {
 		rows = " FROM " + t.from(n.Child("from_table"), s)
 	}
-	s.block.grouped = len(n.List("group_sets")) > 0 || n.Text("aggregate_handling") != "STANDARD_HANDLING"
 	for _, item := range n.Children("select_list") {
 		t.item(item, s)
 	}
 	if where := n.Child("where_clause"); where != nil {
 		rows, t.Filters = rows+" WHERE "+t.joinCondition(where, s), true
 	}
-	s.block.rows = rows
 	tail := t.grouping(n, s)
 	if having := n.Child("having"); having != nil {
 		tail += " HAVING " + t.as(Bool, t.expression(having, s), "HAVING").sql
@@ -67,19 +65,16 @@ func (t *translator) selection(n node, s *scope) relation {
 			t.ordered(c.value, "DISTINCT")
 		}
 	}
-	merges := head != "SELECT " || s.block.grouped || s.block.aggregates
+	t.Reduces = t.Reduces || head != "SELECT " || isGrouped(n) || s.aggregates
 	var items []string
 	for i, c := range slices.Concat(shown, hidden) {
 		items = append(items, fmt.Sprintf("%s AS c%d", c.sql, i))
 	}
-	for i := range shown {
-		t.Reduces = t.Reduces || merges
-		if merges || s.block.ranks {
-			shown[i].leaves = nil
-		}
-	}
-	s.block.correlated = s.correlated
 	return t.finish(n, relation{head + strings.Join(items, ", ") + rows + tail, shown, s.correlated}, keys)
+}
+
+func isGrouped(n node) bool {
+	return len(n.List("group_sets")) > 0 || n.Text("aggregate_handling") != "STANDARD_HANDLING"
 }
 
 func (t *translator) item(n node, s *scope) {
@@ -87,7 +82,7 @@ func (t *translator) item(n node, s *scope) {
 		s.items = append(s.items, column{value: t.expression(n, s), name: itemName(n)})
 		return
 	}
-	only(n)
+	only(n, "qualified_exclude_list")
 	if n.Flag("columns") {
 		refuse("COLUMNS")
 	}
@@ -95,6 +90,9 @@ func (t *translator) item(n node, s *scope) {
 	for _, c := range s.columns {
 		excluded := slices.ContainsFunc(n.Texts("exclude_list"), func(name string) bool {
 			return sqltree.SameName(name, c.name)
+		})
+		excluded = excluded || slices.ContainsFunc(n.Children("qualified_exclude_list"), func(entry node) bool {
+			return sqltree.SameName(entry.Text("table"), c.table) && sqltree.SameName(entry.Text("column"), c.name)
 		})
 		if !excluded && (of == "" && !c.merged || of != "" && sqltree.SameName(of, c.table)) {
 			s.items = append(s.items, column{value: c.value, name: c.name})
@@ -153,7 +151,7 @@ func (t *translator) grouping(n node, s *scope) string {
 			add(c.value)
 		}
 	}
-	if keys == nil && s.block.grouped && !s.block.aggregates {
+	if keys == nil && isGrouped(n) && !s.aggregates {
 		refuse("GROUP BY without a key or an aggregate")
 	} else if keys == nil {
 		return ""

@@ -25,7 +25,8 @@ type scope struct {
 	// sideways marks the tables to the left of a subquery in FROM.
 	sideways   bool
 	correlated bool
-	block      *block
+	// aggregates says that an aggregate has been met.
+	aggregates bool
 }
 
 // definition is a WITH entry, which is translated where it is used.
@@ -56,14 +57,10 @@ func (s *scope) resolve(path []string) value {
 			if level.sideways {
 				refuseFor("Join within a distance, and keep the nearest with row_number().", "LATERAL")
 			}
-			v := level.columns[at].value
-			if level != s {
-				v.leaves = nil
-			}
 			for inner := s; inner != level; inner = inner.outer {
 				inner.correlated = true
 			}
-			return v
+			return level.columns[at].value
 		}
 		if at := find(level.items, path); at >= 0 && len(path) == 1 {
 			if level != s || s.outer.sees(path) {

@@ -18,10 +18,10 @@ var predicates = []string{
 // widestBuffer is the distance in metres up to which a buffer stays on its grid.
 const widestBuffer = 20_000
 
-func (t *translator) spatial(name string, args []value, s *scope) value {
+func (t *translator) spatial(name string, args []value) value {
 	if len(args) == 2 && slices.Contains(predicates, name) {
 		a, b := t.pair(args[0], args[1], name)
-		t.link(a, b, s, func(e *spatial.Evaluator, a, b *spatial.Value) { _, _ = e.Test(geos.Intersects, a, b) })
+		t.link(a, b, func(e *spatial.Evaluator, a, b *spatial.Value) { _, _ = e.Test(geos.Intersects, a, b) })
 		a, b = t.meet(a, b)
 		return derive(Bool, name+"(%s, %s)", a, b)
 	}
@@ -29,7 +29,7 @@ func (t *translator) spatial(name string, args []value, s *scope) value {
 	case "ST_Area1", "ST_Length1", "ST_Perimeter1":
 		return t.measure(name, args[0])
 	case "ST_Distance2", "ST_DWithin3":
-		return t.distance(name, args, s)
+		return t.distance(name, args)
 	case "ST_Intersection2", "ST_Difference2":
 		return t.overlay(name, args[0], args[1])
 	case "ST_Buffer2":
@@ -86,13 +86,12 @@ func unlessEmpty(result value, of ...value) value {
 }
 
 // link records that two values are tested against each other.
-func (t *translator) link(a, b value, s *scope, dryRun func(e *spatial.Evaluator, a, b *spatial.Value)) {
+func (t *translator) link(a, b value, dryRun func(e *spatial.Evaluator, a, b *spatial.Value)) {
 	unindexed := func(table *Table) bool { return !table.Searchable }
 	if t.Dialect.needsIndex && a.constant == nil && b.constant == nil &&
 		(!a.stored || !b.stored || slices.ContainsFunc(slices.Concat(a.tables, b.tables), unindexed)) {
 		refuse("a spatial join without an index")
 	}
-	s.block.tie(a, b)
 	t.dryRuns = append(t.dryRuns, func(e *spatial.Evaluator) {
 		dryRun(e, a.shape.standIn(), b.shape.standIn())
 	})
@@ -136,13 +135,13 @@ func (t *translator) measure(name string, v value) value {
 }
 
 // distance is ST_Distance, or with a third argument ST_DWithin.
-func (t *translator) distance(name string, args []value, s *scope) value {
+func (t *translator) distance(name string, args []value) value {
 	a, b := t.pair(args[0], args[1], name)
 	within, metres := len(args) == 3, 0.0
 	if within && args[2].constant != nil {
 		metres = args[2].number()
 	}
-	t.link(a, b, s, func(e *spatial.Evaluator, a, b *spatial.Value) { _, _ = spatial.DWithin(e, a, b, metres) })
+	t.link(a, b, func(e *spatial.Evaluator, a, b *spatial.Value) { _, _ = spatial.DWithin(e, a, b, metres) })
 	a, b = t.meet(a, b)
 	grid := onGrid(a.shape, name) && onGrid(b.shape, name)
 	var measured value

@@ -27,6 +27,11 @@ type Table struct {
 	Shape    Shape
 	// Searchable says that a join can find its rows by place without reading all of them for each.
 	Searchable bool
+	Rows       int64
+	// RowID is the SQL for a BIGINT that tells its rows apart. It is empty if there is no cheap one.
+	RowID string
+	// Numbered says that the query names bind.RowID.
+	Numbered bool
 }
 
 // Shape is what holds for all the values of a geometry column or expression.
@@ -79,14 +84,15 @@ type Plan struct {
 	// Reduces says that it aggregates, joins or keeps the first in an order, and Filters that it has a condition on
 	// rows.
 	Reduces, Filters bool
-	Relies           map[*Table]Reliance
-	Notes            note.List
+	// Unites says that it has the aggregate ST_Union, which holds all of a group's geometry in the server's memory.
+	Unites bool
+	Relies map[*Table]Reliance
+	Notes  note.List
 	// Zone is that of the tables' times, as a layer.Field has it.
 	Zone string
 
 	dialect *Dialect
 	probes  []probe
-	doubts  []doubt
 	// dryRuns make the same calculations on stand-ins, so that the local engine words the notes.
 	dryRuns []func(*spatial.Evaluator)
 }
@@ -146,7 +152,7 @@ func Query(tree sqltree.Node, c Context) (plan *Plan, err error) {
 	for i, column := range result.columns {
 		out := Column{Kind: column.kind, SQL: fmt.Sprintf("c%d", i)}
 		switch column.kind {
-		case Other:
+		case Other, Row, Rows:
 			refuseFor("Leave it out.", "the column %s, because of its type", column.name)
 		case Geometry:
 			out.Frame = column.shape.Frame

@@ -14,6 +14,7 @@ import (
 type Kind string
 
 // The kinds. Only a constant is a Decimal, and an Other can only be counted or tested for NULL.
+// A Row is a rowid, and Rows are several. The server numbers rows its own way, so they only tell rows apart.
 const (
 	Null      Kind = "NULL"
 	Bool      Kind = "a boolean"
@@ -25,6 +26,8 @@ const (
 	Timestamp Kind = "a timestamp"
 	Zoned     Kind = "a time in the server's zone"
 	Geometry  Kind = "geometry"
+	Row       Kind = "a rowid"
+	Rows      Kind = "several rowids"
 	Other     Kind = "a value of another type"
 )
 
@@ -63,8 +66,7 @@ type value struct {
 	shape Shape
 	// constant is set if the expression is one.
 	constant *Constant
-	// leaves are the tables of whose rows it is made, and tables those from whose geometry it is.
-	leaves     []*leaf
+	// tables are those from whose geometry it is made.
 	tables     []*Table
 	aggregated bool
 	// stored says that it is a table's geometry, unchanged.
@@ -78,7 +80,7 @@ func derive(kind Kind, format string, from ...value) value {
 	out, operands := value{kind: kind}, make([]any, len(from))
 	for i, v := range from {
 		operands[i], out.aggregated = v.sql, out.aggregated || v.aggregated
-		out.leaves, out.tables = appendNew(out.leaves, v.leaves), appendNew(out.tables, v.tables)
+		out.tables = appendNew(out.tables, v.tables)
 	}
 	if out.sql = fmt.Sprintf(format, operands...); len(out.sql) > maxBytes {
 		refuse("an expression of this size")
@@ -181,6 +183,8 @@ func (v value) number() float64 {
 
 func (v value) isNumber() bool { return v.kind == Int || v.kind == Decimal || v.kind == Float }
 
+func (v value) isRow() bool { return v.kind == Row || v.kind == Rows }
+
 // IsDated reports whether a kind is a date, with or without a time of day.
 func (k Kind) IsDated() bool { return k == Date || k == Timestamp || k == Zoned }
 
@@ -209,7 +213,7 @@ func (t *translator) alike(in string, values ...value) []value {
 			kind = v.kind
 		}
 	}
-	if kind == Geometry || kind == Other || kind == Decimal {
+	if kind == Geometry || kind == Other || kind == Decimal || kind == Row || kind == Rows {
 		refuse("%s of %s", in, kind)
 	}
 	out := make([]value, len(values))

@@ -90,16 +90,31 @@ func OpenAs(t *testing.T, client string, grant *access.Grant, packs []string, fo
 	if err := app.Service.UsePacks(t.Context(), packs, false); err != nil {
 		t.Fatal(err)
 	}
-	near, far := mcp.NewInMemoryTransports()
-	if _, err = mcpserver.New(app.Service, false, grant).Connect(t.Context(), far, nil); err == nil {
-		app.Session, err = mcp.NewClient(&mcp.Implementation{Name: client, Version: "1"}, nil).
-			Connect(t.Context(), near, nil)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	app.connect(client, grant)
 	t.Cleanup(app.Close)
 	return app
+}
+
+func (a *App) connect(client string, grant *access.Grant) {
+	a.t.Helper()
+	near, far := mcp.NewInMemoryTransports()
+	_, err := mcpserver.New(a.Service, false, grant).Connect(a.t.Context(), far, nil)
+	if err == nil {
+		a.Session, err = mcp.NewClient(&mcp.Implementation{Name: client, Version: "1"}, nil).
+			Connect(a.t.Context(), near, nil)
+	}
+	if err != nil {
+		a.t.Fatal(err)
+	}
+}
+
+// As connects another client to the same server and its workers, with a token.
+func (a *App) As(grant *access.Grant) *App {
+	a.t.Helper()
+	other := a.In(a.t)
+	other.connect("other", grant)
+	a.t.Cleanup(func() { _ = other.Session.Close() })
+	return other
 }
 
 // In gives the same app for a subtest.

@@ -140,6 +140,16 @@ var Cases = []Case{
 	{"SP", `SELECT count(*) FROM @wells w, @zones z WHERE ST_Within(w.geom, z.geom) AND z.id % 2 = 0`},
 	{"SP", `SELECT sum(r.km) FROM @roads r JOIN @parcels p ON ST_Intersects(r.geom, p.geom)`},
 	{"SP", `SELECT sum(people) FROM (SELECT z.people FROM @zones z JOIN @wells w ON ST_Covers(z.geom, w.geom))`},
+	{"SP", `SELECT sum_distinct(people, z.rowid), sum_distinct(people / 7, z.rowid) FILTER (WHERE w.depth = 1),
+		avg_distinct(nullif(people, 100), z.rowid), sum_distinct(people, z.rowid) FILTER (WHERE w.id < 0),
+		count(DISTINCT z.rowid), count(DISTINCT row(z.rowid, w.rowid))
+		FROM @zones z JOIN @wells w ON ST_Covers(z.geom, w.geom)`},
+	{"SP", `SELECT flag, sum_distinct(kind, t.rowid), avg_distinct(half, t.rowid), count(DISTINCT w.rowid)
+		FROM @things t LEFT JOIN @wells w ON w.depth = t.kind GROUP BY 1 ORDER BY 1`},
+	{"SP", `SELECT * FROM @things WHERE rowid IS NOT NULL ORDER BY id LIMIT 2`},
+	{"", `SELECT max(rowid) FROM @things`},
+	{"", `SELECT count(*) FROM @things a JOIN @things b ON a.rowid < b.rowid WHERE a.id = 20`},
+	{"", `SELECT sum(r.km * ST_Share(r.geom, p.geom)) FROM @roads r JOIN @parcels p ON ST_Intersects(r.geom, p.geom)`},
 	{"SP", `SELECT p.use, sum(ST_Length(ST_Intersection(r.geom, p.geom))) FROM @roads r
 		JOIN @parcels p ON ST_Crosses(r.geom, p.geom) GROUP BY 1 ORDER BY 1`},
 	{"SP", `SELECT sum(ST_Area(ST_Intersection(a.geom, b.geom))), sum(ST_Area(ST_Difference(a.geom, b.geom)))

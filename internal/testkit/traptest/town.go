@@ -53,8 +53,9 @@ func Tables(save func(name, sql string)) {
 		"'02013', 43", "'02016', 52")
 	table("runs", "name, pop", "'North', 30", "'a', 12", "'b', 18", "'South', 70", "'c', 45", "'d', 25")
 	table("chance", "n, pop", "1, 10", "2, 20", "3, 30")
-	table("shops", "lon, geom", "-87.0, ST_Point(-87, 41)", "-88.0, ST_Point(-88, 42)", "0.0, ST_Point(0, 0)")
-	table("pegs", "n, geom", "1, ST_Point(0, 0, 4547)", "2, ST_Point(50, 80, 4547)", "3, ST_Point(90, 10, 4547)")
+	table("shops", "lon, geom", "-87.0, ST_Point(-87, 41, 4326)", "-88.0, ST_Point(-88, 42, 4326)",
+		"0.0, ST_Point(0, 0, 4326)")
+	table("pegs", "n, geom", "1, ST_Point(0, 0, 3857)", "2, ST_Point(500, 800, 3857)", "3, ST_Point(900, 100, 3857)")
 }
 
 // Results calls save for each result that must remember how it was made from the Tables, or from an earlier one.

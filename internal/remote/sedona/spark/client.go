@@ -157,6 +157,11 @@ func (c *Client) execute(ctx context.Context, plan message, visit func(cells [][
 			return c.explain(err)
 		}
 	}
+	defer func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			c.interrupt()
+		}
+	}()
 	stream, err := c.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, service+"ExecutePlan")
 	if err != nil {
 		return c.explain(err)
@@ -193,13 +198,20 @@ func (c *Client) Write(ctx context.Context, sql, format, path string, options ma
 	return c.execute(ctx, writePlan(sql, format, path, options), func([][]byte) error { return nil })
 }
 
+// interrupt stops the session's jobs, which nobody waits for any more.
+func (c *Client) interrupt() {
+	const all = 1
+	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
+	defer cancel()
+	_ = c.invoke(ctx, "Interrupt", c.request().enum(4, all))
+}
+
 // Close stops whatever the session still runs. Spark does not do that when a connection drops.
 func (c *Client) Close() {
 	if c.started {
-		const all = 1
+		c.interrupt()
 		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
-		_ = c.invoke(ctx, "Interrupt", c.request().enum(4, all))
 		_ = c.invoke(ctx, "ReleaseSession", c.request())
 	}
 	_ = c.conn.Close()
