@@ -125,11 +125,11 @@ def settle(pid: int) -> None:
 
 
 @contextmanager
-def fresh_project(binary: str, folder: Path) -> Iterator[Client]:
+def fresh_project(binary: str, folder: Path, patience: float = 1800) -> Iterator[Client]:
     """A started server on an empty project, under its default cap of 4 GB. The data is a second root, so it is only
     read, and several runs can share it."""
     with tempfile.TemporaryDirectory() as project:
-        (Path(project) / "alidade.toml").write_text("[limits]\njob_after_seconds = 3600\nspill_mb = 30000\n")
+        (Path(project) / "alidade.toml").write_text(f"[limits]\nseconds = {patience}\njob_after_seconds = 3600\nspill_mb = 30000\n")
         client = Client(binary, Path(project), folder)
         try:
             take_turn(client, "SELECT 1", Result())
