@@ -63,7 +63,9 @@ type Block struct {
 	readsWholeRows bool
 	// readUnseen says that it is a CTE which a PIVOT or a join with a name reads, where no added column can be hidden.
 	readUnseen bool
-	rows       *Rows
+	// guesses says that a name in it, or in a block inside it, could not be found for sure.
+	guesses bool
+	rows    *Rows
 }
 
 // Source is one table in a FROM.
@@ -194,6 +196,12 @@ func (b *Block) Selects() (selects []*Block) {
 		selects = append(selects, inner...)
 	}
 	return selects
+}
+
+// StandsAlone reports whether it surely reads no column from outside itself.
+func (b *Block) StandsAlone() bool {
+	return len(b.OuterRefs) == 0 && !b.guesses &&
+		!slices.ContainsFunc(b.Branches, func(branch *Block) bool { return !branch.StandsAlone() })
 }
 
 // HasOneRow reports whether it can give no more than one row.

@@ -16,9 +16,9 @@ func (q *Query) hiddenRead(s *Source) (names []string) {
 	return names
 }
 
-// Reveal gives the hidden fields that the query names, which its datasets' views must therefore have. The tree is the
+// Reveal gives the hidden fields that the query names, which its datasets' views must therefore have. The edit is the
 // query with those left out of each *.
-func (q *Query) Reveal() (tree node, fields map[*Table][]string) {
+func (q *Query) Reveal() (e *Edit, fields map[*Table][]string) {
 	fields = map[*Table][]string{}
 	for _, b := range q.Blocks {
 		for _, s := range b.Sources {
@@ -29,10 +29,7 @@ func (q *Query) Reveal() (tree node, fields map[*Table][]string) {
 			}
 		}
 	}
-	if len(fields) == 0 {
-		return q.tree.Clone(), nil
-	}
-	e := q.Edit()
+	e = q.Edit()
 	for _, b := range q.Blocks {
 		for _, s := range b.Sources {
 			if b.readsWholeRows && q.hiddenRead(s) == nil {
@@ -47,7 +44,7 @@ func (q *Query) Reveal() (tree node, fields map[*Table][]string) {
 	for _, s := range q.unseen {
 		e.withhold(s, fields[s.Table])
 	}
-	return e.Tree, fields
+	return e, fields
 }
 
 // withhold puts a subquery without some fields in a dataset's place, for a reader that takes all columns with no *.

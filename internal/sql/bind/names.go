@@ -63,6 +63,9 @@ func (r *binder) bindName(n node, b *Block) {
 		}
 		return
 	}
+	for inner := b; inner != nil; inner = inner.Outer {
+		inner.guesses = true
+	}
 	// Nothing that is in sight has it, so it is from the one source whose columns are not all known, or else hidden.
 	holders := slices.DeleteFunc(slices.Clone(b.Sources), func(s *Source) bool { return !s.Open })
 	if len(holders) == 0 {

@@ -171,10 +171,13 @@ var volatile = []string{
 // uses lists the leaves whose columns an expression reads, looking in the outer block for those that the inner lacks.
 // ok is false if the expression cannot be moved, or reads anything else.
 func uses(expression node, inner, outer *block) (leaves []*leaf, ok bool) {
-	ok = !expression.Any(func(n node) bool {
+	ok = true
+	expression.Walk(func(n node) bool {
 		switch n.Class() {
-		case "SUBQUERY", "LAMBDA", "WINDOW", "STAR":
-			return true
+		case "SUBQUERY":
+			ok = ok && n.Flag(standaloneKey) && !n.Any(isPending)
+		case "LAMBDA", "WINDOW", "STAR":
+			ok = false
 		case "COLUMN_REF":
 			l, _, elsewhere := inner.resolve(n)
 			if elsewhere && outer != nil {
@@ -183,9 +186,10 @@ func uses(expression node, inner, outer *block) (leaves []*leaf, ok bool) {
 			if l != nil && !slices.Contains(leaves, l) {
 				leaves = append(leaves, l)
 			}
-			return l == nil
+			ok = ok && l != nil
 		}
-		return slices.Contains(volatile, n.Function())
+		ok = ok && !slices.Contains(volatile, n.Function())
+		return ok && !n.IsQuery()
 	})
 	return leaves, ok
 }

@@ -150,8 +150,7 @@ func (n *normaliser) metresOf(t *bind.Term, f *bind.Frame) (metres, bool) {
 	if constant, ok := constantOf(t); ok {
 		return metres{constant: constant}, true
 	}
-	if _, isText := t.Node.Literal("STRING"); isText ||
-		t.Any(func(part *bind.Term) bool { return part.Subquery() != nil }) {
+	if _, isText := t.Node.Literal("STRING"); isText {
 		return metres{}, false
 	}
 	spelled := n.spell(t, f)

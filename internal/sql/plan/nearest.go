@@ -262,7 +262,7 @@ func (s *nearestSearch) run(class nearestIndexes) (pairs string, err error) {
 		return "", err
 	}
 	for want := s.k + 2*int64(len(s.correlated)); ; want *= 8 {
-		candidates, err := sqltree.Print(s.DB, s.candidates(class, pairs, want))
+		candidates, err := s.print(s.candidates(class, pairs, want), s.rows.block.scope)
 		if err != nil {
 			return "", err
 		}

@@ -37,6 +37,35 @@ func Normalise(q *bind.Query) node {
 	return n.edit.Tree
 }
 
+// standaloneKey marks a subquery that reads no column from outside itself and gives the same each time, and so can be
+// worked out anywhere.
+const standaloneKey = "@standalone"
+
+// MarkStandalone tells the planner of those.
+func MarkStandalone(q *bind.Query, e *bind.Edit) {
+	for _, b := range q.Blocks {
+		if b.Holder != nil && b.StandsAlone() && !mayVary(q, b) {
+			e.At(b.Holder)[standaloneKey] = true
+		}
+	}
+}
+
+// mayVary reports whether a block could give other rows a second time, as with a tie under its LIMIT.
+func mayVary(q *bind.Query, b *bind.Block) bool {
+	// Which CTEs it reads is not followed, so it is enough that any of the query's may vary.
+	return b.Node.Any(picksRows) || slices.ContainsFunc(q.Blocks, func(other *bind.Block) bool {
+		isCTE := slices.ContainsFunc(other.Readers, func(s *bind.Source) bool { return s.Node.IsTable("BASE_TABLE") })
+		return isCTE && other.Node.Any(picksRows)
+	})
+}
+
+func picksRows(n node) bool {
+	name := n.Function()
+	isOrderless := slices.Contains(orderless, name) || !bind.IsAggregateName(name)
+	return !isOrderless || slices.Contains(volatile, name) || n.Class() == "WINDOW" || n.Child("sample") != nil ||
+		n.Type() == "LIMIT_MODIFIER" || len(n.List("distinct_on_targets")) > 0
+}
+
 func isSpatialCall(n node) bool      { return functions.Find(n.Function()) != nil }
 func isSubquery(s *bind.Source) bool { return s.Query != nil }
 
@@ -76,8 +105,8 @@ func (n *normaliser) spellFusedAliases(b *bind.Block) {
 		}
 		t := b.Rows().Term(name)
 		isFused := t.Any(func(part *bind.Term) bool { return part.Is("ST_Intersection", "ST_MakeLine") })
-		isVolatile := t.Any(func(part *bind.Term) bool { return slices.Contains(volatile, part.Name) })
-		if isFused && !isVolatile &&
+		varies := t.Any(func(part *bind.Term) bool { return slices.Contains(volatile, part.Name) })
+		if isFused && !varies &&
 			!slices.ContainsFunc(keys, func(key node) bool { return sqltree.Same(key, name) }) {
 			n.editing().Wrap(t, func(node) node { return n.edit.Copy(name) })
 		}

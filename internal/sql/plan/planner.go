@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
@@ -56,7 +55,7 @@ func (p *Planner) Plan(query node) error {
 		for _, l := range b.leaves {
 			p.useSortedCopy(l)
 		}
-		p.noteUnindexed(b)
+		p.noteUnindexed(b, nil)
 		return nil
 	})
 }
@@ -223,6 +222,9 @@ func (p *Planner) fill(n numbered, geometry, distance node, conditions ...node) 
 	rows := sqltree.Select([]node{
 		sqltree.Column(n.column), geometry, sqltree.Call("+", distance, sqltree.Constant("NUMERIC", "0e0")),
 	}, n.self(), conditions...)
+	if rows = n.block.scope.Enclose(rows); rows == nil {
+		return nil, errRecursive
+	}
 	return Fill(p.DB, p.Joins, rows, n.count)
 }
 
@@ -275,32 +277,4 @@ func (p *Planner) expand(l *leaf, probe node) node {
 		sqltree.Select([]node{sqltree.Star(), sqltree.As(sqltree.Call("unnest", probe), column)}, l.self()), ""))
 	l.hide(column)
 	return sqltree.Column(column)
-}
-
-// manyPairs is the number of pairs from which a missing index is worth a note.
-const manyPairs = 20_000_000
-
-func (p *Planner) noteUnindexed(b *block) {
-	// An equality pairs the rows too, whether it is the user's or that of an index.
-	paired := func(n node) bool { return n.Type() == "COMPARE_EQUAL" || len(n.List("using_columns")) > 0 }
-	for _, join := range b.joins {
-		if paired(join) || slices.ContainsFunc(join.Child("condition").Conjuncts(), paired) {
-			return
-		}
-	}
-	b.query.WalkOwn(func(n node) {
-		if !relatesTwo(n) || slices.ContainsFunc(b.query.Child("where_clause").Conjuncts(), func(c node) bool {
-			leaves, _ := uses(c, b, nil)
-			return paired(c) && len(leaves) > 1
-		}) {
-			return
-		}
-		if leaves, _ := uses(n, b, nil); len(leaves) == 2 && leaves[0].rows*leaves[1].rows > manyPairs {
-			p.slowest.Add(note.Unindexed,
-				"No index can pair %s with %s, so each of about %.0f million pairs is tested. It is faster to join "+
-					"ON ST_Intersects(a.geom, b.geom) or ST_DWithin(a.geom, b.geom, metres), or for the nearest to "+
-					"use LATERAL (... ORDER BY a.geom <-> b.geom LIMIT k).",
-				leaves[0].label, leaves[1].label, float64(leaves[0].rows)*float64(leaves[1].rows)/1e6)
-		}
-	})
 }

@@ -39,6 +39,9 @@ func (p *Planner) indexSubqueries(b *block) error {
 		if err != nil {
 			return err
 		}
+		if !done {
+			p.noteUnindexed(inner, b)
+		}
 	}
 	return nil
 }

@@ -66,7 +66,8 @@ func (c *Compiled) compile(parsed *Parsed) (err error) {
 	if err := c.rewrite(bound); err != nil {
 		return err
 	}
-	c.written, _ = bound.Reveal()
+	written, _ := bound.Reveal()
+	c.written = written.Tree
 	c.numbered = map[*Dataset]bool{}
 	for name, shown := range c.shown {
 		c.numbered[c.datasets[name]] = shown.rowID
@@ -131,8 +132,9 @@ func (c *Compiled) resolveTables(hidden map[*bind.Table][]string) error {
 func (c *Compiled) rewrite(bound *bind.Query) (err error) {
 	s := c.statement
 	db := s.engine.db
-	var hidden map[*bind.Table][]string
-	c.tree, hidden = bound.Reveal()
+	edit, hidden := bound.Reveal()
+	plan.MarkStandalone(bound, edit)
+	c.tree = edit.Tree
 	if err := c.resolveTables(hidden); err != nil {
 		return err
 	}

@@ -69,6 +69,9 @@ var plannedWordings = []string{
 	"SELECT a.id, min($M) FROM a, b GROUP BY 1",
 	"SELECT a.kind, min($M) / 1000, min(round($M / 1000)), count(DISTINCT a.id) FROM a CROSS JOIN b GROUP BY ALL",
 	"SELECT min($M) FROM a, b",
+	"SELECT a.id, min($M) FROM a, b WHERE b.id IN (SELECT id FROM a WHERE kind = 1) GROUP BY 1",
+	"WITH p AS (SELECT $D AS r) SELECT a.id, b.id FROM a JOIN b ON ST_DWithin(a.geom, b.geom, (SELECT r FROM p))",
+	"SELECT a.id, b.id FROM a, b WHERE $M / 2 < (SELECT max(reach) FROM a) AND b.kind = (SELECT min(kind) FROM a)",
 	"SELECT a.id, min($M) FROM a JOIN a b ON a.id <> b.id GROUP BY 1",
 	"SELECT a.id, min($M) FROM a LEFT JOIN b ON b.kind = 1 AND b.id > a.id GROUP BY 1",
 	"SELECT a.id, min($M) FROM a LEFT JOIN b ON b.id < 0 GROUP BY 1",
@@ -124,7 +127,7 @@ var nearMisses = []string{
 	"SELECT id, min(m) FROM (SELECT a.id, b.id AS other, $M AS m FROM a, b) JOIN (SELECT id AS other FROM a " +
 		"WHERE kind = 1) " +
 		"USING (other) GROUP BY 1",
-	"SELECT a.id, min($M) FROM a, b WHERE b.id IN (SELECT id FROM a WHERE kind = 1) GROUP BY 1",
+	"SELECT a.id, min($M) FROM a, b WHERE b.id IN (SELECT id FROM a c WHERE kind = a.kind) GROUP BY 1",
 	"SELECT a.id, min($M) FROM a RIGHT JOIN b ON a.id > b.id GROUP BY 1",
 	"SELECT a.id, b.id FROM a, b QUALIFY row_number() OVER (PARTITION BY a.id ORDER BY $M, b.id) > 2",
 	"SELECT a.id, b.id FROM a, b QUALIFY dense_rank() OVER (PARTITION BY a.id ORDER BY $M) <= 3",
@@ -172,5 +175,29 @@ func TestEveryWordingEqualsTheBruteForceAnswer(t *testing.T) {
 				t.Errorf("only %d rows were compared", rows)
 			}
 		})
+	}
+}
+
+func TestAJoinOfEveryPairSaysSoBeforeItRuns(t *testing.T) {
+	f := newFixture(t)
+	f.save(t, "a", "SELECT i AS id, ST_Point(500000 + i, 3400000, 4547) AS geom FROM range(5000) t(i)")
+	for sql, want := range map[string]bool{
+		"SELECT max(ST_Distance(a.geom, b.geom)) FROM a, a b":                                     true,
+		"SELECT count(*) FROM a JOIN a c USING (id), a b WHERE ST_Distance(a.geom, b.geom) > 10":  true,
+		"SELECT (SELECT avg(ST_Distance(a.geom, b.geom)) FROM a b) FROM a":                        true,
+		"SELECT max(ST_Distance(a.geom, b.geom)) FROM a JOIN a b USING (id)":                      false,
+		"SELECT count(*) FROM a, a b WHERE ST_Distance(a.geom, b.geom) / 1000 < 0.01":             false,
+		"SELECT a.id, min(ST_Distance(a.geom, b.geom)) FROM a, a b WHERE a.id <> b.id GROUP BY 1": false,
+		"SELECT (SELECT min(ST_Distance(a.geom, b.geom)) FROM a b) FROM a":                        false,
+		"SELECT a.id, count_if(ST_Equals(a.geom, b.geom)) FROM a, a b GROUP BY 1":                 false,
+	} {
+		statement, err := f.prepare(sql, f.datasets)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := statement.Warning(); strings.Contains(got, "25 million pairs") != want {
+			t.Errorf("%s: the warning is %q", sql, got)
+		}
+		statement.Close()
 	}
 }
