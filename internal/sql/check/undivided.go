@@ -209,7 +209,10 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 			origin.From + " with the zones, and the reply will have the corrected query."
 		return &f
 	}
-	if !origin.Cut && origin.Key != "" {
+	// Only the pieces of polygons can be searched for overlaps.
+	pieces := input.Column("geom")
+	if !origin.Cut && origin.Key != "" ||
+		origin.Whole != "" && (pieces == nil || pieces.Dimensions() != bind.Polygons) {
 		f.advice += " That is too much where the zones overlap: then sum over the join itself."
 	}
 	f.fix = func(e *bind.Edit) {
