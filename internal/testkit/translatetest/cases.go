@@ -146,7 +146,7 @@ var Cases = []Case{
 		FROM @zones z JOIN @wells w ON ST_Covers(z.geom, w.geom)`},
 	{"SP", `SELECT flag, sum_distinct(kind, t.rowid), avg_distinct(half, t.rowid), count(DISTINCT w.rowid)
 		FROM @things t LEFT JOIN @wells w ON w.depth = t.kind GROUP BY 1 ORDER BY 1`},
-	{"SP", `SELECT * FROM @things WHERE rowid IS NOT NULL ORDER BY id LIMIT 2`},
+	{"SP", `SELECT t.* FROM @things t JOIN @wells USING (id) WHERE t.rowid IS NOT NULL AND id < 3 ORDER BY id`},
 	{"", `SELECT max(rowid) FROM @things`},
 	{"", `SELECT count(*) FROM @things a JOIN @things b ON a.rowid < b.rowid WHERE a.id = 20`},
 	{"", `SELECT sum(r.km * ST_Share(r.geom, p.geom)) FROM @roads r JOIN @parcels p ON ST_Intersects(r.geom, p.geom)`},
