@@ -29,17 +29,17 @@ func TestAWholeQueryRunsInTheDatabaseWhereThatIsExact(t *testing.T) {
 		}
 	}
 
-	const total = `SELECT sum(ST_Area(geom)) AS "the model's name" FROM "db/parcels" WHERE 'x''; --' <> id::text`
+	const mean = `SELECT avg(ST_Area(geom)) AS "the model's name" FROM "db/parcels" WHERE 'x''; --' <> id::text`
 	s.tap.Take()
-	s.Save("total", total).Rows(`[[74800000]]`).Noted(note.RanOnSource, note.Measure)
+	s.Save("mean", mean).Rows(`[[1870000]]`).Noted(note.RanOnSource, note.Measure)
 	sent, received := s.tap.Take()
-	if !strings.Contains(sent, "sum((ST_Area(") || strings.Contains(sent, "model") || strings.Contains(sent, "'x'") ||
+	if !strings.Contains(sent, "avg((ST_Area(") || strings.Contains(sent, "model") || strings.Contains(sent, "'x'") ||
 		received > 3000 {
 		t.Errorf("%d bytes came back for %q", received, sent)
 	}
-	s.Call("lineage", args{"dataset": "total"}).Says(`"dataset":"db/public.parcels","fingerprint":"sha256:`)
+	s.Call("lineage", args{"dataset": "mean"}).Says(`"dataset":"db/public.parcels","fingerprint":"sha256:`)
 	s.db.Exec(t, "INSERT INTO parcels SELECT 99, 0, geom FROM knots WHERE id = 1")
-	s.SQL(total).Rows(`[[82800000]]`).Noted(note.InvalidGeometry, note.Measure)
+	s.SQL(mean).Rows(`[[2019512.195122]]`).Noted(note.InvalidGeometry, note.Measure)
 	s.Refuse(fault.InvalidArgument, "run_sql", args{"sql": `SELECT sum(id // (kind - 1)) FROM "db/things"`}).
 		Says("zero")
 }
