@@ -130,7 +130,7 @@ func TestASpreadsheetSaysWhatNotToAddUp(t *testing.T) {
 		"in Chinese":   {"export_data", args{"dataset": "w_cut@1", "path": "地块.xlsx"}, true, "C1 请勿对此列求和"},
 		"a report":     {"write_document", args{"datasets": []string{"w_cut@1"}, "path": "b.xlsx"}, true, "B1 Do not"},
 		"whole blocks": {"export_data", args{"dataset": "block", "path": "c.xlsx"}, false, ""},
-		"a GeoPackage": {"export_data", args{"dataset": "w_cut@1", "path": "d.gpkg"}, false, ""},
+		"a GeoPackage": {"export_data", args{"dataset": "w_cut@1", "path": "d.gpkg"}, true, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if r := f.In(t).Call(c.tool, c.args); r.Notes.Has(note.Undivided) != c.isNoted {

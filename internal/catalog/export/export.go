@@ -108,9 +108,7 @@ func exportLoaded(
 	if err != nil {
 		return nil, err
 	}
-	if format := formats.Exporter(to.file); format != nil && format.Sheet {
-		noteUndivided(d, to.label, &out.Notes)
-	}
+	noteUndivided(d, to.label, &out.Notes)
 	to.noteSidecars(&out.Notes)
 	step.Output, step.Notes = to.label, out.Notes
 	if err := c.CompleteStep(&step, d.Rows, inputs); err != nil {

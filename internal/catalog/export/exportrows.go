@@ -30,7 +30,7 @@ func Output(c *catalog.Call, d *query.Dataset, name string, notes *note.List) la
 	return out
 }
 
-// noteUndivided warns of the fields that must not be added up. In a spreadsheet, no check will see the sum.
+// noteUndivided warns of the fields that must not be added up. In an exported file, no check will know of them.
 func noteUndivided(d *query.Dataset, place string, notes *note.List) {
 	var names []string
 	for _, column := range d.Columns {

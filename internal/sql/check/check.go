@@ -95,6 +95,12 @@ type checker struct {
 // Notes checks a query. It never fails: what could not be checked is a note too.
 func Notes(request Request) (notes note.List) {
 	c := &checker{Request: request, facts: map[string][]byte{}}
+	defer func() {
+		// The answer has been given, and may have been saved.
+		if problem := recover(); problem != nil {
+			notes.Add(note.Unchecked, "The checks failed on this query, which is worth reporting: %.200v", problem)
+		}
+	}()
 	c.totals = totalsOf(request.Query)
 	var reports []*report
 	for _, c.trap = range traps {

@@ -110,10 +110,14 @@ func (s *subjects) choose(candidates []*bind.Input) *bind.Input {
 	if slices.ContainsFunc(candidates, s.isUnique) {
 		return nil
 	}
-	// No table has a row for each row that is counted. The one with the most is the likeliest to be meant.
-	return slices.MaxFunc(candidates, func(a, b *bind.Input) int {
+	// No table has a row for each row that is counted. People name first what they count, unless that is a few zones.
+	most := slices.MaxFunc(candidates, func(a, b *bind.Input) int {
 		return cmp.Compare(s.repeats(a).all, s.repeats(b).all)
 	})
+	if s.repeats(most).all < 2*s.repeats(candidates[0]).all {
+		return candidates[0]
+	}
+	return most
 }
 
 // linksOf lists the conditions that read both of two inputs.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
 // sliver is the share of a feature that is as good as none. Two copies of one border differ by less.
@@ -204,16 +206,10 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 		says += " Share them out from " + origin.From + " with the operation apportion."
 	}
 	f := finding{says: says, advice: sharingAdvice(bind.AnyDimension), proven: found.known}
-	if c.piecesOverlap(t, input, origin) {
-		f.advice = "Pieces of one feature overlap, so their shares cannot be added up. Sum over the join of " +
+	if c.partsMayOverlap(t, input, origin) {
+		f.advice = "The parts of one feature may overlap, so their shares cannot be added up. Sum over the join of " +
 			origin.From + " with the zones, and the reply will have the corrected query."
 		return &f
-	}
-	// Only the pieces of polygons can be searched for overlaps.
-	pieces := input.Column("geom")
-	if !origin.Cut && origin.Key != "" ||
-		origin.Whole != "" && (pieces == nil || pieces.Dimensions() != bind.Polygons) {
-		f.advice += " That is too much where the zones overlap: then sum over the join itself."
 	}
 	f.fix = func(e *bind.Edit) {
 		function, args := "sum", []node{c.expression("$1 * $2", e.Copy(t.call.Args()[0]), share(e))}
@@ -229,16 +225,41 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 	return &f
 }
 
-// piecesOverlap reports whether a group of a total has some ground of one feature twice, as after a cut by zones that
-// overlap.
-func (c *checker) piecesOverlap(t *total, input *bind.Input, origin bind.Facts) bool {
-	pieces := input.Column("geom")
-	if origin.Whole == "" || pieces == nil {
+// partsMayOverlap reports whether a group of a total may have some ground of one feature twice, as after a cut by zones
+// that overlap.
+func (c *checker) partsMayOverlap(t *total, input *bind.Input, origin bind.Facts) bool {
+	feature := origin.Whole
+	if !origin.Cut {
+		feature = origin.Key
+	}
+	if feature == "" {
 		return false
 	}
 	ofOneFeature := *t
-	ofOneFeature.keys = append(slices.Clip(t.keys), input.Column(origin.Whole))
-	return c.probeOverlaps(&ofOneFeature, pieces, grain{inputs: []*bind.Input{input}, stored: origin}).hit > 0
+	ofOneFeature.keys = append(slices.Clip(t.keys), input.Column(feature))
+	pieces := input.Column("geom")
+	if origin.Cut && pieces != nil && pieces.Dimensions() == bind.Polygons {
+		return c.probeOverlaps(&ofOneFeature, pieces, grain{inputs: []*bind.Input{input}, stored: origin}).hit > 0
+	}
+	e := c.Query.Edit()
+	items := []node{sqltree.As(e.Lift(t.rows, input.Column(origin.Share)), "share")}
+	if origin.Part != "" {
+		items = append(items, sqltree.As(e.Lift(t.rows, input.Column(origin.Part)), "part"))
+	}
+	// Without the parts' own geometry, only shares that make up the whole are known to lie side by side.
+	doubtful := "count(*) > 1 AND abs(sum(share) - 1) > 1e-6"
+	if origin.Cut && pieces != nil && pieces.Dimensions() == bind.Lines {
+		items = append(items, sqltree.As(e.Lift(t.rows, pieces), "shape"))
+		doubtful += " AND sum(ST_Length(shape)) > 1.000001 * ST_Length(ST_Union(shape))"
+	}
+	rows, groups := ofOneFeature.rowsOf(e, items)
+	parts := `SELECT * FROM "$1" r WHERE share > 0`
+	if origin.Part != "" {
+		parts += " QUALIFY row_number() OVER (PARTITION BY part, " + strings.Join(groups, ", ") + ") = 1"
+	}
+	found := tallyOf(c.ask(fmt.Sprintf(`SELECT count(*) FILTER (WHERE hit), count(*)
+		FROM (SELECT %s AS hit FROM (%s) parts%s) features`, doubtful, parts, groupBy(groups...)), rows))
+	return !found.clears()
 }
 
 // markedUndivided warns of a field of which only the mark is left, as after a union, and in a project of format 8.

@@ -3,6 +3,7 @@ package query_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,25 @@ func TestTrapsBehindOtherSteps(t *testing.T) {
 			"SELECT (SELECT sum(people) FROM tracts t WHERE ST_Intersects(t.geom, h.geom)) FROM halves h").notes)
 		if len(found) != 1 || !strings.Contains(found[0].Message, "In 2 of 4 rows") {
 			t.Errorf("gives %v", found)
+		}
+	})
+	t.Run("saved lines and whole features get a figure only if their zones lie side by side", func(t *testing.T) {
+		const cutLine = "SELECT km, ST_Intersection(t.geom, z.geom) AS geom FROM trail t"
+		for _, c := range []struct {
+			saved, zones, amount string
+			want                 float64
+		}{
+			{cutLine, "floods", "km", 0},
+			{cutLine, "(FROM tracts WHERE tract < 3)", "km", 0.19},
+			{"SELECT t.* FROM tracts t", "floods", "people", 0},
+			{"SELECT t.* FROM tracts t", "halves", "people", 1560},
+		} {
+			f.save(t, "parts", c.saved+" JOIN "+c.zones+" z ON ST_Intersects(t.geom, z.geom)")
+			notes := f.run(t, "SELECT sum("+c.amount+") FROM parts").notes
+			n := notes[slices.IndexFunc(notes, func(n note.Note) bool { return n.Code == note.Undivided })]
+			if (n.Figure == nil) != (c.want == 0) || n.Figure != nil && math.Abs(*n.Figure-c.want) > 1e-9 {
+				t.Errorf("%s in %s should have the figure %v: %s", c.saved, c.zones, c.want, n.Message)
+			}
 		}
 	})
 	t.Run("saved pieces that overlap get no figure", func(t *testing.T) {
