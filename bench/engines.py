@@ -39,6 +39,7 @@ TRAPS = {
     "crs_suspect",
 }
 # Alidade's background work is taken to be over when it has used no processor for this many seconds.
+# That must be longer than the pause before a worker starts such work.
 QUIET = 0.5
 
 
@@ -129,7 +130,9 @@ def fresh_project(binary: str, folder: Path, patience: float = 1800) -> Iterator
     """A started server on an empty project, under its default cap of 4 GB. The data is a second root, so it is only
     read, and several runs can share it."""
     with tempfile.TemporaryDirectory() as project:
-        (Path(project) / "alidade.toml").write_text(f"[limits]\nseconds = {patience}\njob_after_seconds = 3600\nspill_mb = 30000\n")
+        (Path(project) / "alidade.toml").write_text(
+            f"[limits]\nseconds = {patience}\njob_after_seconds = 3600\nspill_mb = 30000\n"
+        )
         client = Client(binary, Path(project), folder)
         try:
             take_turn(client, "SELECT 1", Result())

@@ -129,8 +129,8 @@ def on_lon_lat_tables(q: Question) -> Question:
     def renamed(sql: str) -> str:
         return re.sub(r"\b(sites|lots|roads|districts)\b", r"\1_ll", sql)
 
-    wordings = {"alidade": renamed(q.alidade), "duckdb": renamed(q.duckdb), "sedona": renamed(q.sedona)}
-    return Question(f"{q.name}_ll", f"{q.title}, lon/lat", tolerance=q.tolerance, **wordings)
+    named = replace(q, name=f"{q.name}_ll", title=f"{q.title}, lon/lat")
+    return replace(named, alidade=renamed(q.alidade), duckdb=renamed(q.duckdb), sedona=renamed(q.sedona))
 
 
 GRID_QUESTIONS = [replace(q, title=f"{q.title}, grid") for q in worded(lon_lat=False)]
