@@ -78,7 +78,8 @@ WORDINGS = {
     },
     "Land outside a county": {
         "less_intersection": """SELECT (SELECT sum(ST_Area(geom)) FROM lots)
-            - sum(ST_Area(ST_Intersection(l.geom, c.geom))) FROM lots l JOIN county c ON ST_Intersects(l.geom, c.geom)""",
+            - sum(ST_Area(ST_Intersection(l.geom, c.geom)))
+            FROM lots l JOIN county c ON ST_Intersects(l.geom, c.geom)""",
         "difference_subquery": "SELECT sum(ST_Area(ST_Difference(geom, (SELECT geom FROM county)))) FROM lots",
         "difference_join": "SELECT sum(ST_Area(ST_Difference(l.geom, c.geom))) FROM lots l, county c",
     },

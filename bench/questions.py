@@ -74,7 +74,8 @@ BY_MONTH = """SELECT sum(n), sum(n * month), sum(fare) FROM
     (SELECT month, count(*) AS n, avg(fare) AS fare FROM trips WHERE {} GROUP BY month) s"""
 HULLS = """SELECT count(*), sum(area) FROM (SELECT {} AS area FROM trips
     WHERE customer % 4 = 0 GROUP BY customer, month HAVING count(*) > 5) s"""
-BY_ZONE = """SELECT count(*), sum(n), sum(n * id), sum(fare) FROM (SELECT z.id, count(t.id) AS n, avg(t.fare) AS fare
+# A trip lies in a ward and in a county, so the zones' counts have no meaningful total.
+BY_ZONE = """SELECT count(*), max(n), sum(n * id), sum(fare) FROM (SELECT z.id, count(t.id) AS n, avg(t.fare) AS fare
     FROM zones z {} JOIN trips t ON ST_Intersects(z.geom, t.geom) WHERE {} GROUP BY z.id) s"""
 # The counties lie over the wards, so a join with all zones would count a trip more than once.
 WARDS = "(SELECT id, geom FROM zones WHERE name LIKE 'ward%')"

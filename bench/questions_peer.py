@@ -68,10 +68,10 @@ def hulls() -> list[Any]:
     return [len(shapes), sum(abs(GEOD.geometry_area_perimeter(shape)[0]) for shape in shapes)]
 
 
-def by_zone(zones: Any, trips: Any, rows: int | None) -> list[Any]:
+def by_zone(zones: Any, trips: Any, rows: int | None, summary: str = "max") -> list[Any]:
     zone, trip = pairs(zones.geometry, trips.geometry)
     found = pandas.Series(trips.fare.to_numpy()[trip]).groupby(zones.id.to_numpy()[zone]).agg(["size", "mean"])
-    return [rows or len(found), found["size"].sum(), (found["size"] * found.index).sum(), found["mean"].sum()]
+    return [rows or len(found), found["size"].agg(summary), (found["size"] * found.index).sum(), found["mean"].sum()]
 
 
 def box_zones() -> list[Any]:
@@ -159,9 +159,8 @@ def first(extension: str) -> list[Any]:
 
 
 def counts() -> list[Any]:
-    return by_zone(
-        read("districts", "id", "geom"), read("sites", "price", "geom").rename(columns={"price": "fare"}), None
-    )
+    sites = read("sites", "price", "geom").rename(columns={"price": "fare"})
+    return by_zone(read("districts", "id", "geom"), sites, None, "sum")
 
 
 def areas() -> list[Any]:
