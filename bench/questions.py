@@ -2,7 +2,7 @@
 
 Lengths and areas in lon/lat are on the ellipsoid. DuckDB has that only for points and for whole shapes, with latitude
 first, so between a point and a polygon it measures in a local projection, as GeoPandas does. SedonaDB
-measures on a sphere or in that projection, whichever is quicker.
+has no ellipsoid, and measures on a sphere or in UTM.
 """
 
 import re
@@ -154,7 +154,7 @@ QUESTIONS = [
         HULLS.format("ST_Area(ST_ConvexHull(ST_Collect(dropoff))::geography)"),
         HULLS.format(f"ST_Area_Spheroid({flipped('ST_ConvexHull(ST_Collect(list(dropoff)))')})"),
         0.005,
-        HULLS.format(f"ST_Area({projected('ST_ConvexHull(ST_Collect_Agg(dropoff))')})"),
+        HULLS.format(f"ST_Area({projected('ST_ConvexHull_Agg(dropoff)')})"),
     ),
     Question(
         "box_zones",

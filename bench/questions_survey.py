@@ -1,7 +1,7 @@
 """Everyday questions on the survey's data, each on the grid and in lon/lat. Each gives one row, to be compared.
 
-In lon/lat Alidade measures on the ellipsoid. A peer measures shapes in its own quickest way, on a sphere or on the
-ellipsoid, and finds what is near by projecting to the grid.
+In lon/lat Alidade measures on the ellipsoid. DuckDB measures areas there too, and SedonaDB on a sphere. For lengths and
+distances both project to the grid.
 """
 
 import re
@@ -48,9 +48,10 @@ def worded(lon_lat: bool) -> list[Question]:
         duck_grid = "ST_Transform({}, 'EPSG:4326', 'EPSG:4548', always_xy := true)"
         duck_length = length.format(duck_grid)
         sedona_grid = "ST_Transform({}, 'EPSG:4548')"
-        sedona_area, sedona_length = area.format(sedona_grid), length.format(sedona_grid)
+        sedona_area, sedona_length = "ST_Area(ST_ToGeography({}))", length.format(sedona_grid)
     # The grid's scale is within 5e-5 of 1 here, which can also move a site across the edge of a distance.
     tolerance = 5e-4 if lon_lat else 1e-6
+    on_sphere = 0.005 if lon_lat else 0
     return [
         Question(
             "counts",
@@ -64,6 +65,7 @@ def worded(lon_lat: bool) -> list[Question]:
             VILLAGES.format(area.format("geom"), "ST_Union"),
             duckdb=VILLAGES.format(duck_area.format("geom"), "ST_Union_Agg"),
             sedona=VILLAGES.format(sedona_area.format("ST_UnaryUnion(geom)"), "ST_Collect_Agg"),
+            sedona_tolerance=on_sphere,
             tolerance=tolerance,
         ),
         Question(
@@ -72,6 +74,7 @@ def worded(lon_lat: bool) -> list[Question]:
             AREAS.format(area.format("ST_Intersection(l.geom, d.geom)")),
             duckdb=AREAS.format(spared(duck_area, "l.geom")),
             sedona=AREAS.format(spared(sedona_area, "l.geom")),
+            sedona_tolerance=on_sphere,
             tolerance=tolerance,
         ),
         Question(
