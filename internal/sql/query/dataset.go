@@ -128,12 +128,17 @@ type Dataset struct {
 // that name.
 func (d *Dataset) numbering() string {
 	const number = "file_row_number"
-	if slices.ContainsFunc(d.Columns, func(c Column) bool {
-		return strings.EqualFold(cmp.Or(c.Stored, c.Name), number)
-	}) {
+	if d.stores(number) {
 		return ""
 	}
 	return number
+}
+
+// stores reports whether the file has a column with a name.
+func (d *Dataset) stores(name string) bool {
+	return slices.ContainsFunc(d.Columns, func(c Column) bool {
+		return strings.EqualFold(cmp.Or(c.Stored, c.Name), name)
+	})
 }
 
 // state tells the file from another that has taken its place in the cache.
@@ -240,6 +245,11 @@ func (e *Engine) view(d *Dataset) (string, error) {
 		items = append(items, number+" AS "+RowColumn)
 	}
 	if d.rowID {
+		// DuckDB 2.0 fails if a filter on the row number reaches the scan under ORDER BY with a LIMIT. It does not push
+		// down a filter on two columns, and the number of the one file is 0.
+		if d.Live == nil && d.numbering() != "" && !d.stores("file_index") {
+			number += " + file_index::BIGINT"
+		}
 		items = append(items, number+" AS "+bind.RowID)
 	}
 	if d.positioned {

@@ -166,6 +166,7 @@ func TestFunctionsThatTakeEachRowOnce(t *testing.T) {
 			"0.1|<nil>"},
 		{"rowid tells rows apart", "SELECT count(DISTINCT rowid) FROM owners", "4"},
 		{"a star hides rowid", "SELECT * FROM gaps WHERE rowid IS NOT NULL", "1|30 2|40"},
+		{"rowid under a sort and a limit", "SELECT * FROM owners WHERE rowid > 1 ORDER BY tax DESC LIMIT 1", "3|a|13"},
 		{"COLUMNS hides rowid", "SELECT max(COLUMNS(*)) FROM gaps WHERE rowid IS NOT NULL", "2|40"},
 		{"a star that excludes rowid", "SELECT * EXCLUDE (rowid) FROM gaps WHERE rowid IS NOT NULL", "1|30 2|40"},
 		{"a star hides what was traced", "SELECT * FROM flooded ORDER BY flood", "1|1 1|2"},
