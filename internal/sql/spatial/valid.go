@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/geo/planar"
 )
 
 // ValidGeometry is the reason that a valid geometry has.
@@ -29,13 +30,21 @@ func (e *Evaluator) ValidReason(g geom.Geometry) (string, error) {
 		return "Invalid Coordinate", nil
 	case malformed:
 		return "Ring is not closed, or too few points in geometry component", nil
-	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength):
+	case g.Dimension() == 0 || g.Kind == geom.LineString && g.AnyEdge(hasLength) || isOneSimpleRing(g):
 		return ValidGeometry, nil
 	}
 	return Planar(e, g, (*geos.Shape).ValidReason)
 }
 
 func hasLength(a, b []float64) bool { return a[0] != b[0] || a[1] != b[1] }
+
+// isOneSimpleRing spares GEOS most other polygons. The geometry must be finite and well formed.
+func isOneSimpleRing(g geom.Geometry) bool {
+	if g.Kind == geom.MultiPolygon && len(g.Parts) == 1 {
+		g = g.Parts[0]
+	}
+	return g.Kind == geom.Polygon && len(g.Parts) == 1 && planar.IsSurelySimple(g.Parts[0])
+}
 
 // isStar spares GEOS most parcels and buildings: a ring that clearly goes once round its middle, and never turns back.
 func isStar(g geom.Geometry) bool {
