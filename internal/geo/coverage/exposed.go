@@ -62,16 +62,21 @@ func Unpaired(shapes []geom.Geometry, cell float64) (marked []bool, paired float
 	}
 	// Few slots are left with something, and their edges are then told apart from those that merely share the slot.
 	size := func(e entry) entry { return entry{e.slot, min(e.amount, -e.amount)} }
+	filled := 0
+	for _, sum := range slots {
+		filled += int(min(sum, 1))
+	}
 	left := map[entry]uint32{}
 	for _, e := range entries {
-		if slots[e.slot] != 0 && len(left) < maxLeft {
+		if filled < maxLeft && slots[e.slot] != 0 && len(left) < maxLeft {
 			left[size(e)] += e.amount
 		}
 	}
+	few := filled < maxLeft && len(left) < maxLeft
 	marked, start := make([]bool, len(shapes)), 0
 	for i, end := range ends {
 		for _, e := range entries[start:end] {
-			if slots[e.slot] == 0 || len(left) < maxLeft && left[size(e)] == 0 {
+			if slots[e.slot] == 0 || few && left[size(e)] == 0 {
 				paired++
 			} else {
 				marked[i] = true

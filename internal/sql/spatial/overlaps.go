@@ -132,21 +132,23 @@ func (s *overlapSearch) follow(e *Evaluator, start int) (more bool, err error) {
 	return true, nil
 }
 
-// suspects marks the features that have an unpaired edge.
+// suspects marks the features that have an unpaired edge and a neighbour.
 func (s *overlapSearch) suspects(tolerance float64) []bool {
 	geometries := make([]geom.Geometry, len(s.values))
 	for i, v := range s.values {
 		geometries[i] = v.Geometry
 	}
 	suspect, _ := coverage.Unpaired(geometries, tolerance)
-	var crowd []int32
+	var crowd, around []int32
 	for i, v := range s.values {
 		if !suspect[i] {
 			continue
 		}
 		box := index.Flat(v.Bounds)
-		if around := s.tree.Search(nil, &box); len(around) > 1 {
+		if around = s.tree.Search(around[:0], &box); len(around) > 1 {
 			crowd = append(crowd, around...)
+		} else {
+			suspect[i] = false
 		}
 	}
 	slices.Sort(crowd)
