@@ -56,6 +56,8 @@ type Call struct {
 	scratch string
 	// isStep says that the cluster sessions belong to an outer call.
 	isStep bool
+	// stop is set for work between calls, and is closed when the next call comes.
+	stop <-chan struct{}
 
 	// These are made when first needed, and are shared by all the steps of a request.
 	walk     func() *walk
@@ -88,6 +90,9 @@ func newMemo(h *history.History) memo {
 
 // Begin starts a call, which must be ended with End.
 func (c *Catalog) Begin(request Request) *Call {
+	if len(c.inPlace) > maxInPlace {
+		c.releaseAll()
+	}
 	h := history.Of(c.project).By(request.Author).Within(request.Area.Scope())
 	call := &Call{
 		Project:  c.project,

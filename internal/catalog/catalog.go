@@ -2,7 +2,8 @@
 //
 // A [Catalog] lasts as long as its worker. Each request gets a [Call], which fixes the caller and their area. Call.Find
 // turns a name into a [Ref], and Call.Load turns that into a dataset that the engine reads. A user's file is converted
-// once and kept in the cache. Every way to a dataset's rows goes through the area filter in area.go.
+// once and kept in the cache; until then, SQL reads a large one in place. Every way to a dataset's rows goes through
+// the area filter in area.go.
 package catalog
 
 import (
@@ -27,6 +28,8 @@ type Catalog struct {
 	listings listings
 	// facts has what the checks have found of live tables, for each area apart.
 	facts map[string]liveFact
+	// inPlace has the files that are open for SQL and have yet to be converted, by label.
+	inPlace map[string]*inPlace
 }
 
 // engineShare is the part of a worker's memory cap that DuckDB may plan with. The rest is for geometry, indexes and
@@ -54,17 +57,18 @@ func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
 		p.Close()
 		return nil, err
 	}
-	return &Catalog{project: p, engine: engine, facts: map[string]liveFact{}}, nil
+	return &Catalog{project: p, engine: engine, facts: map[string]liveFact{}, inPlace: map[string]*inPlace{}}, nil
 }
 
 // Close frees the connections, the engine and the project.
 func (c *Catalog) Close() {
 	c.sources.Close()
+	c.releaseAll()
 	c.engine.Close()
 	c.project.Close()
 }
 
-// Engine gives the engine, to watch its progress and to tend it between calls.
+// Engine gives the engine, to watch its progress.
 func (c *Catalog) Engine() *query.Engine { return c.engine }
 
 // Libraries gives the versions of the code that results depend on.

@@ -18,6 +18,9 @@ import (
 // checkRows is the most rows of a large table that one probe or correction may bring back from its server.
 const checkRows = remote.LargeRows / 10
 
+// factsFolder is where the cache keeps what has been found out about whole datasets.
+const factsFolder = "facts"
+
 // Checks has a statement look for traps. Its probes go to a server wherever a query could.
 func (c *Call) Checks() *query.Checks {
 	checks := &query.Checks{Remember: c.remember}
@@ -172,7 +175,7 @@ func (c *Call) remember(datasets []*query.Dataset, question string, find func() 
 		}
 	}
 	if stamps == "" {
-		return derivedIn(c, "facts", datasets[0], question, find)
+		return derivedIn(c, factsFolder, datasets[0], question, find)
 	}
 	// A file's part in an area is a file of its own, but a live table is filtered as it is read.
 	key := fmt.Sprintf("%q %s", c.area.Scope(), question)

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -54,26 +55,34 @@ func (c *Call) loadWhole(ref *Ref) (*query.Dataset, error) {
 	if err := c.checkReadable(ref); err != nil {
 		return nil, err
 	}
-	key := digest(ref.Label)
-	converted := func(stamp string) string {
-		return filepath.Join(c.Project.Cache(), key+"-"+filepath.Base(stamp)+".parquet")
-	}
-	d.File = converted(ref.stamp)
-	if info, err := os.Lstat(d.File); err == nil && info.Mode().IsRegular() && c.readCache(key, ref.stamp, &d.Meta) {
+	d, converted := c.converted(ref)
+	if converted {
 		return d, nil
 	}
+	key := digest(ref.Label)
 	fresh, err := c.convert(ref, layer.ReadOptions{})
 	if err != nil {
 		return nil, err
 	}
 	if stale := c.cacheEntry(key).Stamp; stale != "" && stale != ref.stamp {
-		_ = os.Remove(converted(stale))
+		_ = os.Remove(c.convertedPath(ref, stale))
 	}
 	if err := os.Rename(fresh.File, d.File); err != nil {
 		return nil, err
 	}
 	d.Meta = fresh.Meta
 	return d, c.writeCache(key, ref.stamp, d.Meta)
+}
+
+// converted gives the dataset that a file is converted into in its present state, and whether that has been done.
+func (c *Call) converted(ref *Ref) (*query.Dataset, bool) {
+	d := &query.Dataset{Name: ref.Label, File: c.convertedPath(ref, ref.stamp)}
+	info, err := os.Lstat(d.File)
+	return d, err == nil && info.Mode().IsRegular() && c.readCache(digest(ref.Label), ref.stamp, &d.Meta)
+}
+
+func (c *Call) convertedPath(ref *Ref, stamp string) string {
+	return filepath.Join(c.Project.Cache(), digest(ref.Label)+"-"+filepath.Base(stamp)+".parquet")
 }
 
 // smallBytes is the size of a file that converts in a moment.
@@ -85,13 +94,16 @@ func (c *Call) IsQuickToOpen(ref *Ref) bool {
 		return true
 	}
 	stamp, parts, err := c.stamp(ref.File)
-	var size int64
+	return err == nil && (totalSize(parts) <= smallBytes || c.cacheEntry(digest(ref.Label)).Stamp == stamp)
+}
+
+func totalSize(parts []string) (size int64) {
 	for _, part := range parts {
 		if info, err := os.Stat(part); err == nil {
 			size += info.Size()
 		}
 	}
-	return err == nil && (size <= smallBytes || c.cacheEntry(digest(ref.Label)).Stamp == stamp)
+	return size
 }
 
 func checkKept(ref *Ref) error {
@@ -134,7 +146,7 @@ func (c *Call) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, e
 	if options.Scratch, err = c.NewFolder(); err != nil {
 		return nil, err
 	}
-	options.Layer = ref.Layer
+	options.Layer, options.Stop = ref.Layer, c.stop
 	options.DefaultEncoding = c.DefaultEncoding()
 	d = &query.Dataset{Name: ref.Label, File: filepath.Join(options.Scratch, "converted.parquet")}
 	c.progress(0, "Reading "+ref.Label)
@@ -149,8 +161,7 @@ func (c *Call) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, e
 func (c *Call) read(ref *Ref, options layer.ReadOptions, target string) (query.Meta, error) {
 	origin := query.Origin{Name: ref.Label, Options: options}
 	if formats.IsParquet(ref.File) {
-		// DuckDB can write wherever it may read, so it is never shown an original.
-		if err := project.Copy(ref.File, target); err != nil {
+		if err := project.CopyUntil(c.stop, ref.File, target); err != nil {
 			return query.Meta{}, err
 		}
 		meta, err := c.Engine.Adopt(target, origin)
@@ -159,6 +170,16 @@ func (c *Call) read(ref *Ref, options layer.ReadOptions, target string) (query.M
 				WithHint("%s", fault.From(err).Hint)
 		}
 		return meta, err
+	}
+	if formats.HasScanner(ref.File) && c.isLarge(ref) {
+		scanner, err := formats.Scan(ref.File, options)
+		if err == nil {
+			defer scanner.Close()
+			return c.Engine.IngestScanner(scanner, origin, target)
+		}
+		if !errors.Is(err, layer.ErrIrregular) {
+			return query.Meta{}, err
+		}
 	}
 	reader, err := formats.Open(ref.File, options)
 	if err != nil {

@@ -31,7 +31,8 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 		return nil, err
 	}
 	q := &Query{}
-	datasets, err := c.openInputs(q, parsed.Datasets)
+	parsed.Traced = name != ""
+	datasets, err := c.openInputs(q, parsed)
 	if err == nil {
 		err = c.refusePivot(q, parsed)
 	}
@@ -40,7 +41,6 @@ func (c *Call) PrepareToSave(sql, name string) (*Query, error) {
 		return nil, parsed.Advise(err)
 	}
 	parsed.Checks = c.Checks()
-	parsed.Traced = name != ""
 	compiled, err := c.compile(parsed, datasets)
 	if err != nil {
 		return nil, err
@@ -95,30 +95,34 @@ func (c *Call) PrepareOver(sql string, d *query.Dataset) (*query.Statement, erro
 }
 
 // openInputs opens the dataset for each name, and records it in the query. Names that mean the same share one.
-func (c *Call) openInputs(q *Query, names []string) (map[string]*query.Dataset, error) {
-	byName := map[string]*query.Dataset{}
-	byLabel := map[string]*query.Dataset{}
-	for _, name := range names {
+func (c *Call) openInputs(q *Query, parsed *query.Parsed) (map[string]*query.Dataset, error) {
+	namesOf := map[string][]string{}
+	for _, name := range parsed.Datasets {
 		ref, err := c.Find(name)
 		if err != nil {
 			return nil, err
 		}
-		if byLabel[ref.Label] == nil {
-			d, err := c.Open(ref)
-			if err != nil {
-				return nil, err
-			}
-			byLabel[ref.Label] = d
+		if namesOf[ref.Label] == nil {
 			q.inputs = append(q.inputs, ref)
-			for _, n := range d.Notes {
-				q.notes.Merge(n.About(ref.Label))
-			}
-			c.NoteIfDoubtful(ref, &q.notes)
-			c.Report("Running the query")
 		}
-		byName[name] = byLabel[ref.Label]
+		namesOf[ref.Label] = append(namesOf[ref.Label], name)
 	}
-	return byName, nil
+	datasets := map[string]*query.Dataset{}
+	for _, ref := range q.inputs {
+		d, notes, err := c.openForSQL(ref, parsed.Uses(namesOf[ref.Label]...))
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range namesOf[ref.Label] {
+			datasets[name] = d
+		}
+		for _, n := range notes {
+			q.notes.Merge(n.About(ref.Label))
+		}
+		c.NoteIfDoubtful(ref, &q.notes)
+		c.Report("Running the query")
+	}
+	return datasets, nil
 }
 
 // planLocally reads what the query wants of its live tables, and then plans it.

@@ -7,6 +7,7 @@
 package formats
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/formats/driver"
@@ -60,6 +61,17 @@ func Parts(path string) ([]string, error) { return registry.Parts(path) }
 // Open starts reading any vector or table dataset but Parquet.
 func Open(path string, options layer.ReadOptions) (layer.Reader, error) {
 	return registry.Open(path, options)
+}
+
+// HasScanner reports whether a file's name is that of a format which Scan reads.
+func HasScanner(path string) bool {
+	format := Lookup(filepath.Base(path), false)
+	return format != nil && format.Scan != nil
+}
+
+// Scan opens a dataset to be read in place, or gives layer.ErrIrregular if it needs Open.
+func Scan(path string, options layer.ReadOptions) (layer.Scanner, error) {
+	return registry.Scan(path, options)
 }
 
 // OpenRaster opens a raster file. layerName is an Entry's Name.

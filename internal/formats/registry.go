@@ -47,6 +47,7 @@ var vectorFormats = driver.Registry{
 		Container:    true,
 		List:         geopackage.List,
 		Open:         geopackage.Open,
+		Scan:         geopackage.Scan,
 		LocateRaster: geopackage.LocateRaster,
 		Details:      "Layers, tables, rasters, aliases, coded domains and `fid`. Edits still in the `-wal` are read.",
 		Export: &driver.Export{
@@ -81,6 +82,7 @@ var vectorFormats = driver.Registry{
 		GDALDriver:    gdal.Shapefile,
 		Kind:          layer.Vector,
 		Open:          shapefile.Open,
+		Scan:          shapefile.Scan,
 		Details:       "A missing `.shx` is rebuilt. Multipatches become multipolygons.",
 		Export: &driver.Export{
 			Write: ogr.Writer{

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -40,7 +41,10 @@ func Fingerprint(paths ...string) (string, error) {
 }
 
 // Copy copies a file or folder to a new path. The kernel shares the blocks where the file system can.
-func Copy(from, to string) error {
+func Copy(from, to string) error { return CopyUntil(nil, from, to) }
+
+// CopyUntil is Copy that gives up on a file soon after stop is closed.
+func CopyUntil(stop <-chan struct{}, from, to string) error {
 	if isFolder(from) {
 		return os.CopyFS(to, os.DirFS(from))
 	}
@@ -53,7 +57,15 @@ func Copy(from, to string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, source)
+	const piece = 16 << 20
+	for copied := int64(piece); copied == piece && err == nil; {
+		select {
+		case <-stop:
+			err = context.Canceled
+		default:
+			copied, err = io.Copy(target, io.LimitReader(source, piece))
+		}
+	}
 	return cmp.Or(err, target.Close())
 }
 

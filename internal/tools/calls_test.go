@@ -11,7 +11,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/catalog/save"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
-	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/project/access"
 	"github.com/alidade-gis/alidade/internal/project/history"
 )
@@ -23,16 +22,7 @@ func openCatalog(t *testing.T) *catalog.Catalog {
 	if err := os.WriteFile(filepath.Join(folder, "towns.csv"), []byte(towns), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	roots, err := project.NewRoots([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
-	c, err := catalog.Open(roots, project.Limits{MemoryMB: 1024, SpillMB: 64})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(c.Close)
-	return c
+	return openFolder(t, folder)
 }
 
 // beginAround begins a call that is limited to the surroundings of the town at a longitude.

@@ -160,6 +160,14 @@ void read_batch(GDALDatasetH interleaved, OGRLayerH layer, batch *out) {
 	}
 }
 
+void read_feature(OGRLayerH layer, GIntBig fid, batch *out) {
+	out->size = 0;
+	OGRFeatureH feature = OGR_L_GetFeature(layer, fid);
+	if (!feature) return;
+	put_feature(out, feature);
+	OGR_F_Destroy(feature);
+}
+
 static void take(const unsigned char **at, void *value, size_t size) {
 	memcpy(value, *at, size);
 	*at += size;

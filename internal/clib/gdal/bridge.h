@@ -31,4 +31,5 @@ reports *reports_get(void);
 
 // With a dataset, features come from its interleaved stream.
 void read_batch(GDALDatasetH interleaved, OGRLayerH layer, batch *out);
+void read_feature(OGRLayerH layer, GIntBig fid, batch *out);
 OGRErr write_batch(OGRLayerH layer, const unsigned char *data, size_t size);

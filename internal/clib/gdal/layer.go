@@ -179,6 +179,22 @@ func (l *Layer) Next() (Feature, error) {
 			return Feature{}, err
 		}
 	}
+	return l.takeFeature(), nil
+}
+
+// Feature reads the feature with a number, for a layer that is not being read with Next. Its WKB may be kept.
+func (l *Layer) Feature(fid int64) (Feature, error) {
+	err := l.fill(func(filled *C.batch) { C.read_feature(l.handle, C.GIntBig(fid), filled) })
+	if err == nil && len(l.unread) == 0 {
+		err = io.EOF
+	}
+	if err != nil {
+		return Feature{}, err
+	}
+	return l.takeFeature(), nil
+}
+
+func (l *Layer) takeFeature() Feature {
 	l.take(1)
 	feature := Feature{FID: l.takeInt(), Values: l.values}
 	for i := range l.values {
@@ -187,7 +203,7 @@ func (l *Layer) Next() (Feature, error) {
 	if l.take(1)[0] == C.TAG_BYTES {
 		feature.WKB = l.take(l.takeInt())
 	}
-	return feature, nil
+	return feature
 }
 
 func (l *Layer) fetch() error {
@@ -195,9 +211,13 @@ func (l *Layer) fetch() error {
 	if l.dataset.interleaved {
 		stream = l.dataset.handle
 	}
+	return l.fill(func(filled *C.batch) { C.read_batch(stream, l.handle, filled) })
+}
+
+func (l *Layer) fill(read func(*C.batch)) error {
 	filled := l.batch
 	err := l.dataset.call(func(*cStrings) bool {
-		C.read_batch(stream, l.handle, &filled)
+		read(&filled)
 		return true
 	})
 	l.batch = filled

@@ -174,7 +174,16 @@ func (c *dbfColumn) cell(record []byte) []byte {
 	for len(cell) >= 8 && binary.LittleEndian.Uint64(cell[len(cell)-8:]) == spaces {
 		cell = cell[:len(cell)-8]
 	}
-	return bytes.Trim(cell, " ")
+	for len(cell) >= 8 && binary.LittleEndian.Uint64(cell) == spaces {
+		cell = cell[8:]
+	}
+	for len(cell) > 0 && cell[0] == ' ' {
+		cell = cell[1:]
+	}
+	for len(cell) > 0 && cell[len(cell)-1] == ' ' {
+		cell = cell[:len(cell)-1]
+	}
+	return cell
 }
 
 // survey reads the whole table once, for its encoding and for whole-number fields that hold other numbers.

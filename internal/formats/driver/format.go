@@ -47,6 +47,8 @@ type Format struct {
 	List func(*Source) ([]layer.Entry, error)
 	// Open starts reading a vector or table dataset.
 	Open func(*Source) (layer.Reader, error)
+	// Scan, if set, opens such a dataset to be read in place. It gives layer.ErrIrregular for one that needs Open.
+	Scan func(*Source) (layer.Scanner, error)
 	// LocateRaster tells GDAL where to find one of the file's rasters.
 	LocateRaster func(*Source, layer.Entry) (gdal.Source, error)
 	// Unpack takes the place of Open and LocateRaster for an archive. It points the source at the member asked for.

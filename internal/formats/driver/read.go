@@ -41,6 +41,22 @@ func (r Registry) Open(path string, opts layer.ReadOptions) (layer.Reader, error
 	return sourceReader{reader, s}, nil
 }
 
+// Scan opens a vector or table dataset to be read in place, or gives layer.ErrIrregular if it needs Open.
+func (r Registry) Scan(path string, opts layer.ReadOptions) (layer.Scanner, error) {
+	s, err := r.NewSource(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer s.CleanUp()
+	if s.Format.Scan == nil {
+		return nil, layer.ErrIrregular
+	}
+	if err := s.Unpack(); err != nil {
+		return nil, err
+	}
+	return s.Format.Scan(s)
+}
+
 func (s *Source) reader() (layer.Reader, error) {
 	if s.Format.Sheet {
 		// The reader of tables names a disguised file's true format itself.

@@ -129,10 +129,7 @@ func checkSQLiteLength(s *driver.Source, path string) error {
 	if len(header) < sqliteHeaderSize || !bytes.HasPrefix(header, []byte("SQLite format 3\x00")) {
 		return s.Damaged("it is not an SQLite database, as a GeoPackage must be")
 	}
-	pageSize := int64(binary.BigEndian.Uint16(header[16:]))
-	if pageSize == 1 {
-		pageSize = 1 << 16
-	}
+	pageSize := int64(pageSizeOf(header))
 	countIsCurrent := bytes.Equal(header[24:28], header[92:96])
 	if declared := pageSize * int64(binary.BigEndian.Uint32(header[28:])); countIsCurrent && declared > size {
 		return s.Damaged("it declares %d bytes but has %d", declared, size)

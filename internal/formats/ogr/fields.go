@@ -16,7 +16,7 @@ import (
 const (
 	Int16Subtype   = "int16"
 	Int32Subtype   = "int32"
-	float32Subtype = "float32"
+	Float32Subtype = "float32"
 )
 
 var fieldsByGDALType = map[gdal.FieldType]layer.Field{
@@ -26,7 +26,7 @@ var fieldsByGDALType = map[gdal.FieldType]layer.Field{
 	gdal.Int16:    {Type: layer.Int, Subtype: Int16Subtype},
 	gdal.Int32:    {Type: layer.Int, Subtype: Int32Subtype},
 	gdal.Int64:    {Type: layer.Int},
-	gdal.Float32:  {Type: layer.Float, Subtype: float32Subtype},
+	gdal.Float32:  {Type: layer.Float, Subtype: Float32Subtype},
 	gdal.Float64:  {Type: layer.Float},
 	gdal.Date:     {Type: layer.Date},
 	gdal.Time:     {Type: layer.Time},

@@ -163,7 +163,7 @@ func (r *Reader) convert(value any, position int) (any, error) {
 			return v != 0, nil
 		}
 	case float64:
-		if field.Subtype == float32Subtype {
+		if field.Subtype == Float32Subtype {
 			return driver.ShortestDecimal(v), nil
 		}
 	case string:

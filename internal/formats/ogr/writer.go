@@ -71,7 +71,7 @@ func (t Writer) planField(field layer.Field, p driver.FieldProfile) gdal.Field {
 		planned.Type = gdal.Int16
 	case field.Type == layer.Int && field.Subtype != "" && p.Within(math.MaxInt32):
 		planned.Type = gdal.Int32
-	case field.Type == layer.Float && field.Subtype == float32Subtype && !p.NotFloat32:
+	case field.Type == layer.Float && field.Subtype == Float32Subtype && !p.NotFloat32:
 		planned.Type = gdal.Float32
 	case field.Type == layer.Text && field.Width > 0:
 		planned.Width = max(field.Width, p.UTF16Units)

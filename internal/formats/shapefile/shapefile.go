@@ -30,6 +30,8 @@ type reader struct {
 	shapes *ogr.Reader
 	table  *dbf.Reader
 	schema layer.Schema
+	// index is the path of the .shx, or of the one that was made in its place.
+	index string
 }
 
 // Open reads a shapefile, leaving out the records that its .dbf marks as deleted.
@@ -79,7 +81,7 @@ func Open(s *driver.Source) (layer.Reader, error) {
 	}
 	schema := shapes.Schema()
 	schema.Fields = table.Schema().Fields
-	return reader{shapes: shapes, table: table, schema: schema}, nil
+	return reader{shapes: shapes, table: table, schema: schema, index: index}, nil
 }
 
 // shapeIndex checks the .shp's length, and returns the path of a whole index and the number of shapes.

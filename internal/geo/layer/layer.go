@@ -119,6 +119,14 @@ type Schema struct {
 	LooseRings bool
 }
 
+// Width counts the fields and the geometry.
+func (s Schema) Width() int {
+	if s.HasGeometry {
+		return len(s.Fields) + 1
+	}
+	return len(s.Fields)
+}
+
 // Row is one record. A Reader may reuse its slices on the next call.
 type Row struct {
 	// Values has one value for each field; nil is NULL.
@@ -168,6 +176,8 @@ type ReadOptions struct {
 	LineariseWKT func(string) ([]byte, error) `json:"-"`
 	// Scratch is a folder for temporary files, which the caller empties.
 	Scratch string `json:"-"`
+	// Stop, once it is closed, makes the opening of a Scanner give up.
+	Stop <-chan struct{} `json:"-"`
 }
 
 // EncodingLabels is all that is said about the encoding of a file, given what the file itself declares.

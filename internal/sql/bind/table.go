@@ -46,6 +46,8 @@ type Shape struct {
 	LonLat, Unplaced bool
 	// Vertices is 0 if they have not been counted.
 	Vertices int64
+	// Unsurveyed says that nothing is known of them yet. That is never so of a field that the query names.
+	Unsurveyed bool
 }
 
 // Dimensions is a set of the kinds of geometry.

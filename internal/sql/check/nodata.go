@@ -33,6 +33,9 @@ type missing struct {
 // -999 is also a depth, and 9999 a population.
 func (c *checker) missingIn(field *bind.Field) missing {
 	found, _ := fact(c, "missing "+field.Name, func() (found missing, err error) {
+		if least, greatest, known := c.Engine.Ends(field); known && !isCode(least) && !isCode(greatest) {
+			return found, nil
+		}
 		values := valuesOf(field, 0)
 		ends, err := c.row("SELECT min(v), max(v) FROM %s", values)
 		if err != nil || !slices.ContainsFunc(ends, isCode) {

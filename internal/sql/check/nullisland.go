@@ -55,7 +55,7 @@ func (c *checker) findNullIsland() (findings []finding) {
 type strays struct{ Rows, Of int64 }
 
 func (c *checker) straysIn(field *bind.Field) strays {
-	if field.Shape == nil || field.Shape.Dimensions != bind.Points || field.Table.Interim {
+	if !c.hasShape(field) || field.Shape.Dimensions != bind.Points || field.Table.Interim {
 		return strays{}
 	}
 	// A point that lies apart is on the edge of the extent.

@@ -205,7 +205,7 @@ const surveyedVertices = 500_000
 // hasNoOverlaps reports whether no two polygons of a dataset overlap. Of a large one only the first are looked at.
 func (c *checker) hasNoOverlaps(field *bind.Field, t *total) bool {
 	table := field.Table
-	if field.Shape == nil || table.Large {
+	if !c.hasShape(field) || table.Large {
 		return false
 	}
 	// Fetching a long table once is worth it only for a query that takes most of it.
@@ -247,7 +247,7 @@ var areaName = regexp.MustCompile(`(?i)area|acre|hectare|(^|_)(ha|m2|km2|sqm|sqk
 func (c *checker) holdsArea(field *bind.Field) bool {
 	shape := field.Table.Field("geom")
 	if field.Unit.Power != 2 && !areaName.MatchString(field.Name) || field.Share != "" || field.Hidden ||
-		shape == nil || shape.Shape == nil || !shape.Shape.Dimensions.Has(bind.Polygons) || shape.Shape.Unplaced {
+		!c.hasShape(shape) || !shape.Shape.Dimensions.Has(bind.Polygons) || shape.Shape.Unplaced {
 		return false
 	}
 	holds, _ := fact(c, "area "+field.Name, func() (bool, error) {

@@ -118,5 +118,9 @@ func (c *checker) parentsOf(field *bind.Field) parents {
 		}
 		return found, nil
 	}, table)
+	// Unsurveyed geometry may be of any kind, and costs more to read than the labels do.
+	if found.Rows > 0 && c.hasShape(shape) && !shape.Shape.Dimensions.Has(bind.Polygons) {
+		return parents{}
+	}
 	return found
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -136,7 +137,7 @@ func (c *checking) run(parsed *Parsed, err error) (*check.Answer, error) {
 	answer := &check.Answer{}
 	var statement *Statement
 	if ctx.Err() == nil {
-		c.engine.interruptible(ctx, func() {
+		c.engine.Interruptible(ctx, func() {
 			if statement, err = c.Prepare(ctx, parsed, c.datasets); err != nil {
 				return
 			}
@@ -163,4 +164,22 @@ func (c *checking) Remember(tables []*bind.Table, question string, find func() (
 		datasets[i] = c.datasets[table.SQLName]
 	}
 	return c.Checks.Remember(datasets, question, find)
+}
+
+// Survey implements check.Engine.
+func (c *checking) Survey(field *bind.Field) error {
+	// Readying a query surveys the geometry that it names.
+	_, err := c.Run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", duckdb.Name(field.Name), duckdb.Name(field.Table.SQLName)))
+	d := c.datasets[field.Table.SQLName]
+	for _, column := range d.Columns {
+		if column.Name == field.Name {
+			field.Shape = d.shapeOf(column.Geometry)
+		}
+	}
+	return err
+}
+
+// Ends implements check.Engine.
+func (c *checking) Ends(field *bind.Field) (least, greatest float64, known bool) {
+	return c.engine.ends(c.datasets[field.Table.SQLName], field.Name)
 }

@@ -68,6 +68,12 @@ type Geometry struct {
 	Whole []float64 `json:"whole,omitempty"`
 	// Suspects are the hashes of the invalid values. If there are too many to list, every value is checked on use.
 	Suspects []uint64 `json:"suspects,omitempty"`
+	// Notes are those of the dataset's that the survey of this column gave.
+	Notes note.List `json:"notes,omitempty"`
+	// unsurveyed is for a column of a file that is read in place, of which nothing is known until a query uses it.
+	unsurveyed bool
+	// validity is set for a surveyed column of such a file, unless it has only points.
+	validity validities
 }
 
 // Geometry describes the main geometry, or gives nil for a table.
@@ -114,6 +120,14 @@ type Dataset struct {
 	Numbered bool
 	// Live is set in place of File for a table whose rows have yet to be read.
 	Live *Live
+	// Unchanged is for a dataset that is read in place, whose File is yet to be written. It is called after each
+	// statement, and gives an error if the user's file is no longer as it was.
+	Unchanged func() error
+	// Stamp, if set, is the state of the user's file of which this is the whole, in place or stored. What has been
+	// found out about the one then holds for the other.
+	Stamp string
+	// original is set for such a dataset.
+	original *original
 	// Interim says that it is a step in an operation's work, which no user has seen.
 	Interim bool
 	// rowID adds bind.RowID to what SQL sees, and revealing says that some of Columns are hidden ones.
@@ -127,11 +141,16 @@ type Dataset struct {
 // numbering is the SQL that numbers the rows of the file on any number of threads. It is "" if the file has a column of
 // that name.
 func (d *Dataset) numbering() string {
-	const number = "file_row_number"
-	if d.stores(number) {
+	if d.stores(rowNumber) {
 		return ""
 	}
-	return number
+	return rowNumber
+}
+
+// hasFileIndex reports whether read_parquet gives its column file_index beside the dataset's.
+func (d *Dataset) hasFileIndex() bool {
+	isParquet := d.Live == nil && (d.original == nil || d.original.standIn != "")
+	return isParquet && d.numbering() != "" && !d.stores("file_index")
 }
 
 // stores reports whether the file has a column with a name.
@@ -151,7 +170,12 @@ func (d *Dataset) state() string {
 }
 
 // Identity is a text that differs for any two stored datasets in which a query could see different values.
-func (d *Dataset) Identity() string { return d.File + d.state() + d.columnKey() }
+func (d *Dataset) Identity() string {
+	if d.Stamp != "" {
+		return d.File + d.Stamp
+	}
+	return d.File + d.state() + d.columnKey()
+}
 
 func (d *Dataset) columnKey() (key string) {
 	for _, column := range d.Columns {
@@ -187,13 +211,29 @@ type storedColumn struct {
 	extent   geom.Box
 	checkAll bool
 	suspects []uint64
+	// These are as in Geometry.
+	unsurveyed bool
+	validity   validities
+}
+
+// loading is the SQL that makes values of the column's WKB, given the number of its storedColumn.
+func (g *Geometry) loading(wkb string, number int) string {
+	if g.validity != nil {
+		return fmt.Sprintf("%s(%s, %d, %s)", checkFunction, wkb, number, rowNumber)
+	}
+	return fmt.Sprintf("%s(%s, %d)", loadFunction, wkb, number)
 }
 
 // addColumn gives the number by which SQL refers to a storedColumn.
 func (e *Engine) addColumn(g *Geometry) (int, error) {
 	frame, err := g.frame()
 	stored := &storedColumn{
-		frame, g.Bounds(), g.Invalid > int64(len(g.Suspects)), slices.Sorted(slices.Values(g.Suspects)),
+		frame:      frame,
+		extent:     g.Bounds(),
+		checkAll:   g.Invalid > int64(len(g.Suspects)),
+		suspects:   slices.Sorted(slices.Values(g.Suspects)),
+		unsurveyed: g.unsurveyed,
+		validity:   g.validity,
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
@@ -222,6 +262,10 @@ func (e *Engine) view(d *Dataset) (string, error) {
 		from = noRows(d.Columns)
 		key.file = fmt.Sprint(from, d.Geometry())
 	}
+	if d.original != nil {
+		from = d.original.from
+		key.file = fmt.Sprint(from, d.original.surveys)
+	}
 	if name, ok := e.views[key]; ok {
 		return name, nil
 	}
@@ -233,7 +277,7 @@ func (e *Engine) view(d *Dataset) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			items[i] = fmt.Sprintf("%s(%s, %d)", loadFunction, items[i], number)
+			items[i] = column.Geometry.loading(items[i], number)
 		}
 		items[i] += " AS " + duckdb.Name(column.Name)
 	}
@@ -247,7 +291,7 @@ func (e *Engine) view(d *Dataset) (string, error) {
 	if d.rowID {
 		// DuckDB 2.0 fails if a filter on the row number reaches the scan under ORDER BY with a LIMIT. It does not push
 		// down a filter on two columns, and the number of the one file is 0.
-		if d.Live == nil && d.numbering() != "" && !d.stores("file_index") {
+		if d.hasFileIndex() {
 			number += " + file_index::BIGINT"
 		}
 		items = append(items, number+" AS "+bind.RowID)

@@ -82,7 +82,8 @@ func Open(config Config) (*Engine, error) {
 }
 
 func (e *Engine) setUp(config Config) error {
-	err := cmp.Or(e.db.RegisterType(duckdb.Geometry), e.db.RegisterProbe(), functions.RegisterTimes(e.db))
+	err := cmp.Or(e.db.RegisterType(duckdb.Geometry), e.db.RegisterProbe(), e.db.RegisterTables(),
+		functions.RegisterTimes(e.db))
 	if err != nil {
 		return err
 	}
@@ -113,8 +114,8 @@ func (e *Engine) Progress() float64 { return e.db.Progress() }
 // Broken reports whether DuckDB has failed in a way that needs a new engine.
 func (e *Engine) Broken() bool { return e.broken }
 
-// interruptible does some work, whose statements fail once the context has ended.
-func (e *Engine) interruptible(ctx context.Context, work func()) {
+// Interruptible does some work, whose statements fail once the context has ended.
+func (e *Engine) Interruptible(ctx context.Context, work func()) {
 	done, stopped := make(chan struct{}), make(chan struct{})
 	defer func() {
 		close(done)

@@ -34,6 +34,9 @@ func isBindError(err error) bool {
 // explain turns DuckDB's message into one that names the cause and the next move.
 func (e *Engine) explain(err error, inputs []*Dataset) error {
 	own := e.session.TakeFailure()
+	if problem := explainInPlace(err, inputs); problem != nil {
+		return problem
+	}
 	var failure duckdb.Error
 	if !errors.As(err, &failure) {
 		return err

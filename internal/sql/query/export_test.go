@@ -51,3 +51,6 @@ func (e *Engine) CheckUnrun(parsed *Parsed, datasets map[string]*Dataset) error 
 	late.notes()
 	return nil
 }
+
+// DB is the database behind the guard.
+func (e *Engine) DB() *duckdb.DB { return e.db }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,26 +58,58 @@ func (e *Engine) Adopt(file string, origin Origin) (Meta, error) {
 	return meta, err
 }
 
-func (e *Engine) adopt(file string, origin Origin) (Meta, error) {
+// parquetFile is what the footer of a user's Parquet file says.
+type parquetFile struct {
+	// from is the SQL that reads it.
+	from   string
+	drafts []draft
+	// converted says that some draft does not give its column as it is stored.
+	converted bool
+	// numbered says that rowNumber is not the name of one of its own columns.
+	numbered     bool
+	rows, groups int64
+}
+
+func (e *Engine) readFooter(file string, notes *note.List) (p parquetFile, err error) {
 	// Most writers leave NaN out of a column's statistics, from which DuckDB would conclude that there is none.
-	from := "read_parquet(" + duckdb.Text(file) + ", hive_partitioning = false, can_have_nan = true)"
-	columns, err := e.db.Describe("SELECT * FROM " + from)
+	p.from = "read_parquet(" + duckdb.Text(file) + ", hive_partitioning = false, can_have_nan = true)"
+	columns, err := e.db.Describe("SELECT * FROM " + p.from)
 	if err != nil {
-		return Meta{}, err
+		return p, err
 	}
+	p.numbered = !slices.ContainsFunc(columns, func(c duckdb.Column) bool {
+		return strings.EqualFold(c.Name, rowNumber)
+	})
 	pairs, err := e.readMetadata(file)
 	if err != nil {
-		return Meta{}, err
+		return p, err
 	}
 	geo, err := e.readGeo(file, columns, pairs)
 	if err != nil {
-		return Meta{}, err
+		return p, err
 	}
+	counts, err := e.db.All(fmt.Sprintf("SELECT (SELECT count(*) FROM %s), num_row_groups::BIGINT "+
+		"FROM parquet_file_metadata(%s)", p.from, duckdb.Text(file)))
+	if err != nil {
+		return p, err
+	}
+	p.rows, p.groups = counts[0][0].(int64), counts[0][1].(int64)
+	p.drafts, p.converted, err = e.parquetDrafts(columns, geo, adoptZones(columns, pairs), notes)
+	return p, err
+}
+
+// isDivided reports whether row groups are short enough to share the work on a geometry column between the cores.
+func isDivided(rows, groups int64, g *Geometry) bool {
+	return g == nil || rows/max(1, groups) <= 16*rowGroupSize(rows, g.Vertices)
+}
+
+func (e *Engine) adopt(file string, origin Origin) (Meta, error) {
 	var notes note.List
-	drafts, converted, err := e.parquetDrafts(columns, geo, adoptZones(columns, pairs), &notes)
+	p, err := e.readFooter(file, &notes)
 	if err != nil {
 		return Meta{}, err
 	}
+	drafts, from := p.drafts, p.from
 	retyped, err := e.retype(drafts, from, &origin, &notes)
 	if err != nil {
 		return Meta{}, err
@@ -86,14 +119,7 @@ func (e *Engine) adopt(file string, origin Origin) (Meta, error) {
 		return Meta{}, err
 	}
 	meta.Notes = notes
-	groups, err := e.db.All(fmt.Sprintf("SELECT num_row_groups::BIGINT FROM parquet_file_metadata(%s)",
-		duckdb.Text(file)))
-	if err != nil {
-		return Meta{}, err
-	}
-	g := meta.Geometry()
-	divided := g == nil || meta.Rows/max(1, groups[0][0].(int64)) <= 16*rowGroupSize(meta.Rows, g.Vertices)
-	if divided && !converted && !retyped.changed {
+	if isDivided(p.rows, p.groups, meta.Geometry()) && !p.converted && !retyped.changed {
 		return meta, nil
 	}
 	for i := range meta.Columns {
@@ -208,16 +234,10 @@ func typeCRS(logicalType string, pairs map[string][]byte) json.RawMessage {
 
 // write copies the columns into a GeoParquet 1.1 file.
 func (e *Engine) write(drafts []draft, meta Meta, from, file string) error {
-	items := make([]string, len(drafts))
 	var vertices int64
 	for i, d := range drafts {
-		items[i] = d.sql
 		if d.wkb != "" {
-			items[i], vertices = d.wkb, vertices+meta.Columns[i].Geometry.Vertices
-		}
-		items[i] += " AS " + duckdb.Name(d.Name)
-		if d.Zones != "" {
-			items = append(items, d.zones+" AS "+duckdb.Name(d.Zones))
+			vertices += meta.Columns[i].Geometry.Vertices
 		}
 	}
 	var pairs []string
@@ -237,7 +257,19 @@ func (e *Engine) write(drafts []draft, meta Meta, from, file string) error {
 		options += ", KV_METADATA {" + strings.Join(pairs, ", ") + "}"
 	}
 	return e.db.Exec(
-		fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (%s)", strings.Join(items, ", "), from, duckdb.Text(file), options))
+		fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (%s)", storedItems(drafts), from, duckdb.Text(file), options))
+}
+
+// storedItems is the select list that gives the columns as a stored file has them.
+func storedItems(drafts []draft) string {
+	var items []string
+	for _, d := range drafts {
+		items = append(items, cmp.Or(d.wkb, d.sql)+" AS "+duckdb.Name(d.Name))
+		if d.Zones != "" {
+			items = append(items, d.zones+" AS "+duckdb.Name(d.Zones))
+		}
+	}
+	return strings.Join(items, ", ")
 }
 
 // rowGroupSize keeps groups of large geometries short, because DuckDB gives a whole group to one thread.

@@ -1,10 +1,12 @@
 package query_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -122,6 +124,43 @@ func TestTheEngineIsConfined(t *testing.T) {
 	defer statement.Close()
 	if _, _, err := statement.Store(filepath.Join(elsewhere.folder, "x.parquet")); !fault.Is(err, fault.Forbidden) {
 		t.Errorf("writing gave %v", err)
+	}
+}
+
+// Behind the guard, DuckDB itself can read a lent file and cannot change it, by any name.
+func TestALentFileCannotBeWritten(t *testing.T) {
+	f, elsewhere := newFixture(t), newFixture(t)
+	original := elsewhere.foreign(t, "SELECT 42 AS n", "COMPRESSION snappy")
+	before, err := os.ReadFile(original)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, statement := range map[string]string{
+		"copy over it":           "COPY (SELECT 1) TO %[1]s (FORMAT parquet, USE_TMP_FILE false)",
+		"rename over it":         "COPY (SELECT 1) TO %[1]s (FORMAT parquet, USE_TMP_FILE true)",
+		"append to it":           "COPY (SELECT 1) TO %[1]s (FORMAT csv, APPEND)",
+		"replace it by a folder": "COPY (SELECT 1 AS a, 2) TO %[1]s (FORMAT parquet, PARTITION_BY a, OVERWRITE)",
+		"attach it":              "ATTACH %[1]s AS lent (TYPE duckdb); CREATE TABLE lent.t AS SELECT 1",
+		"use its own path":       "COPY (SELECT 1) TO %[2]s (FORMAT parquet, USE_TMP_FILE false)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			standIn, release, err := duckdb.Lend(original, f.folder)
+			if errors.Is(err, errors.ErrUnsupported) {
+				t.Skip("files are copied on this system")
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			defer release()
+			rows, err := f.DB().All("FROM read_parquet(" + duckdb.Text(standIn) + ")")
+			if fmt.Sprint(rows) != "[[42]]" {
+				t.Fatalf("reading gave %v, %v", rows, err)
+			}
+			paths := strings.NewReplacer("%[1]s", duckdb.Text(standIn), "%[2]s", duckdb.Text(original))
+			err = f.DB().Exec(paths.Replace(statement))
+			if after, _ := os.ReadFile(original); !slices.Equal(before, after) {
+				t.Errorf("the original has changed; the statement gave %v", err)
+			}
+		})
 	}
 }
 

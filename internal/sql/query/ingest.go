@@ -49,15 +49,17 @@ func (e *Engine) ingest(reader layer.Reader, untyped *Origin, file string, progr
 	if err := e.fill(table, reader, &drafts[len(drafts)-1], progress); err != nil {
 		return Meta{}, e.explain(err, nil)
 	}
-	for i, d := range drafts {
-		if d.Type != layer.TimestampTZ {
-			continue
-		}
-		if err := e.splitZones(&drafts[i], d.sql, table); err != nil {
-			return Meta{}, e.explain(err, nil)
-		}
+	return e.storeRead(drafts, table, untyped, notes, reader.Notes(), file)
+}
+
+// storeRead writes the rows that a reader or a scanner has put in a table.
+func (e *Engine) storeRead(
+	drafts []draft, table string, untyped *Origin, notes, readerNotes note.List, file string,
+) (Meta, error) {
+	if err := e.splitAllZones(drafts, table); err != nil {
+		return Meta{}, e.explain(err, nil)
 	}
-	notes.Merge(reader.Notes()...)
+	notes.Merge(readerNotes...)
 	retyped, err := e.retype(drafts, table, untyped, &notes)
 	if err != nil {
 		return Meta{}, e.explain(err, nil)
@@ -69,6 +71,18 @@ func (e *Engine) ingest(reader layer.Reader, untyped *Origin, file string, progr
 	notes.Merge(retyped.unread()...)
 	meta.Notes = notes
 	return meta, e.explain(err, nil)
+}
+
+func (e *Engine) splitAllZones(drafts []draft, table string) error {
+	for i, d := range drafts {
+		if d.Type != layer.TimestampTZ {
+			continue
+		}
+		if err := e.splitZones(&drafts[i], d.sql, table); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func sourceDrafts(schema layer.Schema, notes *note.List) []draft {

@@ -19,6 +19,8 @@ import (
 type Origin struct {
 	Name    string
 	Options layer.ReadOptions
+	// inPlace says that the drafts will not be written, so that it costs less to drop NaN than to look for it.
+	inPlace bool
 }
 
 // A retyping takes the columns of a format that declares its types through the same typing step as any other.
@@ -33,6 +35,8 @@ type retyping struct {
 	columns []*typing.Column
 	// changed says that some draft no longer gives its column as it is stored.
 	changed bool
+	// converted says that one of those was text.
+	converted bool
 }
 
 // retype makes NaN missing, and text that holds dates or quantities what it would be in a table.
@@ -58,7 +62,7 @@ func (e *Engine) retype(drafts []draft, from string, origin *Origin, notes *note
 			numeric = append(numeric, d)
 		}
 	}
-	if err := cmp.Or(r.dropNaN(numeric), r.observe(origin.Options)); err != nil {
+	if err := cmp.Or(r.dropNaN(numeric, origin.inPlace), r.observe(origin.Options)); err != nil {
 		return nil, err
 	}
 	guesses, err := typing.Decide(r.source, origin.Options, r.columns)
@@ -133,7 +137,7 @@ func (r *retyping) convert(d *draft, column *typing.Column) (err error) {
 		return nil
 	}
 	text, uncounted := d.sql, *column
-	r.changed = true
+	r.changed, r.converted = true, true
 	if d.sql, err = r.converter(d, text, column); err != nil || d.Type != layer.TimestampTZ {
 		return err
 	}
@@ -170,8 +174,9 @@ func (r *retyping) converter(d *draft, text string, column *typing.Column) (stri
 // unread is complete once the drafts have been written.
 func (r *retyping) unread() note.List { return typing.Unread(r.source, r.columns) }
 
-// dropNaN changes the drafts that hold a NaN at any depth. The engine would take it for the largest of all numbers.
-func (r *retyping) dropNaN(drafts []*draft) error {
+// dropNaN changes the drafts that hold a NaN at any depth, or with unseen all that could. The engine would take it for
+// the largest of all numbers.
+func (r *retyping) dropNaN(drafts []*draft, unseen bool) error {
 	if len(drafts) == 0 {
 		return nil
 	}
@@ -186,12 +191,15 @@ func (r *retyping) dropNaN(drafts []*draft) error {
 			tests[i] = fmt.Sprintf("bool_or(%s IS DISTINCT FROM %s)", d.sql, mended)
 		}
 	}
-	found, err := r.engine.db.All(fmt.Sprintf("SELECT %s, count(*) FROM %s", strings.Join(tests, ", "), r.from))
-	if err != nil {
-		return err
+	var found [][]any
+	if !unseen {
+		found, err = r.engine.db.All(fmt.Sprintf("SELECT %s, count(*) FROM %s", strings.Join(tests, ", "), r.from))
+		if err != nil {
+			return err
+		}
 	}
 	for i, d := range drafts {
-		if found[0][i] == true {
+		if unseen || found[0][i] == true {
 			d.sql, r.changed = withoutNaN(d.sql, described[i].Type), true
 		}
 		if described[i].Type.Is(duckdb.Float) {

@@ -57,6 +57,10 @@ func isFile(path string) bool {
 
 // sortedView names a view of a dataset's copy. If there is none it gives "", and asks for one.
 func (e *Engine) sortedView(d *Dataset) string {
+	if d.original != nil {
+		d.original.missedSorted = true
+		return ""
+	}
 	file := e.sortedFile(d)
 	if file == "" {
 		return ""
@@ -112,7 +116,7 @@ func (e *Engine) sortedView(d *Dataset) string {
 // WriteSortedCopies makes the copies that queries have missed. It gives up at once when the context ends, and starts
 // afresh the next time.
 func (e *Engine) WriteSortedCopies(ctx context.Context) {
-	e.interruptible(ctx, func() { e.writeWanted(ctx) })
+	e.Interruptible(ctx, func() { e.writeWanted(ctx) })
 }
 
 func (e *Engine) writeWanted(ctx context.Context) {
@@ -169,7 +173,7 @@ func (e *Engine) writeSortedCopy(d *Dataset, file string) error {
 			inner, outer = append(inner, duckdb.Name(column.Zones)+" AS "+zones), append(outer, zones)
 		}
 	}
-	staged := filepath.Join(filepath.Dir(e.config.Spill), "arranging-"+filepath.Base(file))
+	staged := filepath.Join(e.scratch(), "arranging-"+filepath.Base(file))
 	defer os.Remove(staged)
 	const chunk, groups = 2048, 256
 	group := min(rowGroupSize(d.Rows, d.Geometry().Vertices), max(1, d.Rows/groups/chunk)*chunk)

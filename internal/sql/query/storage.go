@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -15,6 +16,8 @@ import (
 const (
 	// loadFunction makes a value from WKB and the number of its storedColumn.
 	loadFunction = functions.Prefix + "load"
+	// checkFunction is loadFunction for a file that is read in place. It also takes the row's number.
+	checkFunction = functions.Prefix + "load_checking"
 	// wkbFunction gives a value's WKB.
 	wkbFunction = functions.Prefix + "wkb"
 	// crsFunction gives the ID of a value's CRS: 0 for a literal without one, and -1 for a file's value without one.
@@ -38,6 +41,9 @@ func (e *Engine) registerStorage() error {
 	return cmp.Or(
 		e.db.Register(loadFunction, overload(e.load, duckdb.Geometry, duckdb.Blob, duckdb.BigInt),
 			overload(e.load, duckdb.Geometry, duckdb.WKB, duckdb.BigInt)),
+		e.db.Register(checkFunction,
+			overload(e.loadChecking, duckdb.Geometry, duckdb.Blob, duckdb.BigInt, duckdb.BigInt),
+			overload(e.loadChecking, duckdb.Geometry, duckdb.WKB, duckdb.BigInt, duckdb.BigInt)),
 		e.db.Register(wkbFunction, overload(toWKB, duckdb.Blob, duckdb.Geometry)),
 		e.db.Register(crsFunction, overload(crsIDs, duckdb.BigInt, duckdb.Geometry)),
 		e.db.Register(alignFunction, overload(e.align, duckdb.Geometry, duckdb.Geometry, duckdb.BigInt)),
@@ -64,6 +70,9 @@ func (e *Engine) load(in duckdb.Chunk, out *duckdb.Vector) error {
 		return nil
 	}
 	column := e.column(&in.Vectors[1])
+	if column.unsurveyed {
+		return errors.New("a geometry column was read before it was surveyed")
+	}
 	valid, unchecked := spatial.Header(column.frame, spatial.Valid), spatial.Header(column.frame, spatial.Unchecked)
 	return eachValue(in, out, func(row int, wkb []byte) error {
 		header := valid[:]
@@ -133,6 +142,9 @@ func (e *Engine) align(in duckdb.Chunk, out *duckdb.Vector) error {
 func (e *Engine) surveyChunk(in duckdb.Chunk, out *duckdb.Vector) error {
 	return e.session.Evaluate(func(evaluator *spatial.Evaluator) error {
 		survey := spatial.NewSurvey()
+		e.mutex.Lock()
+		survey.Checks, survey.Extent = e.survey.Checks, e.survey.Extent
+		e.mutex.Unlock()
 		err := eachValue(in, out, func(row int, value []byte) error {
 			*duckdb.At[bool](out, row) = true
 			return survey.Add(evaluator, value)

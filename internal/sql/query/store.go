@@ -30,6 +30,9 @@ type draft struct {
 	saidLonLat, looseRings bool
 	// survey is set if the geometry was surveyed as it was read.
 	survey *spatial.Survey
+	// loose has the values of a scanner whose rings have yet to be nested, and renested counts those that it changed.
+	loose    [][]byte
+	renested int64
 }
 
 // Store runs the statement into a GeoParquet file. Meta.Notes is left empty: what Store guessed comes back apart.
@@ -65,6 +68,11 @@ func (s *Statement) Store(file string) (Meta, note.List, error) {
 	meta, err := e.inspect(drafts, table, &notes)
 	if err != nil {
 		return Meta{}, nil, e.explain(err, s.inputs)
+	}
+	for _, column := range meta.Columns {
+		if column.Geometry != nil {
+			column.Geometry.Notes = nil
+		}
 	}
 	err = e.write(drafts, meta, table, file)
 	meta.Columns, meta.Hidden = meta.Columns[:len(names):len(names)], meta.Columns[len(names):]
@@ -230,38 +238,43 @@ func (e *Engine) inspect(drafts []draft, from string, notes *note.List) (Meta, e
 	nameZones(drafts)
 	for _, d := range drafts {
 		if d.wkb != "" {
-			s := d.survey
-			if s == nil {
-				e.survey = spatial.NewSurvey()
-				if err := e.db.Exec(
-					fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
-					return Meta{}, err
-				}
-				s = e.survey
-			}
-			d.Field = layer.Field{Name: d.Name, Type: GeometryType}
-			d.Geometry = &Geometry{
-				Extent:   s.Extent.Slice(),
-				Types:    s.Types(),
-				Vertices: s.Vertices,
-				Missing:  meta.Rows - s.Values,
-				Empty:    s.Empty,
-				Invalid:  s.Invalid,
-				Suspects: slices.Sorted(slices.Values(s.Suspects)),
-			}
-			if s.Invalid > maxSuspects {
-				d.Geometry.Suspects = nil
-			}
-			if s.Renested > 0 {
-				notes.Add(note.LayoutGuessed, "The rings of %s are wound against the format's rule, "+
-					"so shells and holes were told apart by which lies inside which.",
-					note.Count(s.Renested, "polygon"))
-			}
-			if err := e.assignCRS(&d, s, from, notes); err != nil {
+			if err := e.describeGeometry(&d, from, meta.Rows, spatial.CheckAll); err != nil {
 				return Meta{}, err
 			}
+			notes.Merge(d.Geometry.Notes...)
 		}
 		meta.Columns = append(meta.Columns, d.Column)
 	}
 	return meta, nil
+}
+
+// describeGeometry gives a draft its Geometry, from a survey of the column unless it was surveyed as it was read.
+func (e *Engine) describeGeometry(d *draft, from string, rows int64, checks spatial.Checks) error {
+	s := d.survey
+	if s == nil {
+		s = spatial.NewSurvey()
+		s.Checks, s.Renested, e.survey = checks, d.renested, s
+		if err := e.db.Exec(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
+			return err
+		}
+	}
+	d.Field = layer.Field{Name: d.Name, Type: GeometryType}
+	d.Geometry = &Geometry{
+		Extent:   s.Extent.Slice(),
+		Types:    s.Types(),
+		Vertices: s.Vertices,
+		Missing:  rows - s.Values,
+		Empty:    s.Empty,
+		Invalid:  s.Invalid,
+		Suspects: slices.Sorted(slices.Values(s.Suspects)),
+	}
+	if s.Invalid > maxSuspects {
+		d.Geometry.Suspects = nil
+	}
+	if s.Renested > 0 {
+		d.Geometry.Notes.Add(note.LayoutGuessed, "The rings of %s are wound against the format's rule, "+
+			"so shells and holes were told apart by which lies inside which.",
+			note.Count(s.Renested, "polygon"))
+	}
+	return e.assignCRS(d, s, from, &d.Geometry.Notes)
 }

@@ -56,11 +56,12 @@ func (d *Dataset) table(sqlName string) *bind.Table {
 func (d *Dataset) shapeOf(g *Geometry) *bind.Shape {
 	system, _ := g.System()
 	shape := &bind.Shape{
-		Extent:   g.Bounds(),
-		LonLat:   system != nil && system.IsLonLat(),
-		Unplaced: system == nil,
-		Vertices: g.Vertices,
-		CRS:      g.CRS,
+		Extent:     g.Bounds(),
+		LonLat:     system != nil && system.IsLonLat(),
+		Unplaced:   system == nil,
+		Vertices:   g.Vertices,
+		CRS:        g.CRS,
+		Unsurveyed: g.unsurveyed,
 	}
 	types := g.Types
 	if d.Live != nil {

@@ -11,6 +11,9 @@ import (
 
 // Survey is what one pass over a column finds. It is made once, when a dataset is stored.
 type Survey struct {
+	// Checks says which values count towards Invalid and Suspects.
+	Checks Checks
+
 	Extent   geom.Box
 	Values   int64
 	Vertices int64
@@ -29,6 +32,15 @@ type Survey struct {
 	types  [geom.Collection + 1][geom.XYZM + 1]bool
 }
 
+// Checks says whose validity a survey checks.
+type Checks uint8
+
+// CheckPoints leaves lines and polygons to be checked when they are used, since that is most of a survey's work.
+const (
+	CheckAll Checks = iota
+	CheckPoints
+)
+
 // NewSurvey starts a survey.
 func NewSurvey() *Survey { return &Survey{Extent: geom.EmptyBox()} }
 
@@ -42,17 +54,20 @@ func Hash(wkb []byte) uint64 {
 // Add surveys one value, which is encoded or plain WKB.
 func (s *Survey) Add(e *Evaluator, wkb []byte) error {
 	s.Values++
-	_, validity, inner, encoded := Split(wkb)
-	if encoded {
-		wkb = inner
+	validity := Unchecked
+	if len(wkb) >= HeaderSize && wkb[0] == magic {
+		_, validity, wkb, _ = Split(wkb)
 	}
-	s.addSRID(geom.SRIDOfEWKB(wkb))
 	if x, y, ok := geom.PointFromWKB(wkb); ok {
 		s.Vertices++
 		s.types[geom.Point][geom.XY] = true
 		s.addBounds(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y})
 		return nil
 	}
+	if s.Checks == CheckPoints && s.addInside(wkb) {
+		return nil
+	}
+	s.addSRID(geom.SRIDOfEWKB(wkb))
 	g, err := s.buffer.ParseWKB(wkb)
 	if err != nil {
 		return NotGeometry(err)
@@ -64,7 +79,7 @@ func (s *Survey) Add(e *Evaluator, wkb []byte) error {
 	} else if g.IsFinite() {
 		s.addBounds(g.Bounds())
 	}
-	if validity == Valid {
+	if validity == Valid || s.Checks == CheckPoints && g.Kind != geom.Point {
 		return nil
 	}
 	if reason, err := e.ValidReason(g); err != nil || reason != ValidGeometry {
@@ -74,6 +89,25 @@ func (s *Survey) Add(e *Evaluator, wkb []byte) error {
 		}
 	}
 	return nil
+}
+
+// addInside counts a value that lies in the extent so far, as nearly all do, and reports whether this one does.
+func (s *Survey) addInside(wkb []byte) bool {
+	kind, layout, vertices := geom.CountWithin(wkb, &s.Extent)
+	if vertices == 0 {
+		return false
+	}
+	if !geodesy.Fits(s.Extent) {
+		// Of all the places in the extent, this one fits longitude and latitude if any does.
+		x, y := min(max(0, s.Extent.MinX), s.Extent.MaxX), min(max(0, s.Extent.MinY), s.Extent.MaxY)
+		if geodesy.Fits(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}) {
+			return false
+		}
+		s.NotLonLat++
+	}
+	s.types[kind][layout] = true
+	s.Vertices += int64(vertices)
+	return true
 }
 
 // AddLoose is Add for a format that tells shells from holes only by their winding, which writers often get wrong.

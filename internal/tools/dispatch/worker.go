@@ -59,7 +59,7 @@ func (h *handler) Handle(request job.Request, emit func(job.Event)) job.Event {
 
 func (h *handler) Rest(ctx context.Context) {
 	if h.failure == nil {
-		h.catalog.Engine().WriteSortedCopies(ctx)
+		h.catalog.Rest(ctx)
 	}
 	if ctx.Err() == nil {
 		duckdb.ReleaseMemory()

@@ -1,0 +1,179 @@
+package tools_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/clib/duckdb"
+	"github.com/alidade-gis/alidade/internal/project"
+)
+
+// largeFiles has ogr2ogr and DuckDB write the same 12,000 plots in each format that is read in place. Among them are
+// bow ties, holes, missing geometry and a code for a missing value. The Parquet file also has NaN, and a false bbox.
+func largeFiles(t *testing.T) (folder string) {
+	t.Helper()
+	folder = t.TempDir()
+	db, err := duckdb.Open(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	const plots = `SELECT i AS id, ['farm', 'wood', 'town'][i % 3 + 1] AS use,
+		CASE WHEN i % 100 = 0 THEN -9999 ELSE i % 50 + 0.5 END::DOUBLE AS value,
+		format(CASE
+			WHEN i % 1000 = 1 THEN 'POLYGON(({0} {1},{2} {3},{2} {1},{0} {3},{0} {1}))'
+			WHEN i % 1000 = 2 THEN 'POLYGON(({0} {1},{0} {3},{2} {3},{2} {1},{0} {1}),({0}.2 {1}.2,{0}.8 {1}.2,{0}.8 {1}.8,{0}.2 {1}.2))'
+			WHEN i % 1000 <> 3 THEN 'POLYGON(({0} {1},{0} {3},{2} {3},{2} {1},{0} {1}))' END,
+			x, y, x + 10, y + 10) AS WKT
+		FROM (SELECT range AS i, 500000 + i % 100 * 10 AS x, 3400000 + i // 100 * 10 AS y FROM range(12000))`
+	const geo = `{"primary_column":"geom","columns":{"geom":{"encoding":"WKB","crs":%s,"bbox":[0,0,1,1]}}}`
+	csv := filepath.Join(t.TempDir(), "plots.csv")
+	statements := fmt.Sprintf("COPY (%s) TO %s;", plots, duckdb.Text(csv))
+	for name, system := range map[string]string{"plots.parquet": `"EPSG:4547"`, "mislabelled.parquet": `"EPSG:4326"`} {
+		statements += fmt.Sprintf(
+			`COPY (SELECT id, use, value, CASE WHEN id %% 2 = 0 THEN 'NaN'::DOUBLE ELSE 1 END AS odd,
+			ST_AsWKB(WKT::GEOMETRY) AS geom FROM (%s)) TO %s (COMPRESSION uncompressed, GEOPARQUET_VERSION 'NONE',
+			KV_METADATA {geo: %s});`, plots, duckdb.Text(filepath.Join(folder, name)),
+			duckdb.Text(fmt.Sprintf(geo, system)))
+	}
+	if err := db.Exec(statements); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"plots.gpkg", "plots.shp"} {
+		output, err := exec.Command("ogr2ogr", filepath.Join(folder, name), csv, "-a_srs", "EPSG:4547",
+			"-oo", "AUTODETECT_TYPE=YES", "-oo", "KEEP_GEOM_COLUMNS=NO").CombinedOutput()
+		if err != nil {
+			t.Fatalf("ogr2ogr: %v\n%s", err, output)
+		}
+	}
+	return folder
+}
+
+func openFolder(t *testing.T, folder string) *catalog.Catalog {
+	t.Helper()
+	roots, err := project.NewRoots([]string{folder})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := catalog.Open(roots, project.Limits{MemoryMB: 1024, SpillMB: 64})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	return c
+}
+
+// answerOf gives a query's rows, or its error, and then its notes.
+func answerOf(c *catalog.Catalog, sql string) string {
+	call := c.Begin(catalog.Request{})
+	defer call.End()
+	q, err := call.Prepare(sql)
+	if err != nil {
+		return err.Error()
+	}
+	rows, err := q.All()
+	notes, _ := json.Marshal(q.Close())
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%v %s", rows, notes)
+}
+
+func convertedFiles(folder string) int {
+	files, _ := filepath.Glob(filepath.Join(folder, project.StateFolder, "cache", "*.parquet"))
+	return len(files)
+}
+
+func TestFirstUseGivesWhatLaterUseDoes(t *testing.T) {
+	folder := largeFiles(t)
+	c := openFolder(t, folder)
+	// Each has a part of its answer or its notes.
+	questions := [][2]string{
+		{`SELECT sum(odd), max(odd), count(odd) FROM "plots.parquet"`, "[[6000 1 6000]]"},
+		{`SELECT count(*) FROM "mislabelled.parquet"`, "[[12000]] null"},
+		{`SELECT count(geom) FROM "mislabelled.parquet"`, "crs_suspect"},
+		{`SELECT sum(ST_Area(geom)) FROM "mislabelled.parquet"`, "no CRS"},
+	}
+	for _, file := range []string{`"plots.parquet"`, `"plots.gpkg"`, `"plots.shp"`} {
+		for _, q := range [][2]string{
+			{`SELECT count(*) FROM $`, "[[12000]]"},
+			{`SELECT min(value) FROM $`, "-9999 in 120 of 12000 rows"},
+			{`SELECT id FROM $ WHERE id % 4000 = 3999 OR id = 0`, "[[0] [3999] [7999] [11999]]"},
+			{`SELECT count(*) FROM (SELECT id, row_number() OVER () AS n FROM $) WHERE n = id + 1`, "[[12000]]"},
+			{`SELECT count(*) FILTER (NOT ST_IsValid(geom)), count(geom) FROM $`, "[[12 11988]]"},
+			{`SELECT round(sum(ST_Area(geom)), 2) FROM $ WHERE id < 4`, "[[249.82]]"},
+			{`SELECT id, ST_NPoints(geom) FROM $ WHERE rowid > 5 ORDER BY id LIMIT 1`, "[[6 5]]"},
+			{`SELECT id, ST_Area(geom) FROM $ WHERE ST_Area(geom) < 60 ORDER BY id DESC LIMIT 1`, "[[11001 50]]"},
+			{`SELECT id, ST_IsValid(geom), use FROM $ ORDER BY id LIMIT 2 OFFSET 1`, "[[1 false wood] [2 true town]]"},
+			{`SELECT ST_Area(geom) FROM $ WHERE id = 1`, "invalid_geometry"},
+			{`SELECT count(*) FROM $ a JOIN $ b ON ST_Touches(a.geom, b.geom) WHERE a.id = 505`, "[[8]]"},
+			{`SELECT count(*) FROM (SELECT geom FROM $ EXCEPT SELECT geom FROM "plots.parquet")`, "[[0]]"},
+			{`SELECT count(*) FROM $ a JOIN $ b USING (geom) WHERE a.id = 7`, "[[1]]"},
+			{`SELECT count(*) FROM (FROM $ t WHERE id = 7) WHERE geom IS NOT NULL`, "[[1]]"},
+		} {
+			questions = append(questions, [2]string{strings.ReplaceAll(q[0], "$", file), q[1]})
+		}
+	}
+	first := map[string]string{}
+	for _, q := range questions {
+		first[q[0]] = answerOf(c, q[0])
+	}
+	if n := convertedFiles(folder); n > 0 && runtime.GOOS == "linux" {
+		t.Errorf("%d files were converted on the way to an answer", n)
+	}
+	c.Rest(t.Context())
+	if n := convertedFiles(folder); n != 4 {
+		t.Errorf("%d files were converted between calls, want 4", n)
+	}
+	for _, q := range questions {
+		t.Run(q[0], func(t *testing.T) {
+			if later := answerOf(c, q[0]); later != first[q[0]] || !strings.Contains(later, q[1]) {
+				t.Errorf("want %s\nat first: %s\n   later: %s", q[1], first[q[0]], later)
+			}
+		})
+	}
+}
+
+func TestAFileThatChangesWhileItIsReadInPlace(t *testing.T) {
+	folder := largeFiles(t)
+	c := openFolder(t, folder)
+	for name, part := range map[string]string{
+		"plots.parquet": "plots.parquet", "plots.gpkg": "plots.gpkg", "plots.shp": "plots.dbf",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if runtime.GOOS != "linux" && name == "plots.parquet" {
+				t.Skip("it is copied on this system")
+			}
+			path, sql := filepath.Join(folder, part), fmt.Sprintf(`SELECT count(*) FROM %q WHERE use = 'farm'`, name)
+			call := c.Begin(catalog.Request{})
+			defer call.End()
+			q, err := call.Prepare(sql)
+			if err != nil {
+				t.Fatal(err)
+			}
+			content, err := os.ReadFile(path)
+			if err == nil {
+				err = os.WriteFile(path, bytes.ReplaceAll(content, []byte("farm"), []byte("fern")), 0o644)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if rows, err := q.All(); !fault.Is(err, fault.Conflict) {
+				t.Errorf("the query gave %v, %v", rows, err)
+			}
+			q.Close()
+			if again := answerOf(c, sql); !strings.HasPrefix(again, "[[0]]") {
+				t.Errorf("the next query gave %s", again)
+			}
+		})
+	}
+}
