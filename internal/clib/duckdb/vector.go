@@ -98,6 +98,12 @@ func (v *Vector) SetBytes(row int, head, tail []byte) {
 	}
 }
 
+// Repeat gives a row of a text or blob vector the bytes of an earlier one, without copying them.
+func (v *Vector) Repeat(row, earlier int) {
+	v.Flush()
+	*At[stringSlot](v, row) = *At[stringSlot](v, earlier)
+}
+
 // Flush hands the pending strings to DuckDB in one block, since a call into C for each costs more than most functions.
 func (v *Vector) Flush() {
 	if len(v.long) == 0 {

@@ -286,8 +286,6 @@ func (g Geometry) appendBinary(dst []byte, extended bool, srid int) []byte {
 func appendCount(dst []byte, n int) []byte { return binary.LittleEndian.AppendUint32(dst, uint32(n)) }
 
 func appendFloats(dst []byte, values []float64) []byte {
-	for _, v := range values {
-		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(v))
-	}
-	return dst
+	// DuckDB is built only for little-endian machines.
+	return append(dst, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 8*len(values))...)
 }

@@ -2,8 +2,10 @@ package index
 
 import (
 	"math"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/geo/planar"
 )
 
 // Surface is where vertices lie and how edges run between them.
@@ -62,19 +64,24 @@ type EdgeTree struct {
 	edges [][2]Vector
 	// boxes is a binary tree over runs of edges: node n has the children 2n and 2n+1.
 	boxes []Box
+	// strips has one for each box of a large tree.
+	strips []strip
 }
 
 // NewEdgeTree indexes a geometry that is not empty.
 func NewEdgeTree(g geom.Geometry, surface Surface) *EdgeTree {
 	o := &EdgeTree{Surface: surface, edges: make([][2]Vector, 0, g.NumPoints())}
-	for path := range g.Paths() {
-		from := surface.Place(path.Vertex(0))
-		if path.Len() == 1 {
-			o.edges = append(o.edges, [2]Vector{from, from})
+	isLarge := cap(o.edges) >= manyEdges
+	if isLarge {
+		// Paths that follow each other share boxes, so they should be neighbours.
+		paths := slices.Collect(g.Paths())
+		start := func(i int32) (x, y float64) { return paths[i].Coords[0], paths[i].Coords[1] }
+		for _, i := range planar.HilbertOrder(len(paths), start) {
+			o.addPath(paths[i])
 		}
-		for i := 1; i < path.Len(); i++ {
-			to := surface.Place(path.Vertex(i))
-			o.edges, from = append(o.edges, [2]Vector{from, to}), to
+	} else {
+		for path := range g.Paths() {
+			o.addPath(path)
 		}
 	}
 	leaves := 1
@@ -95,7 +102,21 @@ func NewEdgeTree(g geom.Geometry, surface Surface) *EdgeTree {
 		}
 		o.boxes[node] = box
 	}
+	if isLarge {
+		o.addStrips()
+	}
 	return o
+}
+
+func (o *EdgeTree) addPath(path geom.Geometry) {
+	from := o.Surface.Place(path.Vertex(0))
+	if path.Len() == 1 {
+		o.edges = append(o.edges, [2]Vector{from, from})
+	}
+	for i := 1; i < path.Len(); i++ {
+		to := o.Surface.Place(path.Vertex(i))
+		o.edges, from = append(o.edges, [2]Vector{from, to}), to
+	}
 }
 
 func (o *EdgeTree) isLeaf(node int) bool { return node >= len(o.boxes)/2 }
@@ -111,7 +132,14 @@ func (o *EdgeTree) leaf(node int) [][2]Vector {
 // Nearest finds the closest pair of points of two outlines on one surface, if their chord is below limit.
 func Nearest(a, b *EdgeTree, limit float64) (onA, onB Vector, found bool) {
 	s := pairSearch{a: a, b: b, best: limit}
-	if a.boxes[1].Gap(&b.boxes[1]) < limit {
+	switch {
+	case a.boxes[1].Gap(&b.boxes[1]) >= limit:
+	case a.dwarfs(b):
+		onB, onA, found = Nearest(b, a, limit)
+		return onA, onB, found
+	case b.dwarfs(a):
+		s.edgeByEdge()
+	default:
 		s.descend(1, 1)
 	}
 	return s.onA, s.onB, s.best < limit
@@ -148,6 +176,11 @@ func (s *pointSearch) descend(node int) {
 		return
 	}
 	gaps, nearer := [2]float64{s.boxes[2*node].Gap(&s.point), s.boxes[2*node+1].Gap(&s.point)}, 0
+	for child := 0; child < 2 && s.strips != nil; child++ {
+		if gaps[child] < s.best {
+			gaps[child] = max(gaps[child], s.strips[2*node+child].gapTo(s.point.Min))
+		}
+	}
 	if gaps[1] < gaps[0] {
 		nearer = 1
 	}

@@ -127,6 +127,46 @@ func TestTreeFindsWhatAScanFinds(t *testing.T) {
 	}
 }
 
+func TestPointTreeMissesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for name, place := range map[string]func(i int) index.Vector{
+		"many in one place": func(int) index.Vector { return index.Vector{float64(random.IntN(9)), 3, 0} },
+		"closer than a float32 resolves, with one far off": func(i int) index.Vector {
+			near := index.Vector{38_500_000 + random.Float64()*30, 3_400_000 + random.Float64()*30, random.Float64()}
+			return near.Times(float64(min(1, i)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			points, ids := make([]index.Vector, 3000), make([]int32, 3000)
+			for i := range points {
+				points[i], ids[i] = place(i), int32(i)
+			}
+			tree := index.NewPointTree(ids, func(id int32) (x, y float64) { return points[id].X, points[id].Y },
+				func(id int32) index.Vector { return points[id] })
+			for range 100 {
+				from, to := place(1), points[random.IntN(len(points))]
+				box, least := index.Box{Min: from, Max: from}, math.Inf(1)
+				tree.ByGap(&box, func(id int32) float64 {
+					least = min(least, points[id].Minus(from).Norm())
+					return least
+				})
+				box.Add(to)
+				found := tree.Search(nil, &box)
+				slices.Sort(found)
+				for id, p := range points {
+					if p.Minus(from).Norm() < least {
+						t.Fatalf("%v is nearer to %v than %v", p, from, least)
+					}
+					_, listed := slices.BinarySearch(found, int32(id))
+					if !listed && box.Gap(&index.Box{Min: p, Max: p}) == 0 {
+						t.Fatalf("%v was not found in %v", p, box)
+					}
+				}
+			}
+		})
+	}
+}
+
 func sameMembers(a, b []int32) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
@@ -180,11 +220,8 @@ func TestOverlapsAndHullsAgreeWithGEOS(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		window, area := a.Bounds().Intersection(b.Bounds()), 0.0
-		if planar.Intersects(planar.Prepare(a), planar.Prepare(b), window) == shared.IsEmpty() {
-			t.Fatalf("%s and %s share %s", a.WKT(), b.WKT(), shared.WKT())
-		}
-		switch clean := planar.Overlap(planar.Prepare(a), planar.Prepare(b), window, func(x1, y1, x2, y2 float64) {
+		area := 0.0
+		switch clean := planar.Overlap(planar.Prepare(a), planar.Prepare(b), func(x1, y1, x2, y2 float64) {
 			area += (x1 - x2) * (y1 + y2) / 2
 		}); {
 		case !clean:

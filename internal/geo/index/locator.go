@@ -14,12 +14,22 @@ type Locator struct {
 	cells     []planar.Location
 	edges     []planar.Edge
 	rowStarts []int32
+	// prepared takes the place of the rows in a huge area.
+	prepared *planar.Prepared
 }
+
+// HugeArea is the number of vertices from which a row of a grid has too many edges to test them all.
+const HugeArea = 10_000
 
 // NewLocator prepares a valid polygon or multipolygon that is not empty.
 func NewLocator(area geom.Geometry) *Locator {
-	l := &Locator{grid: newGrid(area.Bounds(), min(1024, 4*int(math.Sqrt(float64(area.NumPoints())))))}
-	l.edges, l.rowStarts = l.appendBands(nil, area, window{0, 0, l.side, l.side})
+	vertices := area.NumPoints()
+	l := &Locator{grid: newGrid(area.Bounds(), min(1024, 4*int(math.Sqrt(float64(vertices)))))}
+	if vertices < HugeArea {
+		l.edges, l.rowStarts = l.appendBands(nil, area, window{0, 0, l.side, l.side})
+	} else {
+		l.prepared = planar.Prepare(area)
+	}
 	l.cells = l.classify(area, window{0, 0, l.side, l.side})
 	return l
 }
@@ -30,19 +40,11 @@ func (l *Locator) Locate(x, y float64) planar.Location {
 		return planar.Outside
 	}
 	row := l.row(y)
-	where := l.cells[row*l.side+l.column(x)]
-	if where != planar.Boundary {
+	switch where := l.cells[row*l.side+l.column(x)]; {
+	case where != planar.Boundary:
 		return where
+	case l.prepared != nil:
+		return l.prepared.Locate(x, y)
 	}
 	return planar.LocateAmong(l.edges[l.rowStarts[row]:l.rowStarts[row+1]], x, y)
-}
-
-// LocateBox gives the place of a whole box, or Boundary if an edge may meet it.
-func (l *Locator) LocateBox(box geom.Box) planar.Location {
-	for _, e := range l.edges[l.rowStarts[l.row(box.MinY)]:l.rowStarts[l.row(box.MaxY)+1]] {
-		if e.Meets(&box) {
-			return planar.Boundary
-		}
-	}
-	return l.Locate(box.MinX, box.MinY)
 }

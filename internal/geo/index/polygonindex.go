@@ -42,6 +42,8 @@ const (
 	edgesPerRun = 8
 	// largeArea is the vertices from which a Locator is faster than the runs, and maxLocated bounds their sum.
 	largeArea, maxLocated = 400, 2_000_000
+	// maxUntilLocator is about how many passes over an area's runs cost as much as its Locator.
+	maxUntilLocator = 500
 )
 
 // NewPolygonIndex indexes at least one area.
@@ -56,7 +58,7 @@ func NewPolygonIndex(areas []Polygon) *PolygonIndex {
 		p.id = area.ID
 		p.geometry = area.Geometry
 		if vertices := area.Geometry.NumPoints(); vertices >= largeArea {
-			p.untilLocator.Store(int32(vertices / 4))
+			p.untilLocator.Store(int32(min(vertices/4, maxUntilLocator)))
 		}
 		p.rings.from = int32(len(a.rings))
 		for ring := range area.Geometry.Paths() {
@@ -108,7 +110,8 @@ func (a *PolygonIndex) locate(p *indexedPolygon, x, y float64) planar.Location {
 	if locator := p.locator.Load(); locator != nil {
 		return locator.Locate(x, y)
 	}
-	if p.untilLocator.Load() > 0 && p.untilLocator.Add(-1) == 0 && a.spare.Add(-int64(p.geometry.NumPoints())) >= 0 {
+	if p.untilLocator.Load() > 0 && p.untilLocator.Add(-1) == 0 && a.spare.Load() > 0 {
+		a.spare.Add(-int64(p.geometry.NumPoints()))
 		p.locator.Store(NewLocator(*p.geometry))
 	}
 	column, row, where := uint16(p.steps.column(x)), uint16(p.steps.row(y)), planar.Outside

@@ -1,6 +1,7 @@
 package planar
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 
@@ -48,11 +49,28 @@ func orientation(e *Edge, x, y float64) int {
 	if x == e.X2 && y == e.Y2 {
 		return 0
 	}
+	return exactOrientation(e, x, y)
+}
+
+func exactOrientation(e *Edge, x, y float64) int {
+	// Nearby coordinates differ by a float64, and then each product is its rounded value plus what FMA finds was lost.
+	if isExact(e.X2, e.X1) && isExact(y, e.Y1) && isExact(e.Y2, e.Y1) && isExact(x, e.X1) {
+		left, right := float64((e.X2-e.X1)*(y-e.Y1)), float64((e.Y2-e.Y1)*(x-e.X1))
+		return cmp.Or(cmp.Compare(left, right),
+			cmp.Compare(math.FMA(e.X2-e.X1, y-e.Y1, -left), math.FMA(e.Y2-e.Y1, x-e.X1, -right)))
+	}
 	minus := func(a, b float64) *big.Rat {
 		r := new(big.Rat).SetFloat64(a)
 		return r.Sub(r, new(big.Rat).SetFloat64(b))
 	}
 	return new(big.Rat).Mul(minus(e.X2, e.X1), minus(y, e.Y1)).Cmp(new(big.Rat).Mul(minus(e.Y2, e.Y1), minus(x, e.X1)))
+}
+
+// isExact reports whether a − b needs no rounding, by Knuth's two-sum.
+func isExact(a, b float64) bool {
+	difference := a - b
+	taken := a - difference
+	return (a-(difference+taken))+(taken-b) == 0
 }
 
 // Meets reports whether the edge's own box meets a box.

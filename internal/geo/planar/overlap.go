@@ -4,135 +4,70 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/alidade-gis/alidade/internal/geo/geom"
 )
-
-// Prepared is a valid polygon or multipolygon, ready to be overlapped with many others.
-type Prepared struct {
-	// edges have the inside on their left. Those of a ring follow each other, and ends marks where each ring stops.
-	edges []Edge
-	ends  []int
-	// boxes has one for each edgesPerBox edges, and wider one for as many boxes.
-	boxes, wider []geom.Box
-}
-
-const edgesPerBox = 16
 
 // minSine2 is the least squared sine of an angle at which two edges are cut. Rounding moves a crossing by about ε/sine
 // of an edge's length, where ε = 2⁻⁵³, so at a sine of 1e-5 it is still right to 1e-11 of that.
 const minSine2 = 1e-10
 
-// Prepare prepares an area that is not empty.
-func Prepare(area geom.Geometry) *Prepared {
-	r := &Prepared{edges: make([]Edge, 0, area.NumPoints())}
-	for _, polygon := range area.Simple() {
-		for at, ring := range polygon.Parts {
-			start, turned := len(r.edges), ring.SignedArea() < 0 == (at == 0)
-			for xy, stride := ring.Coords, ring.Layout.Stride(); len(xy) > stride; xy = xy[stride:] {
-				e := Edge{xy[0], xy[1], xy[stride], xy[stride+1]}
-				if turned {
-					e = Edge{e.X2, e.Y2, e.X1, e.Y1}
-				}
-				if e.X1 != e.X2 || e.Y1 != e.Y2 {
-					r.edges = append(r.edges, e)
-				}
-			}
-			if turned {
-				slices.Reverse(r.edges[start:])
-			}
-			if len(r.edges) > start {
-				r.ends = append(r.ends, len(r.edges))
-			}
-		}
-	}
-	for edges := range slices.Chunk(r.edges, edgesPerBox) {
-		box := geom.EmptyBox()
-		for _, e := range edges {
-			box.Add(e.X1, e.Y1)
-			box.Add(e.X2, e.Y2)
-		}
-		r.boxes = append(r.boxes, box)
-	}
-	for boxes := range slices.Chunk(r.boxes, edgesPerBox) {
-		box := boxes[0]
-		for _, next := range boxes[1:] {
-			box = box.Union(next)
-		}
-		r.wider = append(r.wider, box)
-	}
-	return r
-}
-
-// near visits the edges whose boxes meet a box.
-func (r *Prepared) near(box geom.Box, visit func(at int)) {
-	for w := range r.wider {
-		if !r.wider[w].Intersects(box) {
-			continue
-		}
-		for i := w * edgesPerBox; i < min(len(r.boxes), (w+1)*edgesPerBox); i++ {
-			if !r.boxes[i].Intersects(box) {
-				continue
-			}
-			for at := i * edgesPerBox; at < min(len(r.edges), (i+1)*edgesPerBox); at++ {
-				if r.edges[at].Meets(&box) {
-					visit(at)
-				}
-			}
-		}
-	}
-}
-
 // cut is where an edge goes into the other polygon, or out of it.
 type cut struct {
-	edge        int
-	share, x, y float64
+	edge        int32
 	enters      bool
+	share, x, y float64
 }
 
-// Overlap visits the edges around the ground that two polygons share, each with that ground on its left, and without
-// building it. It gives false, and may have visited some, unless their outlines cross cleanly or not at all. window is
-// where their boxes meet.
-func Overlap(a, b *Prepared, window geom.Box, visit func(x1, y1, x2, y2 float64)) bool {
-	var onA, onB []cut
-	clean := true
-	a.near(window, func(i int) {
-		e := &a.edges[i]
-		b.near(e.bounds(), func(j int) {
-			f := &b.edges[j]
-			if !clean {
-				return
-			}
-			from, to := orientation(f, e.X1, e.Y1), orientation(f, e.X2, e.Y2)
-			start, end := orientation(e, f.X1, f.Y1), orientation(e, f.X2, f.Y2)
-			if from*to > 0 || start*end > 0 {
-				return
-			}
-			ex, ey := e.X2-e.X1, e.Y2-e.Y1
-			fx, fy := f.X2-f.X1, f.Y2-f.Y1
-			dx, dy := f.X1-e.X1, f.Y1-e.Y1
-			turn := ex*fy - ey*fx
-			// Where edges touch, or all but run together, there is no telling the place to cut them.
-			clean = from*to*start*end != 0 && turn*turn > minSine2*(ex*ex+ey*ey)*(fx*fx+fy*fy)
-			if !clean {
-				return
-			}
-			share := (dx*fy - dy*fx) / turn
-			x, y := e.X1+share*ex, e.Y1+share*ey
-			onA = append(onA, cut{i, share, x, y, to > 0})
-			onB = append(onB, cut{j, (dx*ey - dy*ex) / turn, x, y, end > 0})
-		})
+func inOrder(p, q cut) int { return cmp.Or(int(p.edge-q.edge), cmp.Compare(p.share, q.share)) }
+
+// crossing cuts two edges whose boxes meet. Where they touch, or all but run together, there is no telling the place to
+// cut them, and clean is false.
+func crossing(a, b *Prepared, i, j int32) (onA, onB cut, meet, clean bool) {
+	e, f := &a.edges[i], &b.edges[j]
+	from, to := orientation(f, e.X1, e.Y1), orientation(f, e.X2, e.Y2)
+	if from*to > 0 {
+		return onA, onB, false, true
+	}
+	start, end := orientation(e, f.X1, f.Y1), orientation(e, f.X2, f.Y2)
+	if start*end > 0 {
+		return onA, onB, false, true
+	}
+	ex, ey := e.X2-e.X1, e.Y2-e.Y1
+	fx, fy := f.X2-f.X1, f.Y2-f.Y1
+	dx, dy := f.X1-e.X1, f.Y1-e.Y1
+	turn := ex*fy - ey*fx
+	clean = from*to*start*end != 0 && turn*turn > minSine2*(ex*ex+ey*ey)*(fx*fx+fy*fy)
+	share := (dx*fy - dy*fx) / turn
+	x, y := e.X1+share*ex, e.Y1+share*ey
+	return cut{i, to > 0, share, x, y}, cut{j, end > 0, (dx*ey - dy*ex) / turn, x, y}, true, clean
+}
+
+// Overlap visits the edges around the ground that two areas share, each with that ground on its left, and without
+// building it. It gives false, and may have visited some, unless their outlines cross cleanly or not at all.
+func Overlap(a, b *Prepared, visit func(x1, y1, x2, y2 float64)) bool {
+	var first, second [2 * fewEdges]int32
+	ofA, ofB := a.near(first[:0], b.bounds), b.near(second[:0], a.bounds)
+	cutsOfA, cutsOfB := make([]cut, 0, 8), make([]cut, 0, 8)
+	clean := eachPair(a, b, ofA, ofB, func(i, j int32) bool {
+		onA, onB, meet, clean := crossing(a, b, i, j)
+		if meet {
+			cutsOfA, cutsOfB = append(cutsOfA, onA), append(cutsOfB, onB)
+		}
+		return clean
 	})
-	return clean && a.within(b, onA, window, visit) && b.within(a, onB, window, visit)
+	return clean && a.within(b, ofA, cutsOfA, visit) && b.within(a, ofB, cutsOfB, visit)
 }
 
-// within visits the parts of the polygon's outline that lie in another.
-func (r *Prepared) within(other *Prepared, cuts []cut, window geom.Box, visit func(x1, y1, x2, y2 float64)) bool {
-	slices.SortFunc(cuts, func(p, q cut) int { return cmp.Or(p.edge-q.edge, cmp.Compare(p.share, q.share)) })
-	start := 0
-	for _, end := range r.ends {
-		count, _ := slices.BinarySearchFunc(cuts, end, func(c cut, end int) int { return c.edge - end })
-		if count == 0 && other.holds(&r.edges[start], window) {
+// within visits the parts of the area's outline that lie in another. near are its edges that are near that.
+func (r *Prepared) within(other *Prepared, near []int32, cuts []cut, visit func(x1, y1, x2, y2 float64)) bool {
+	slices.SortFunc(cuts, inOrder)
+	var start, end int32
+	for _, at := range near {
+		if at < end {
+			continue
+		}
+		start, end = r.path(at)
+		count, _ := slices.BinarySearchFunc(cuts, end, func(c cut, end int32) int { return int(c.edge - end) })
+		if count == 0 && other.Locate(r.edges[at].X1, r.edges[at].Y1) == Inside {
 			for _, e := range r.edges[start:end] {
 				visit(e.X1, e.Y1, e.X2, e.Y2)
 			}
@@ -157,44 +92,89 @@ func (r *Prepared) within(other *Prepared, cuts []cut, window geom.Box, visit fu
 			}
 			visit(x, y, out.x, out.y)
 		}
-		start, cuts = end, cuts[count:]
+		cuts = cuts[count:]
 	}
 	return true
 }
 
-// Intersects reports whether two polygons share a point. It is exact. window is where their boxes meet.
-func Intersects(a, b *Prepared, window geom.Box) (meet bool) {
-	a.near(window, func(i int) {
-		e := &a.edges[i]
-		if !meet {
-			b.near(e.bounds(), func(j int) {
-				f := &b.edges[j]
-				meet = meet || orientation(f, e.X1, e.Y1)*orientation(f, e.X2, e.Y2) <= 0 &&
-					orientation(e, f.X1, f.Y1)*orientation(e, f.X2, f.Y2) <= 0
-			})
+// Clip visits the pieces of the edges of lines that lie in an area. It gives false, and may have visited some, unless
+// the lines cross its outline cleanly or not at all, and meet themselves only at vertices. An overlay would count once
+// what they run over twice.
+func Clip(lines, area *Prepared, visit func(x1, y1, x2, y2 float64)) bool {
+	var first, second [2 * fewEdges]int32
+	ofLines, ofArea := lines.near(first[:0], area.bounds), area.near(second[:0], lines.bounds)
+	cuts := make([]cut, 0, 8)
+	clean := eachPair(lines, area, ofLines, ofArea, func(i, j int32) bool {
+		onLine, _, meet, clean := crossing(lines, area, i, j)
+		if meet {
+			cuts = append(cuts, onLine)
 		}
+		return clean
 	})
-	return meet || a.startsIn(b, window) || b.startsIn(a, window)
+	if !clean || !lines.isNoded(ofLines) {
+		return false
+	}
+	slices.SortFunc(cuts, inOrder)
+	x, y, inside := math.NaN(), math.NaN(), false
+	for _, at := range ofLines {
+		e := &lines.edges[at]
+		if x != e.X1 || y != e.Y1 {
+			x, y = e.X1, e.Y1
+			inside = area.Locate(x, y) == Inside
+		}
+		for ; len(cuts) > 0 && cuts[0].edge == at; cuts = cuts[1:] {
+			c := cuts[0]
+			if c.enters == inside || e.isSpeck(x, y, c.x, c.y) || e.isSpeck(c.x, c.y, e.X2, e.Y2) {
+				return false
+			}
+			if inside {
+				visit(x, y, c.x, c.y)
+			}
+			x, y, inside = c.x, c.y, c.enters
+		}
+		if inside {
+			visit(x, y, e.X2, e.Y2)
+		}
+		x, y = e.X2, e.Y2
+	}
+	return true
 }
 
-func (r *Prepared) startsIn(other *Prepared, window geom.Box) bool {
-	start := 0
-	for _, end := range r.ends {
-		if other.holds(&r.edges[start], window) {
+// speck is a length on the edge that rounding could have made or lost. It is a hundred times the 1e-11 of the edge's
+// length by which a cut may be off, and thousands of times what its coordinates resolve.
+func (e *Edge) speck() float64 {
+	return 1e-9*(math.Abs(e.X2-e.X1)+math.Abs(e.Y2-e.Y1)) + 1e-12*(math.Abs(e.X1)+math.Abs(e.Y1))
+}
+
+func (e *Edge) isSpeck(x1, y1, x2, y2 float64) bool {
+	return math.Abs(x2-x1)+math.Abs(y2-y1) < e.speck()
+}
+
+// isNoded reports whether some edges meet only at their ends, and none doubles back along another.
+func (r *Prepared) isNoded(edges []int32) bool {
+	return eachPair(r, r, edges, edges, func(i, j int32) bool {
+		if i >= j {
 			return true
 		}
-		start = end
-	}
-	return false
+		e, f := r.edges[i], r.edges[j]
+		// Two that share an end are turned to start there.
+		if e.X2 == f.X1 && e.Y2 == f.Y1 || e.X2 == f.X2 && e.Y2 == f.Y2 {
+			e = Edge{e.X2, e.Y2, e.X1, e.Y1}
+		}
+		if e.X1 == f.X2 && e.Y1 == f.Y2 {
+			f = Edge{f.X2, f.Y2, f.X1, f.Y1}
+		}
+		if e.X1 != f.X1 || e.Y1 != f.Y1 {
+			return !e.touches(&f) && !e.isInLine(&f) && !f.isInLine(&e)
+		}
+		apart := (e.X2-e.X1)*(f.X2-f.X1)+(e.Y2-e.Y1)*(f.Y2-f.Y1) <= 0
+		return apart || !e.isInLine(&f) && !f.isInLine(&e)
+	})
 }
 
-// holds reports whether an edge that does not meet the outline starts inside it.
-func (r *Prepared) holds(e *Edge, window geom.Box) bool {
-	x, y, where := e.X1, e.Y1, Outside
-	if window.Covers(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}) {
-		r.near(geom.Box{MinX: x, MinY: y, MaxX: math.Inf(1), MaxY: y}, func(at int) {
-			where ^= cross(&r.edges[at], x, y) & Inside
-		})
-	}
-	return where == Inside
+// isInLine reports whether both ends of another edge are within a speck of the edge's line.
+func (e *Edge) isInLine(f *Edge) bool {
+	dx, dy := e.X2-e.X1, e.Y2-e.Y1
+	limit := e.speck() * (math.Abs(dx) + math.Abs(dy))
+	return math.Abs(dx*(f.Y1-e.Y1)-dy*(f.X1-e.X1)) <= limit && math.Abs(dx*(f.Y2-e.Y1)-dy*(f.X2-e.X1)) <= limit
 }

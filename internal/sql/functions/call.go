@@ -61,15 +61,30 @@ func newCall(e *spatial.Evaluator, name string, types []duckdb.Type, in duckdb.C
 
 func (c *call) each(run func(*call) (any, error), result duckdb.Type, out *duckdb.Vector) error {
 	w := writer{out: out, t: result}
-	if len(c.geometries) == 1 && (result.Is(duckdb.Double) || result.Is(duckdb.BigInt)) {
+	isNumber := result.Is(duckdb.Double) || result.Is(duckdb.BigInt)
+	if len(c.geometries) == 1 && (isNumber || result.Is(duckdb.Geometry)) {
+		// The result is written before the next row is read.
 		c.decoders[c.geometries[0]].Transient = true
 	}
+	remembers := c.canRemember() && (isNumber || result.Is(duckdb.Geometry) || result.Is(duckdb.Boolean))
 	for c.row = range c.in.Rows {
-		value, err := c.evaluate(run)
+		c.TrimCache()
+		present, err := c.load()
+		switch {
+		case err != nil:
+		case !present:
+			w.set(c.row, nil)
+		case remembers && c.recurs():
+			err = c.remember(run, &w)
+		default:
+			var value any
+			if value, err = run(c); err == nil {
+				w.set(c.row, value)
+			}
+		}
 		if err != nil {
 			return err
 		}
-		w.set(c.row, value)
 	}
 	w.finish()
 	return nil
@@ -118,7 +133,7 @@ func (c *call) load() (present bool, err error) {
 	for _, i := range c.geometries {
 		if vector := &c.in.Vectors[i]; vector.IsNull(c.row) {
 			c.g[i] = nil
-		} else if c.g[i], err = c.decoders[i].DecodeRow(c.Evaluator, vector.Bytes(c.row)); err != nil {
+		} else if c.g[i], err = c.decoders[i].Decode(c.Evaluator, vector.Bytes(c.row)); err != nil {
 			return false, err
 		}
 	}

@@ -28,6 +28,8 @@ const (
 	Fill = Prefix + "fill"
 	// SharedArea is the ST_Area of an ST_Intersection.
 	SharedArea = "op_shared_area"
+	// SharedLength is the ST_Length of an ST_Intersection.
+	SharedLength = "op_shared_length"
 	// Span is the ST_Length of an ST_MakeLine.
 	Span = "op_span"
 	// Comparable is a geometry without what has been learnt about it, for the = operator.
@@ -114,7 +116,7 @@ func probing(session *spatial.Session, joins *join.Registry, result duckdb.Type,
 		defer prober.Done()
 		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duckdb.Boolean)
 		found := make([]int32, 0, in.Rows)
-		var decoder spatial.Decoder
+		decoder := spatial.Decoder{Transient: true}
 		for row := range in.Rows {
 			if row%index.PrefetchBatch == 0 {
 				prober.Expect(in.Rows-row, func(i int) []byte {

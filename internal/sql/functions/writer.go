@@ -15,6 +15,8 @@ type writer struct {
 	buffer   []byte
 	elements []any
 	fields   []writer
+	// shared has the row at which setShared first wrote each geometry.
+	shared map[*spatial.Value]int
 }
 
 // record is the fields of a struct, in order.
@@ -53,6 +55,21 @@ func (w *writer) set(row int, value any) {
 		for i := 0; w.t.IsStruct() && i < len(w.t.Members); i++ {
 			w.field(i).set(row, nil)
 		}
+	}
+}
+
+// setShared is set for a result that many rows may have. They all point to one copy of a geometry.
+func (w *writer) setShared(row int, value any) {
+	v, _ := value.(*spatial.Value)
+	if first, ok := w.shared[v]; ok {
+		w.out.Repeat(row, first)
+		return
+	}
+	w.set(row, value)
+	if v != nil && w.shared == nil {
+		w.shared = map[*spatial.Value]int{v: row}
+	} else if v != nil {
+		w.shared[v] = row
 	}
 }
 

@@ -1,11 +1,13 @@
 package join
 
 import (
-	"bytes"
+	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
@@ -13,7 +15,14 @@ import (
 // BuildSide is the values on one side of a spatial join, and the trees over them. It can serve many queries.
 // Rows are added from any goroutine, then it is sealed, and after that it is safe for concurrent use.
 type BuildSide struct {
-	rows   []buildRow
+	size int
+	// values has each row's, or nil. In a large build side, points stand in for those that are points, to save memory.
+	// metres has each row's own distance. Each is made when the first row needs it.
+	values                                []atomic.Pointer[spatial.Value]
+	points                                []point
+	metres                                []float64
+	makeValues, makePoints, makeDistances sync.Once
+
 	groups []*group
 	// reach is the largest of the rows' own distances.
 	reach float64
@@ -24,11 +33,15 @@ type BuildSide struct {
 	findings spatial.Findings
 }
 
-type buildRow struct {
-	value  atomic.Pointer[spatial.Value]
-	metres float64
-	// point stands in for the value in a large build side, to save memory.
-	point *[spatial.HeaderSize + geom.PointWKBSize]byte
+// point is an encoded point in 20 bytes. It has no float64, which would pad it to 24. Without a header it is none.
+type point struct {
+	header [spatial.HeaderSize]byte
+	xy     [16]byte
+}
+
+func (p *point) place() (x, y float64) {
+	return math.Float64frombits(binary.LittleEndian.Uint64(p.xy[:])),
+		math.Float64frombits(binary.LittleEndian.Uint64(p.xy[8:]))
 }
 
 // class is all that decides where a value is compared with another, so one tree serves each pair of classes.
@@ -49,16 +62,26 @@ type group struct {
 	// bounds is around the valid forms of the members, and hasEmpty says that one has none.
 	bounds   geom.Box
 	hasEmpty bool
-	mutex    sync.Mutex
-	trees    atomic.Pointer[[]*classTree]
+	// hasShapes says that some member is other than a point that can be indexed just where it says it is.
+	hasShapes bool
+	mutex     sync.Mutex
+	trees     atomic.Pointer[[]*classTree]
 }
 
 // manyPoints is the number of rows from which points are decoded on each use.
 const manyPoints = 200_000
 
+// Bytes is roughly the memory that a build side takes with its indexes.
+func Bytes(rows, vertices int64, arePoints bool) int64 {
+	if arePoints && rows > manyPoints {
+		return 48 * rows
+	}
+	return 20*vertices + 500*rows
+}
+
 // NewBuildSide starts with that many rows, all NULL.
 func NewBuildSide(rows int) *BuildSide {
-	return &BuildSide{rows: make([]buildRow, rows), findings: spatial.NewFindings()}
+	return &BuildSide{size: rows, findings: spatial.NewFindings()}
 }
 
 // Entry is a row's encoded value, and its own distance if the join has those.
@@ -73,26 +96,23 @@ func (s *BuildSide) Add(e *spatial.Evaluator, entries []Entry) error {
 	var decoder spatial.Decoder
 	var groups []*group
 	reach := 0.0
-	found, err := e.Collect(func() (err error) {
+	found, err := e.Collect(func() error {
 		for _, entry := range entries {
-			r := &s.rows[entry.Row]
-			r.metres = entry.Metres
+			if entry.Metres != 0 {
+				s.makeDistances.Do(func() { s.metres = make([]float64, s.size) })
+				s.metres[entry.Row] = entry.Metres
+			}
 			if entry.Metres > reach {
 				reach = entry.Metres
 			}
-			var v *spatial.Value
-			if len(s.rows) > manyPoints && len(entry.Encoded) == len(r.point) {
-				r.point = (*[len(r.point)]byte)(bytes.Clone(entry.Encoded))
-				v, err = decoder.Decode(e, entry.Encoded)
-			} else {
-				v, err = spatial.Decode(entry.Encoded)
-				r.value.Store(v)
-			}
+			v, err := s.keep(&decoder, entry)
 			if err != nil {
 				return err
 			}
 			g := groupOf(&groups, classOf(v))
 			g.members = append(g.members, entry.Row)
+			g.hasShapes = g.hasShapes || !v.IsPoint() || v.CRS == nil || !v.Geometry.IsFinite() ||
+				v.CRS.IsLonLat() && (v.ReachesSeam() || !geodesy.Fits(v.Bounds))
 			// A value that cannot be made valid fails when it is compared.
 			if v.CRS != nil {
 				if valid, err := e.MakeValid(v); err == nil {
@@ -113,8 +133,24 @@ func (s *BuildSide) Add(e *spatial.Evaluator, entries []Entry) error {
 		g.members = append(g.members, part.members...)
 		g.bounds = g.bounds.Union(part.bounds)
 		g.hasEmpty = g.hasEmpty || part.hasEmpty
+		g.hasShapes = g.hasShapes || part.hasShapes
 	}
 	return err
+}
+
+// keep stores a row, and gives its value.
+func (s *BuildSide) keep(decoder *spatial.Decoder, entry Entry) (*spatial.Value, error) {
+	_, _, wkb, _ := spatial.Split(entry.Encoded)
+	if x, y, isPoint := geom.PointFromWKB(wkb); isPoint && s.size > manyPoints {
+		s.makePoints.Do(func() { s.points = make([]point, s.size) })
+		p := &s.points[entry.Row]
+		p.header, p.xy = [spatial.HeaderSize]byte(entry.Encoded), [16]byte(wkb[geom.PointWKBSize-16:])
+		return decoder.Point(p.header, x, y), nil
+	}
+	v, err := spatial.Decode(entry.Encoded)
+	s.makeValues.Do(func() { s.values = make([]atomic.Pointer[spatial.Value], s.size) })
+	s.values[entry.Row].Store(v)
+	return v, err
 }
 
 func groupOf(groups *[]*group, kind class) *group {
@@ -128,24 +164,55 @@ func groupOf(groups *[]*group, kind class) *group {
 }
 
 // Seal puts the rows in order, so that matches come the same way however the threads ran.
-func (s *BuildSide) Seal() (err error) {
+func (s *BuildSide) Seal() error {
+	isMember := make([]bool, s.size)
 	for _, g := range s.groups {
-		slices.Sort(g.members)
-		if r := &s.rows[g.members[0]]; r.point == nil {
-			g.sample = r.value.Load()
-		} else if g.sample, err = spatial.Decode(r.point[:]); err != nil {
-			return err
+		for _, row := range g.members {
+			isMember[row] = true
+		}
+		g.members = make([]int32, 0, len(g.members))
+		for row := range isMember {
+			if isMember[row] {
+				g.members, isMember[row] = append(g.members, int32(row)), false
+			}
+		}
+		g.sample = s.value(&spatial.Decoder{}, g.members[0])
+		if g.sample.IsPoint() {
+			// A point in a decoder belongs to one thread.
+			g.sample = g.sample.With(g.sample.Geometry)
 		}
 	}
 	slices.SortFunc(s.groups, func(a, b *group) int { return int(a.members[0] - b.members[0]) })
 	return nil
 }
 
-func (s *BuildSide) value(e *spatial.Evaluator, decoder *spatial.Decoder, row int32) (*spatial.Value, error) {
-	if point := s.rows[row].point; point != nil {
-		return decoder.Decode(e, point[:])
+// value is nil for a NULL. A point may live in the decoder.
+func (s *BuildSide) value(decoder *spatial.Decoder, row int32) *spatial.Value {
+	if s.points != nil && s.points[row].header[0] != 0 {
+		x, y := s.points[row].place()
+		return decoder.Point(s.points[row].header, x, y)
 	}
-	return s.rows[row].value.Load(), nil
+	if s.values == nil {
+		return nil
+	}
+	return s.values[row].Load()
+}
+
+// placeOf is where a row that is a point lies.
+func (s *BuildSide) placeOf(row int32) (x, y float64) {
+	if s.points != nil && s.points[row].header[0] != 0 {
+		return s.points[row].place()
+	}
+	bounds := &s.values[row].Load().Bounds
+	return bounds.MinX, bounds.MinY
+}
+
+// distanceOf is a row's own.
+func (s *BuildSide) distanceOf(row int32) float64 {
+	if s.metres == nil {
+		return 0
+	}
+	return s.metres[row]
 }
 
 // Extents gives a box for each CRS, as a value, and the largest of the rows' own distances. ok is false if a row has no

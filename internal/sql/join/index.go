@@ -44,13 +44,13 @@ type Index struct {
 
 // NewIndex starts a join with a sealed build side.
 func NewIndex(condition Condition, side *BuildSide) *Index {
-	return &Index{BuildSide: side, condition: condition, matches: make([]atomic.Int32, len(side.rows))}
+	return &Index{BuildSide: side, condition: condition, matches: make([]atomic.Int32, side.size)}
 }
 
 // classTree holds a group's boxes in the space where they are compared with probes of one class.
 type classTree struct {
 	treeKind
-	*index.Tree
+	searcher
 	// unit is the metres in a unit of a flat tree, and 0 for a tree around the globe.
 	unit  float64
 	empty []int32
@@ -63,6 +63,12 @@ type classTree struct {
 	// points counts the points that have probed those, until a polygon index will pay for itself.
 	points        atomic.Int64
 	polygonLookup atomic.Pointer[polygonLookup]
+}
+
+// searcher is an index.Tree or an index.PointTree.
+type searcher interface {
+	Search(found []int32, query *index.Box) []int32
+	ByGap(query *index.Box, visit func(id int32) (limit float64))
 }
 
 type treeKind struct {
@@ -96,7 +102,7 @@ func (ix *Index) treeFor(e *spatial.Evaluator, g *group, probe *spatial.Value) (
 	kind := treeKind{classOf(probe), ix.condition.ByDistance}
 	t := g.knownTree(kind)
 	if t == nil {
-		if t, err = ix.buildTree(e, g, kind, probe, compared); err != nil {
+		if t, err = ix.buildTree(e, g, kind, probe, sample); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -105,7 +111,7 @@ func (ix *Index) treeFor(e *spatial.Evaluator, g *group, probe *spatial.Value) (
 }
 
 func (s *BuildSide) buildTree(
-	e *spatial.Evaluator, g *group, kind treeKind, probe, compared *spatial.Value,
+	e *spatial.Evaluator, g *group, kind treeKind, probe, sample *spatial.Value,
 ) (t *classTree, err error) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -115,10 +121,12 @@ func (s *BuildSide) buildTree(
 	t = &classTree{treeKind: kind}
 	if !kind.byDistance {
 		t.unit = 1
-	} else if compared.CRS.IsLocal() || t.probe.grid && g.class.grid && t.probe.CRS == g.class.CRS {
-		t.unit = compared.CRS.MetresPerUnit
+	} else if sample.CRS.IsLocal() || t.probe.grid && g.class.grid && t.probe.CRS == g.class.CRS {
+		t.unit = sample.CRS.MetresPerUnit
 	}
-	if t.findings, err = e.Collect(func() error { return s.fill(e, t, g, probe) }); err != nil {
+	if !g.hasShapes && sample.CRS == g.class.CRS && (t.unit != 0 || sample.CRS.IsLonLat()) {
+		t.searcher, t.findings = s.pointTree(g, t.unit == 0), spatial.NewFindings()
+	} else if t.findings, err = e.Collect(func() error { return s.fill(e, t, g, probe) }); err != nil {
 		return nil, err
 	}
 	t.findings.Merge(&s.findings)
@@ -130,16 +138,24 @@ func (s *BuildSide) buildTree(
 	return t, nil
 }
 
+// pointTree indexes a group of points that need not be moved.
+func (s *BuildSide) pointTree(g *group, aroundGlobe bool) *index.PointTree {
+	return index.NewPointTree(g.members, s.placeOf, func(row int32) index.Vector {
+		x, y := s.placeOf(row)
+		if aroundGlobe {
+			return g.class.CRS.Ellipsoid.Place([]float64{x, y})
+		}
+		return index.Vector{X: x, Y: y}
+	})
+}
+
 func (s *BuildSide) fill(e *spatial.Evaluator, t *classTree, g *group, probe *spatial.Value) error {
 	items := make([]index.Item, 0, len(g.members))
 	var decoder spatial.Decoder
 	allAreas := !t.byDistance
 	for _, row := range g.members {
 		item := index.Item{ID: row}
-		v, err := s.value(e, &decoder, row)
-		if err == nil {
-			_, v, err = e.InCommonCRS(probe, v)
-		}
+		_, v, err := e.InCommonCRS(probe, s.value(&decoder, row))
 		if err == nil {
 			err = t.place(e, v, &item.Box)
 		}
@@ -160,7 +176,7 @@ func (s *BuildSide) fill(e *spatial.Evaluator, t *classTree, g *group, probe *sp
 	if !allAreas {
 		t.areas = nil
 	}
-	t.Tree = index.NewTree(items)
+	t.searcher = index.NewTree(items)
 	return nil
 }
 

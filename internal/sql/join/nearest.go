@@ -54,7 +54,7 @@ func (p *Prober) Nearest(found []int32, probe *spatial.Value, k int) ([]int32, e
 		}
 	}
 	if len(best) < k {
-		for row := range p.rows {
+		for row := range p.size {
 			wanted := !p.condition.AnyTie || row < k ||
 				slices.ContainsFunc(best, func(n neighbour) bool { return int(n.row) == row })
 			if wanted {
@@ -75,10 +75,7 @@ func (p *Prober) Nearest(found []int32, probe *spatial.Value, k int) ([]int32, e
 }
 
 func (p *Prober) distance(probe *spatial.Value, row int32, limit float64) (float64, error) {
-	v, err := p.value(p.Evaluator, &p.decoder, row)
-	if err != nil {
-		return 0, err
-	}
+	v := p.value(&p.decoder, row)
 	if p.condition.RowFirst {
 		return p.Evaluator.DistanceUpTo(v, probe, 0, limit)
 	}

@@ -21,7 +21,7 @@ func (p *Prober) MatchAndOthers(found []int32, probe *spatial.Value, metres floa
 		_, matches := slices.BinarySearch(matched, row)
 		return !matches
 	}
-	for row := range int32(len(p.rows)) {
+	for row := range int32(p.size) {
 		if isNull, isEmpty := p.isBlank(row); !isNull && !isEmpty && fails(row) {
 			found = append(found, row)
 			break
@@ -37,13 +37,13 @@ func (p *Prober) MatchAndOthers(found []int32, probe *spatial.Value, metres floa
 }
 
 func (p *Prober) isBlank(row int32) (isNull, isEmpty bool) {
-	v, err := p.value(p.Evaluator, &p.decoder, row)
-	return err != nil || v == nil, err == nil && v != nil && v.IsEmpty()
+	v := p.value(&p.decoder, row)
+	return v == nil, v != nil && v.IsEmpty()
 }
 
 func (p *Prober) firstBlanks() (rows []int32) {
 	var seenNull, seenEmpty bool
-	for row := range int32(len(p.rows)) {
+	for row := range int32(p.size) {
 		isNull, isEmpty := p.isBlank(row)
 		if isNull && !seenNull || isEmpty && !seenEmpty {
 			rows = append(rows, row)

@@ -48,12 +48,11 @@ func (p *Prober) Cut(probe *spatial.Value, keepInside bool) (*spatial.Value, err
 	}
 	inside := false
 	for _, row := range rows {
-		area, err := p.value(e, &p.decoder, row)
-		if err == nil && !inside {
-			inside, err = e.LiesInside(probe, area)
-		}
-		if err != nil {
+		if inside, err = e.LiesInside(probe, p.value(&p.decoder, row)); err != nil {
 			return nil, err
+		}
+		if inside {
+			break
 		}
 	}
 	if inside || len(rows) == 0 {
@@ -81,15 +80,15 @@ func (p *Prober) mask(rows []int32) (*spatial.Value, error) {
 	values := make([]*spatial.Value, len(rows))
 	var numbers []byte
 	for i, row := range rows {
-		v, err := p.value(e, &p.decoder, row)
-		if err != nil || len(rows) == 1 && v.IsPoint() {
-			return v, err
+		v := p.value(&p.decoder, row)
+		if len(rows) == 1 && v.IsPoint() {
+			return v, nil
 		}
 		values[i], numbers = v, binary.LittleEndian.AppendUint32(numbers, uint32(row))
 	}
 	key := spatial.CacheKey{Owner: p.Index, Name: string(numbers)}
-	if known := e.Cached(key); known != nil {
-		return known, nil
+	if known, ok := e.Cached(key); ok {
+		return known.(*spatial.Value), nil
 	}
 	union, err := e.MakeValid(values[0])
 	if len(values) > 1 {
@@ -100,6 +99,6 @@ func (p *Prober) mask(rows []int32) (*spatial.Value, error) {
 	}
 	// A value of its own remembers its move into the probes' CRS, while the index moves the row to another.
 	mask := union.WithValid(union.Geometry)
-	e.Cache(key, mask)
+	e.Cache(key, mask, 0)
 	return mask, nil
 }

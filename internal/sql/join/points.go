@@ -32,7 +32,7 @@ func (p *Prober) pointIndex(t *classTree, compared *spatial.Value, metres float6
 	}
 	if v := p.distanceGrid.Load(); v != nil && v.tree == t && v.metres == metres && v.BoxGrid != nil {
 		return v
-	} else if v == nil && p.pointsNear.Add(1) == int64(len(p.rows))+1000 {
+	} else if v == nil && p.pointsNear.Add(1) == int64(p.size)+1000 {
 		p.distanceGrid.Store(p.newDistanceGrid(t, metres))
 	}
 	return nil
@@ -45,7 +45,8 @@ func (t *classTree) polygonLookupFor() pointIndex {
 	gridAt := t.vertices/2 + 200*int64(len(t.areas))
 	known := t.polygonLookup.Load()
 	if known != nil {
-		if _, best := known.pointIndex.(*index.PolygonGrid); best || t.vertices > maxGridVertices {
+		_, best := known.pointIndex.(*index.PolygonGrid)
+		if best || t.vertices > min(maxGridVertices, index.HugeArea*int64(len(t.areas))) {
 			return known.pointIndex
 		}
 	}
@@ -79,10 +80,7 @@ func (p *Prober) newDistanceGrid(t *classTree, metres float64) *distanceGrid {
 	near := &distanceGrid{tree: t, metres: metres}
 	var boxes []geom.Box
 	for _, row := range p.groups[0].members {
-		v, err := p.value(p.Evaluator, &p.decoder, row)
-		if err == nil {
-			v, err = p.Evaluator.MakeValid(v)
-		}
+		v, err := p.Evaluator.MakeValid(p.value(&p.decoder, row))
 		if err != nil || !(metres >= 0 && metres < 1e9) {
 			return near
 		}

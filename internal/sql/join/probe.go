@@ -14,6 +14,7 @@ type Prober struct {
 	*Index
 	Evaluator  *spatial.Evaluator
 	decoder    spatial.Decoder
+	box        index.Box
 	candidates []int32
 	// inside is the condition's answer for a point inside a row, once one has been tested.
 	inside, knowsInside bool
@@ -78,13 +79,12 @@ func (p *Prober) filter(g *group, probe *spatial.Value, metres float64) (sure in
 		p.candidates, sure = points.At(p.candidates[:0], compared.Bounds.MinX, compared.Bounds.MinY)
 		return sure, nil
 	}
-	var box index.Box
-	if err := t.place(p.Evaluator, compared, &box); err != nil {
+	if err := t.place(p.Evaluator, compared, &p.box); err != nil {
 		return 0, err
 	}
 	if p.condition.ByDistance {
-		box = box.Expand(t.span(metres))
+		p.box = p.box.Expand(t.span(metres))
 	}
-	p.candidates = t.Search(p.candidates[:0], &box)
+	p.candidates = t.Search(p.candidates[:0], &p.box)
 	return 0, nil
 }

@@ -38,12 +38,9 @@ func (p *Prober) Match(found []int32, probe *spatial.Value, metres float64, firs
 
 // refine tests one candidate exactly.
 func (p *Prober) refine(probe *spatial.Value, row int32, metres float64) (bool, error) {
-	v, err := p.value(p.Evaluator, &p.decoder, row)
-	if err != nil {
-		return false, err
-	}
+	v := p.value(&p.decoder, row)
 	if p.condition.RowDistances {
-		metres = p.rows[row].metres
+		metres = p.distanceOf(row)
 	}
 	if p.condition.RowFirst {
 		return p.condition.Relation(p.Evaluator, v, probe, metres)

@@ -4,6 +4,7 @@ import "github.com/alidade-gis/alidade/internal/sql/functions"
 
 var fusions = []struct{ measure, of, fused string }{
 	{"ST_Area", "ST_Intersection", functions.SharedArea},
+	{"ST_Length", "ST_Intersection", functions.SharedLength},
 	{"ST_Length", "ST_MakeLine", functions.Span},
 }
 

@@ -81,7 +81,9 @@ func (c datasetCache) geometryColumn(name string) (Column, bool) {
 
 func (e *Engine) maxKeptBytes() int64 { return int64(float64(e.config.Memory) * keptShare) }
 
-func sideBytes(d *Dataset, column Column) int64 { return 20*column.Geometry.Vertices + 500*d.Rows }
+func sideBytes(d *Dataset, column Column) int64 {
+	return join.Bytes(d.Rows, column.Geometry.Vertices, column.Geometry.arePoints())
+}
 
 // buildSide gives a column's values, and a view with their row numbers.
 func (e *Engine) buildSide(d *Dataset, column Column) (*join.BuildSide, string, error) {

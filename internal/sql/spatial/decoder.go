@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/index"
@@ -27,43 +29,73 @@ type Decoder struct {
 
 	encoded []byte
 	last    *Value
-	source  *byte
-	shape   Value
-	buffer  geom.Buffer
+	recurs  bool
+	// large has the large values that have come, and largeBytes is their size.
+	large      map[address]*Value
+	largeBytes int
+	shape      Value
+	buffer     geom.Buffer
 }
 
-// Decode is the package's Decode, through the decoder and the evaluator's cache.
+// Decode is the package's Decode, through the decoder and the evaluator's cache. The bytes must stay as they are while
+// the decoder is used, so that a value that DuckDB repeats is known by its address.
 func (s *Decoder) Decode(e *Evaluator, encoded []byte) (v *Value, err error) {
 	if len(encoded) == HeaderSize+geom.PointWKBSize && encoded[0] == magic {
 		if x, y, ok := geom.PointFromWKB(encoded[HeaderSize:]); ok {
-			return s.setPoint([HeaderSize]byte(encoded), x, y), nil
+			return s.Point([HeaderSize]byte(encoded), x, y), nil
 		}
 	}
-	if s.last == nil || !bytes.Equal(encoded, s.encoded) {
-		if s.Transient && len(encoded) < smallShape && s.setShape(encoded) {
-			s.last = &s.shape
-		} else if s.last, err = e.decode(encoded, s.Paired); err != nil {
-			return nil, err
-		}
-		s.encoded = append(s.encoded[:0], encoded...)
-	}
-	return s.last, nil
-}
-
-// DecodeRow is Decode for bytes that stay as they are while the decoder is used, so that a constant need not be
-// compared with itself.
-func (s *Decoder) DecodeRow(e *Evaluator, encoded []byte) (v *Value, err error) {
-	if len(encoded) <= HeaderSize+geom.PointWKBSize {
-		s.source = nil
-	} else if &encoded[0] == s.source && len(encoded) == len(s.encoded) {
+	if s.last != nil && len(encoded) == len(s.encoded) &&
+		(&encoded[0] == &s.encoded[0] || bytes.Equal(encoded, s.encoded)) {
+		s.encoded, s.recurs = encoded, true
 		return s.last, nil
-	} else {
-		s.source = &encoded[0]
 	}
-	return s.Decode(e, encoded)
+	s.encoded, s.recurs = encoded, false
+	switch {
+	case len(encoded) >= smallShape:
+		s.last, err = s.decodeLarge(e, encoded)
+	case len(encoded) < smallShape && s.Transient && s.setShape(encoded):
+		s.last = &s.shape
+	default:
+		s.last, _, err = e.decode(encoded, s.Paired)
+	}
+	return s.last, err
 }
 
-func (s *Decoder) setPoint(header [HeaderSize]byte, x, y float64) *Value {
+// Recurs reports whether the last value that was no point has come before.
+func (s *Decoder) Recurs() bool { return s.recurs }
+
+// address is where some bytes are.
+type address struct {
+	first  *byte
+	length int
+}
+
+// decodeLarge reads a large value's bytes once, however its rows are mixed with those of others.
+func (s *Decoder) decodeLarge(e *Evaluator, encoded []byte) (v *Value, err error) {
+	at := address{&encoded[0], len(encoded)}
+	if known := s.large[at]; known != nil {
+		s.recurs = true
+		return known, nil
+	}
+	if len(encoded) >= hugeBytes {
+		v, s.recurs, err = e.decodeHuge(encoded)
+	} else {
+		v, s.recurs, err = e.decode(encoded, true)
+	}
+	if !s.recurs {
+		return v, err
+	}
+	if s.large == nil || s.largeBytes > maxHeld {
+		s.large, s.largeBytes = map[address]*Value{}, 0
+	}
+	s.large[at] = v
+	s.largeBytes += len(encoded)
+	return v, err
+}
+
+// Point is Decode for the parts of an encoded point.
+func (s *Decoder) Point(header [HeaderSize]byte, x, y float64) *Value {
 	p := &s.point
 	if header != s.header {
 		s.header = header
@@ -114,22 +146,56 @@ type cachedValue struct {
 	value   *Value
 }
 
-func (e *Evaluator) decode(encoded []byte, evenSmall bool) (*Value, error) {
+// decode also says whether the value has come before, and so is kept.
+func (e *Evaluator) decode(encoded []byte, evenSmall bool) (v *Value, kept bool, err error) {
 	if len(encoded) < worthCaching && !evenSmall {
-		return Decode(encoded)
+		v, err = Decode(encoded)
+		return v, false, err
 	}
 	hash := maphash.Bytes(hashSeed, encoded)
 	known, seen := e.decoded[hash]
-	if bytes.Equal(known.encoded, encoded) {
-		return known.value, nil
+	if known.value != nil && bytes.Equal(known.encoded, encoded) {
+		return known.value, true, nil
 	}
-	v, err := Decode(encoded)
+	v, err = Decode(encoded)
 	// A value is kept only when it comes a second time, so that a plain scan holds on to nothing.
 	if seen && err == nil {
 		known = cachedValue{bytes.Clone(encoded), v}
-		e.held += 512 + 4*len(encoded)
+		e.hold(512 + 4*len(encoded))
 	}
 	e.decoded[hash] = known
 	e.held += 64
-	return v, err
+	return v, seen, err
+}
+
+// hugeBytes is the size from which a value is decoded and indexed once for all threads, and maxHugeValues is how many
+// such are kept whatever their size.
+const hugeBytes, maxHugeValues = 256 << 10, 4
+
+// hugeValues are the last few huge values of a query, the latest first.
+type hugeValues struct {
+	mutex  sync.Mutex
+	recent []cachedValue
+}
+
+func (e *Evaluator) decodeHuge(encoded []byte) (v *Value, seen bool, err error) {
+	isIt := func(known cachedValue) bool { return bytes.Equal(known.encoded, encoded) }
+	h := e.huge
+	h.mutex.Lock()
+	recent := h.recent
+	h.mutex.Unlock()
+	if at := slices.IndexFunc(recent, isIt); at >= 0 {
+		return recent[at].value, true, nil
+	}
+	if v, seen, err = e.decode(encoded, true); err != nil {
+		return nil, false, err
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	// Another thread may have met it meanwhile.
+	if at := slices.IndexFunc(h.recent, isIt); at >= 0 {
+		return h.recent[at].value, true, nil
+	}
+	h.recent = append([]cachedValue{{bytes.Clone(encoded), v}}, h.recent[:min(len(h.recent), maxHugeValues-1)]...)
+	return v, seen, nil
 }

@@ -48,21 +48,19 @@ func (e *Evaluator) InLonLat(v *Value) (*Value, error) {
 }
 
 func (v *Value) edgeTree(r ruler) *index.EdgeTree {
-	if known := v.memo().edgeTree.Load(); known != nil {
-		return known
-	}
-	g := v.Geometry
-	if !r.grid && g.Dimension() == 2 && g.AnyEdge(isLong) {
-		g = g.Subdivide(func(coords, a, b []float64) []float64 {
-			if !isLong(a, b) {
-				return coords
-			}
-			return geom.AppendSteps(coords, a, b, math.Ceil(10*math.Abs(b[0]-a[0])))
-		})
-	}
-	outline := index.NewEdgeTree(g, r.surface())
-	v.memo().edgeTree.Store(outline)
-	return outline
+	memo := v.memo()
+	return once(memo, &memo.edgeTree, func() *index.EdgeTree {
+		g := v.Geometry
+		if !r.grid && g.Dimension() == 2 && g.AnyEdge(isLong) {
+			g = g.Subdivide(func(coords, a, b []float64) []float64 {
+				if !isLong(a, b) {
+					return coords
+				}
+				return geom.AppendSteps(coords, a, b, math.Ceil(10*math.Abs(b[0]-a[0])))
+			})
+		}
+		return index.NewEdgeTree(g, r.surface())
+	})
 }
 
 // WithRounding widens a search distance, so that no pair at exactly that distance is lost to rounding. The 1e-6 is over
@@ -192,9 +190,23 @@ func (e *Evaluator) ShortestLine(a, b *Value) (*Value, error) {
 
 // vertexInside finds a part of v that starts inside a polygon of area, where outlines alone would see a gap.
 func vertexInside(v, area *Value) ([2]float64, bool) {
-	polygons := area.Geometry.Only(geom.Polygon)
+	locate := area.locate
+	if area.Geometry.Kind == geom.Collection {
+		polygons := area.Geometry.Only(geom.Polygon)
+		locate = func(point []float64) planar.Location { return planar.Locate(polygons, point[0], point[1]) }
+	} else if !area.IsArea() {
+		return [2]float64{}, false
+	}
+	if v.vertices() >= hugeVertices && v.Geometry.Kind != geom.Collection {
+		for _, vertex := range v.prepared().VerticesNear(area.Bounds) {
+			if locate(vertex[:]) != planar.Outside {
+				return vertex, true
+			}
+		}
+		return [2]float64{}, false
+	}
 	for path := range v.Geometry.Paths() {
-		if planar.Locate(polygons, path.Coords[0], path.Coords[1]) != planar.Outside {
+		if locate(path.Coords) != planar.Outside {
 			return [2]float64(path.Coords), true
 		}
 	}

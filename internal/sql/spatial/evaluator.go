@@ -14,10 +14,12 @@ type Evaluator struct {
 	geos     *geos.Context
 	shapes   map[*Value]*geos.Shape
 	decoded  map[uint64]cachedValue
-	cached   map[CacheKey]*Value
+	cached   map[CacheKey]any
 	held     int
 	findings Findings
 	contacts Contacts
+	// huge is shared by the evaluators of a session.
+	huge *hugeValues
 }
 
 func newEvaluator() *Evaluator {
@@ -25,8 +27,9 @@ func newEvaluator() *Evaluator {
 		geos:     geos.NewContext(),
 		shapes:   map[*Value]*geos.Shape{},
 		decoded:  map[uint64]cachedValue{},
-		cached:   map[CacheKey]*Value{},
+		cached:   map[CacheKey]any{},
 		findings: NewFindings(),
+		huge:     &hugeValues{},
 	}
 }
 
@@ -37,20 +40,31 @@ func (e *Evaluator) TrimCache() {
 	}
 }
 
-// CacheKey names a value that a caller has derived. Owner is a pointer that keeps callers' names apart.
+// hold counts some bytes that are kept. One value may be more than all that is allowed, but then each row would make it
+// again, so a few are let stay whatever their size.
+func (e *Evaluator) hold(size int) { e.held += min(size, maxHeld/4) }
+
+// CacheKey names a value that a caller has derived. Owner is comparable, and keeps callers' names apart.
 type CacheKey struct {
 	Owner any
 	Name  string
 }
 
-// Cache keeps a value until the query ends or TrimCache needs the room.
-func (e *Evaluator) Cache(key CacheKey, v *Value) {
-	e.cached[key] = v
-	e.held += 256 + len(key.Name) + 16*v.Geometry.NumPoints()
+// Cache keeps a result until the query ends or TrimCache needs the room. size is the bytes that this keeps alive, apart
+// from those of a result that is a Value.
+func (e *Evaluator) Cache(key CacheKey, result any, size int) {
+	if v, ok := result.(*Value); ok && v != nil {
+		size += 16 * v.vertices()
+	}
+	e.cached[key] = result
+	e.hold(256 + len(key.Name) + size)
 }
 
-// Cached gives what Cache has kept, or nil.
-func (e *Evaluator) Cached(key CacheKey) *Value { return e.cached[key] }
+// Cached gives what Cache has kept.
+func (e *Evaluator) Cached(key CacheKey) (result any, ok bool) {
+	result, ok = e.cached[key]
+	return result, ok
+}
 
 func (e *Evaluator) forget() {
 	for _, shape := range e.shapes {
@@ -86,8 +100,8 @@ func planarPair[T any](e *Evaluator, a, b geom.Geometry, operation func(a, b *ge
 func withShape[T any](e *Evaluator, v *Value, operation func(*geos.Shape) (T, error)) (T, error) {
 	shape := e.shapes[v]
 	if shape == nil {
-		size := 24 * v.Geometry.NumPoints()
-		if size < worthCaching || v.decoder != nil {
+		size := 24 * v.vertices()
+		if size < worthCaching || v.decoder != nil || v.passing {
 			return Planar(e, v.Geometry, operation)
 		}
 		var err error
@@ -96,7 +110,7 @@ func withShape[T any](e *Evaluator, v *Value, operation func(*geos.Shape) (T, er
 			return none, geosFault(err)
 		}
 		e.shapes[v] = shape
-		e.held += 512 + 5*size
+		e.hold(512 + 5*size)
 	}
 	result, err := operation(shape)
 	return result, geosFault(err)

@@ -6,6 +6,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/clib/geos"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/geo/planar"
 )
 
 // onOneMap applies a planar construction to points and lines, on a map that is true over all of them.
@@ -105,6 +106,15 @@ func (e *Evaluator) Rotate(v *Value, radians float64, origin *Value) (*Value, er
 func (e *Evaluator) Centroid(v *Value) (*Value, error) {
 	if v.Method == Geography {
 		return e.OnTheGround(v, (*geos.Shape).Centroid)
+	}
+	polygon := v.Geometry
+	if polygon.Kind == geom.MultiPolygon && len(polygon.Parts) == 1 {
+		polygon = polygon.Parts[0]
+	}
+	if polygon.Kind == geom.Polygon && v.CRS != nil && v.isPlain() && !MayBeTorn(v.CRS, v.Bounds) {
+		if x, y, ok := planar.Centroid(polygon); ok {
+			return v.With(geom.NewPoint(x, y)), nil
+		}
 	}
 	return e.Derive(v, (*geos.Shape).Centroid)
 }

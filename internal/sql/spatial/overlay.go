@@ -40,6 +40,15 @@ func (e *Evaluator) Overlay(op Overlay, a, b *Value) (*Value, error) {
 				return inner, nil
 			}
 		}
+		switch op {
+		case Intersection:
+			a, b = e.excerpt(a, b), e.excerpt(b, a)
+		case Difference:
+			if rest, ok := whollyApart(a, b); ok {
+				return rest, nil
+			}
+			b = e.excerpt(b, a)
+		}
 		return withShapes(e, a, b, overlays[op])
 	}
 	return e.together(a, b, func(a, b *Value) (geom.Geometry, error) {

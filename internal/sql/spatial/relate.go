@@ -59,28 +59,82 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 		e.contacts = Contacts{PointOnBorder: true, MayTouch: true}
 		return e.testMixed(p, a, b)
 	}
-	if !encloses && a.Geometry.NumPoints() < b.Geometry.NumPoints() {
+	if !encloses && a.vertices() < b.vertices() {
+		a, b = b, a
+	}
+	if holds, sure := e.testPrepared(p, a, b); sure {
+		return holds, nil
+	}
+	a, b = e.excerpt(a, b), e.excerpt(b, a)
+	return withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
+}
+
+// testPrepared answers a predicate without GEOS, where it can. If the predicate is not symmetric, a encloses b.
+func (e *Evaluator) testPrepared(p geos.Predicate, a, b *Value) (holds, sure bool) {
+	encloses := p == geos.Contains || p == geos.Covers || p == geos.ContainsProperly
+	if !a.IsArea() && !b.IsArea() {
+		meet := edgesMeet(a, b)
+		e.contacts.MayTouch = e.contacts.MayTouch || meet && p == geos.Intersects
+		return meet, !meet || p == geos.Intersects
+	}
+	if !a.IsArea() {
+		if encloses {
+			return false, true
+		}
 		a, b = b, a
 	}
 	// Most small things lie well inside a large area or well outside it, and are then as a point is.
-	if a.IsArea() && a.Bounds.MaxY-a.Bounds.MinY > 4*(b.Bounds.MaxY-b.Bounds.MinY) {
-		if locator := a.locator(); locator != nil {
-			if where := locator.LocateBox(b.Bounds); where != planar.Boundary {
-				return pointTest(p, where), nil
-			}
+	if a.Bounds.MaxY-a.Bounds.MinY > 2*(b.Bounds.MaxY-b.Bounds.MinY) {
+		if where := a.prepared().LocateBox(b.Bounds); where != planar.Boundary {
+			return pointTest(p, where), true
 		}
 	}
-	if p == geos.Intersects && a.IsArea() && b.IsArea() && suitPrepared(a, b) {
-		start := a.locateStartOf(b)
-		meet := start != planar.Outside ||
-			planar.Intersects(a.prepared(), b.prepared(), a.Bounds.Intersection(b.Bounds))
-		e.contacts.MayTouch = e.contacts.MayTouch || meet && start != planar.Inside
-		return meet, nil
+	var enough planar.Relation
+	switch {
+	case b.Geometry.Dimension() == 0:
+		// Every point is placed, so that none on the outline goes unnoted.
+	case p == geos.Intersects && e.contacts.MayTouch:
+		enough = planar.InteriorsMeet | planar.OnOutline
+	case p == geos.Intersects || p == geos.Touches:
+		enough = planar.InteriorsMeet
+	case encloses || p == geos.Equals:
+		enough = planar.OtherSticksOut
 	}
-	holds, err := withShapes(e, a, b, func(a, b *geos.Shape) (bool, error) { return a.Test(p, b) })
-	e.contacts.MayTouch = e.contacts.MayTouch || holds && p == geos.Intersects
-	e.contacts.PointOnBorder = e.contacts.PointOnBorder || a.Geometry.Dimension() == 0 || b.Geometry.Dimension() == 0
-	return holds, err
+	facts, sure := planar.Relate(a.prepared(), b.prepared(), enough)
+	onOutline, interiorsMeet := facts.Has(planar.OnOutline), facts.Has(planar.InteriorsMeet)
+	e.contacts.PointOnBorder = e.contacts.PointOnBorder || onOutline && b.Geometry.Dimension() == 0
+	meet, covers := onOutline || interiorsMeet, !facts.Has(planar.OtherSticksOut)
+	switch p {
+	case geos.Intersects:
+		e.contacts.MayTouch = e.contacts.MayTouch || meet && !(sure && interiorsMeet)
+		return meet, true
+	case geos.Touches:
+		return meet && !interiorsMeet, sure
+	case geos.Covers:
+		return covers, sure
+	case geos.Contains:
+		return covers && interiorsMeet, sure
+	case geos.ContainsProperly:
+		return covers && !onOutline, sure || onOutline
+	case geos.Crosses:
+		return !b.IsArea() && interiorsMeet && !covers, sure
+	case geos.Overlaps:
+		return b.IsArea() && interiorsMeet && !covers && facts.Has(planar.AreaSticksOut), sure
+	default:
+		return covers && !facts.Has(planar.AreaSticksOut), sure
+	}
+}
+
+// edgesMeet reports whether two values made of lines or points intersect. a is the larger.
+func edgesMeet(a, b *Value) bool {
+	switch x, y := b.Bounds.MinX, b.Bounds.MinY; {
+	case !b.IsPoint():
+		return planar.EdgesMeet(a.prepared(), b.prepared())
+	case a.Geometry.Kind == geom.LineString && a.Geometry.Len() < 64:
+		return planar.Locate(a.Geometry, x, y) == planar.Boundary
+	default:
+		return a.prepared().Locate(x, y) == planar.Boundary
+	}
 }
 
 // Contacts says what kinds of pair a query's tests may have met. Noting that costs nothing, and spares most queries a
@@ -101,14 +155,6 @@ func (e *Evaluator) locate(point, area *Value) planar.Location {
 	return where
 }
 
-// locateStartOf settles most pairs of areas that meet.
-func (v *Value) locateStartOf(other *Value) planar.Location {
-	for ring := range other.Geometry.Paths() {
-		return v.locate(ring.Coords)
-	}
-	return planar.Outside
-}
-
 // testMixed reads a predicate off the matrix, since GEOS 3.11's prepared tests mishandle collections of several
 // dimensions.
 func (e *Evaluator) testMixed(p geos.Predicate, a, b *Value) (bool, error) {
@@ -116,26 +162,30 @@ func (e *Evaluator) testMixed(p geos.Predicate, a, b *Value) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	dimA, dimB := a.Geometry.Dimension(), b.Geometry.Dimension()
+	return fromMatrix(p, matrix, a.Geometry.Dimension(), b.Geometry.Dimension()), nil
+}
+
+// fromMatrix answers any predicate but Within and CoveredBy, for values of two dimensions.
+func fromMatrix(p geos.Predicate, matrix string, dimA, dimB int) bool {
 	meets := !Matches(matrix, "FF*FF****")
 	switch p {
 	case geos.Intersects:
-		return meets, nil
+		return meets
 	case geos.Contains:
-		return Matches(matrix, "T*****FF*"), nil
+		return Matches(matrix, "T*****FF*")
 	case geos.Covers:
-		return meets && Matches(matrix, "******FF*"), nil
+		return meets && Matches(matrix, "******FF*")
 	case geos.ContainsProperly:
-		return Matches(matrix, "T**FF*FF*"), nil
+		return Matches(matrix, "T**FF*FF*")
 	case geos.Touches:
-		return meets && matrix[0] == 'F', nil
+		return meets && matrix[0] == 'F'
 	case geos.Crosses:
 		return dimA < dimB && Matches(matrix, "T*T******") || dimA > dimB && Matches(matrix, "T*****T**") ||
-			dimA == 1 && dimB == 1 && matrix[0] == '0', nil
+			dimA == 1 && dimB == 1 && matrix[0] == '0'
 	case geos.Overlaps:
-		return dimA == dimB && Matches(matrix, "T*T***T**") && (dimA != 1 || matrix[0] == '1'), nil
+		return dimA == dimB && Matches(matrix, "T*T***T**") && (dimA != 1 || matrix[0] == '1')
 	default:
-		return Matches(matrix, "T*F**FFF*"), nil
+		return Matches(matrix, "T*F**FFF*")
 	}
 }
 

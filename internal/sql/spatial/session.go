@@ -14,6 +14,7 @@ type Session struct {
 	failure error
 	// partitions are those of the window functions, by number.
 	partitions []*Partition
+	huge       hugeValues
 }
 
 // Evaluate lends an evaluator to work. The first error is kept, because DuckDB passes on only its text.
@@ -26,6 +27,7 @@ func (s *Session) Evaluate(work func(*Evaluator) error) error {
 	s.mutex.Unlock()
 	if e == nil {
 		e = newEvaluator()
+		e.huge = &s.huge
 	}
 	err := work(e)
 	s.mutex.Lock()
@@ -83,6 +85,7 @@ func (s *Session) Finish() note.List {
 		e.forget()
 	}
 	s.failure, s.partitions = nil, nil
+	s.huge.recent = nil
 	return all.notes()
 }
 

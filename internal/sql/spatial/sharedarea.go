@@ -10,15 +10,13 @@ import (
 // SharedArea is the Area of an Intersection. Where two outlines cross cleanly it is summed along them, and no polygon
 // is built.
 func (e *Evaluator) SharedArea(a, b *Value) (float64, error) {
-	if a.Frame == b.Frame && a.CRS != nil && a.isPlainArea() && b.isPlainArea() &&
-		(a.Method == Grid || a.Method == PerValue && a.CRS.IsLonLat()) {
+	a, b = e.checkedValid(a), e.checkedValid(b)
+	if a.IsArea() && b.IsArea() && arePlain(a, b) {
 		if b.Bounds.Covers(a.Bounds) {
 			a, b = b, a
 		}
-		if a.Bounds.Covers(b.Bounds) {
-			if locator := a.locator(); locator != nil && locator.LocateBox(b.Bounds) == planar.Inside {
-				return e.Area(b)
-			}
+		if a.Bounds.Covers(b.Bounds) && a.prepared().LocateBox(b.Bounds) == planar.Inside {
+			return e.Area(b)
 		}
 		if area, ok := overlapArea(a, b); ok {
 			e.noteMeasure(a.Frame, a.Method == Grid)
@@ -32,30 +30,63 @@ func (e *Evaluator) SharedArea(a, b *Value) (float64, error) {
 	return e.Area(shared)
 }
 
-func (v *Value) isPlainArea() bool {
-	return v.IsArea() && v.Validity == Valid && !v.IsEmpty() &&
-		(!v.CRS.IsLonLat() || geodesy.Fits(v.Bounds) && v.Bounds.MaxX-v.Bounds.MinX <= 180)
-}
-
-func (v *Value) prepared() *planar.Prepared {
-	if v.memo().prepared.Load() == nil {
-		v.memo().prepared.Store(planar.Prepare(v.Geometry))
+// SharedLength is the Length of an Intersection. Where lines cross an area's outline cleanly, nothing is built.
+func (e *Evaluator) SharedLength(a, b *Value) (float64, error) {
+	a, b = e.checkedValid(a), e.checkedValid(b)
+	lines, area := a, b
+	if a.IsArea() {
+		lines, area = b, a
 	}
-	return v.memo().prepared.Load()
+	if kind := lines.Geometry.Kind; (kind == geom.LineString || kind == geom.MultiLineString) && area.IsArea() &&
+		arePlain(a, b) {
+		r, metres := ruler{a.CRS, a.Method == Grid}, 0.0
+		ends := make([]float64, 4)
+		clean := planar.Clip(lines.prepared(), area.prepared(), func(x1, y1, x2, y2 float64) {
+			ends[0], ends[1], ends[2], ends[3] = x1, y1, x2, y2
+			metres += r.length(ends[:2], ends[2:])
+		})
+		if clean {
+			e.noteMeasure(a.Frame, r.grid)
+			return metres, nil
+		}
+	}
+	shared, err := e.Overlay(Intersection, a, b)
+	if err != nil {
+		return 0, err
+	}
+	return e.Length(shared, false)
 }
 
-// suitPrepared is false for two areas with so many vertices that GEOS's indexes are the faster.
-func suitPrepared(a, b *Value) bool {
-	return a.Geometry.NumPoints()*b.Geometry.NumPoints() <= 50_000_000
+// checkedValid gives the valid form of a value that has a CRS. If there is none, the overlay will say why.
+func (e *Evaluator) checkedValid(v *Value) *Value {
+	if v.Validity == Valid || v.CRS == nil {
+		return v
+	}
+	if valid, err := e.MakeValid(v); err == nil {
+		return valid
+	}
+	return v
+}
+
+// arePlain reports whether two values can be compared and measured in their coordinates as they stand.
+func arePlain(a, b *Value) bool {
+	return a.Frame == b.Frame && a.CRS != nil && (a.Method == Grid || a.Method == PerValue && a.CRS.IsLonLat()) &&
+		a.isPlain() && b.isPlain() && !(a.ReachesSeam() && b.ReachesSeam())
+}
+
+// isPlain reports whether a value is valid, not empty, and in one piece on its map.
+func (v *Value) isPlain() bool {
+	return v.Validity == Valid && !v.IsEmpty() &&
+		(!v.CRS.IsLonLat() || geodesy.Fits(v.Bounds) && v.Bounds.MaxX-v.Bounds.MinX <= 180)
 }
 
 func overlapArea(a, b *Value) (area float64, ok bool) {
 	window := a.Bounds.Intersection(b.Bounds)
-	if window.IsEmpty() || !suitPrepared(a, b) {
-		return 0, window.IsEmpty()
+	if window.IsEmpty() {
+		return 0, true
 	}
 	geodesic, edges := geodesy.AreaSum{Ellipsoid: a.CRS.Ellipsoid}, 0
-	ok = planar.Overlap(a.prepared(), b.prepared(), window, func(x1, y1, x2, y2 float64) {
+	ok = planar.Overlap(a.prepared(), b.prepared(), func(x1, y1, x2, y2 float64) {
 		edges++
 		area += (x1 - x2) * (y1 - window.MinY + (y2 - window.MinY)) / 2
 		if a.Method != Grid {

@@ -4,6 +4,7 @@ package spatial
 import (
 	"encoding/binary"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -74,7 +75,9 @@ type Value struct {
 	Frame
 	Geometry geom.Geometry
 	Validity Validity
-	Bounds   geom.Box
+	// passing says that the value serves one row, so that nothing should be kept for it.
+	passing bool
+	Bounds  geom.Box
 
 	derived atomic.Pointer[derived]
 	// decoder is set for a value that lives in one, and so belongs to one thread and one row.
@@ -92,6 +95,9 @@ type derived struct {
 	extent     atomic.Pointer[geom.Box]
 	pacific    atomic.Pointer[pacificForm]
 	pointTests atomic.Int32
+	vertices   atomic.Int64
+	// building keeps a second thread from building an index that the first is at work on.
+	building sync.Mutex
 	// grid is 0 until known, then 1 if the grid is true over the value and -1 if not.
 	grid atomic.Int32
 }
@@ -102,6 +108,37 @@ func (v *Value) memo() *derived {
 	}
 	v.derived.CompareAndSwap(nil, &derived{})
 	return v.derived.Load()
+}
+
+// once gives the index in one of a value's slots, and builds it if it is not there.
+func once[T any](d *derived, slot *atomic.Pointer[T], build func() *T) *T {
+	if known := slot.Load(); known != nil {
+		return known
+	}
+	d.building.Lock()
+	defer d.building.Unlock()
+	if slot.Load() == nil {
+		slot.Store(build())
+	}
+	return slot.Load()
+}
+
+// prepared is for a valid value that is neither empty nor a collection.
+func (v *Value) prepared() *planar.Prepared {
+	memo := v.memo()
+	return once(memo, &memo.prepared, func() *planar.Prepared { return planar.Prepare(v.Geometry) })
+}
+
+// vertices counts them, and only once if that takes going through many parts.
+func (v *Value) vertices() int {
+	if parts := v.Geometry.Parts; len(parts) == 0 || len(parts) == 1 && len(parts[0].Parts) <= 1 {
+		return v.Geometry.NumPoints()
+	}
+	count := &v.memo().vertices
+	if count.Load() == 0 {
+		count.Store(int64(v.Geometry.NumPoints()))
+	}
+	return int(count.Load())
 }
 
 // New makes a value whose validity is not known.
