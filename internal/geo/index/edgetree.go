@@ -157,6 +157,18 @@ func (o *EdgeTree) NearestTo(p Vector, limit float64) (on Vector, found bool) {
 	return s.on, s.best < limit
 }
 
+// NearestOnPath is NearestTo on the Plane for a line that has no tree.
+func NearestOnPath(line geom.Geometry, p Vector, limit float64) (on Vector, found bool) {
+	best := limit
+	for xy, stride := line.Coords, line.Layout.Stride(); len(xy) > stride+1; xy = xy[stride:] {
+		foot := Plane{}.Foot(p, Vector{xy[0], xy[1], 0}, Vector{xy[stride], xy[stride+1], 0})
+		if chord := foot.Minus(p).Norm(); chord < best {
+			best, on = chord, foot
+		}
+	}
+	return on, best < limit
+}
+
 type pointSearch struct {
 	*EdgeTree
 	point Box

@@ -26,18 +26,16 @@ const pointsPerRun = 16
 
 // NewPointTree indexes at least one point. flat gives where each is on some map, and place where it is in space.
 func NewPointTree(ids []int32, flat func(id int32) (x, y float64), place func(id int32) Vector) *PointTree {
+	order := planar.HilbertOrder(len(ids), func(at int32) (x, y float64) { return flat(ids[at]) })
 	t := &PointTree{points: make([]roundedPoint, len(ids)), origin: place(ids[0])}
-	for i, at := range planar.HilbertOrder(len(ids), func(at int32) (x, y float64) { return flat(ids[at]) }) {
-		t.points[i].id = at
+	// Placing the points in their own order reads memory in order, and nothing waits for the scattered writes.
+	ranks := make([]int32, len(ids))
+	for rank, at := range order {
+		ranks[at] = int32(rank)
 	}
-	// Going through the points in their own order reads memory in order, and only the small copies are shuffled.
-	unsorted := make([]roundedPoint, len(ids))
 	for at, id := range ids {
 		offset := place(id).Minus(t.origin)
-		unsorted[at] = roundedPoint{float32(offset.X), float32(offset.Y), float32(offset.Z), id}
-	}
-	for i := range t.points {
-		t.points[i] = unsorted[t.points[i].id]
+		t.points[ranks[at]] = roundedPoint{float32(offset.X), float32(offset.Y), float32(offset.Z), id}
 	}
 	items, all := make([]Item, (len(ids)+pointsPerRun-1)/pointsPerRun), EmptyBox()
 	for i := range items {

@@ -73,10 +73,17 @@ func isExact(a, b float64) bool {
 	return (a-(difference+taken))+(taken-b) == 0
 }
 
-// Meets reports whether the edge's own box meets a box.
-func (e *Edge) Meets(b *geom.Box) bool {
-	return (e.X1 >= b.MinX || e.X2 >= b.MinX) && (e.X1 <= b.MaxX || e.X2 <= b.MaxX) &&
-		(e.Y1 >= b.MinY || e.Y2 >= b.MinY) && (e.Y1 <= b.MaxY || e.Y2 <= b.MaxY)
+// meets is 1 if the edge's own box meets a box, and 0 if not. It takes no branch.
+func (e *Edge) meets(b *geom.Box) int {
+	return (bit(e.X1 >= b.MinX) | bit(e.X2 >= b.MinX)) & (bit(e.X1 <= b.MaxX) | bit(e.X2 <= b.MaxX)) &
+		(bit(e.Y1 >= b.MinY) | bit(e.Y2 >= b.MinY)) & (bit(e.Y1 <= b.MaxY) | bit(e.Y2 <= b.MaxY))
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func (e *Edge) bounds() geom.Box {

@@ -19,15 +19,29 @@ type Prepared struct {
 	levels    [][]geom.Box
 	bounds    geom.Box
 	dimension int
+	// Most geometries are one short path, and have all but their edges here, where no further read from memory is
+	// needed.
+	firstEnd   [1]int32
+	firstLevel [1][]geom.Box
+	firstBoxes [4]geom.Box
 }
 
 const fanOut = 8
 
 // Prepare prepares a geometry that is neither empty nor a collection.
 func Prepare(g geom.Geometry) *Prepared {
-	r := &Prepared{edges: make([]Edge, 0, g.NumPoints()), dimension: g.Dimension()}
+	r := &Prepared{}
+	r.Reset(g)
+	return r
+}
+
+// Reset prepares another geometry in the same memory.
+func (r *Prepared) Reset(g geom.Geometry) {
+	r.edges, r.dimension = slices.Grow(r.edges[:0], g.NumPoints()), g.Dimension()
+	r.ends, r.levels = r.firstEnd[:0], r.firstLevel[:0]
 	type path struct {
-		*geom.Geometry
+		coords []float64
+		stride int
 		isHole bool
 	}
 	members := []geom.Geometry{g}
@@ -37,38 +51,37 @@ func Prepare(g geom.Geometry) *Prepared {
 	paths := make([]path, 0, 4)
 	for i := range members {
 		if len(members[i].Coords) > 0 {
-			paths = append(paths, path{&members[i], false})
+			paths = append(paths, path{members[i].Coords, members[i].Layout.Stride(), false})
 		}
 		for at := range members[i].Parts {
 			if ring := &members[i].Parts[at]; len(ring.Coords) > 0 {
-				paths = append(paths, path{ring, at > 0})
+				paths = append(paths, path{ring.Coords, ring.Layout.Stride(), at > 0})
 			}
 		}
 	}
 	if len(paths) <= fanOut {
 		for _, p := range paths {
-			r.addPath(p.Geometry, p.isHole)
+			r.addPath(p.coords, p.stride, p.isHole)
 		}
 	} else {
 		// Paths that follow each other share boxes, so they should be neighbours.
-		start := func(i int32) (x, y float64) { return paths[i].Coords[0], paths[i].Coords[1] }
+		start := func(i int32) (x, y float64) { return paths[i].coords[0], paths[i].coords[1] }
 		for _, i := range HilbertOrder(len(paths), start) {
-			r.addPath(paths[i].Geometry, paths[i].isHole)
+			r.addPath(paths[i].coords, paths[i].stride, paths[i].isHole)
 		}
 	}
 	r.addLevels()
-	return r
 }
 
-func (r *Prepared) addPath(path *geom.Geometry, isHole bool) {
+func (r *Prepared) addPath(coords []float64, stride int, isHole bool) {
 	start := len(r.edges)
-	for xy, stride := path.Coords, path.Layout.Stride(); len(xy) > stride; xy = xy[stride:] {
+	for xy := coords; len(xy) > stride; xy = xy[stride:] {
 		if e := (Edge{xy[0], xy[1], xy[stride], xy[stride+1]}); e.X1 != e.X2 || e.Y1 != e.Y2 {
 			r.edges = append(r.edges, e)
 		}
 	}
 	if len(r.edges) == start {
-		x, y := path.Coords[0], path.Coords[1]
+		x, y := coords[0], coords[1]
 		r.edges = append(r.edges, Edge{x, y, x, y})
 	}
 	if ring := r.edges[start:]; r.dimension == 2 && isAnticlockwise(ring) == isHole {
@@ -93,7 +106,8 @@ func isAnticlockwise(ring []Edge) bool {
 }
 
 func (r *Prepared) addLevels() {
-	level := make([]geom.Box, (len(r.edges)+fanOut-1)/fanOut)
+	count := (len(r.edges) + fanOut - 1) / fanOut
+	level := slices.Grow(r.firstBoxes[:0], count)[:count]
 	for i := range level {
 		box := geom.EmptyBox()
 		for _, e := range r.edges[i*fanOut : min(len(r.edges), (i+1)*fanOut)] {
@@ -138,11 +152,14 @@ func (r *Prepared) nearUpTo(found []int32, box geom.Box, enough int) []int32 {
 		}
 		if meets {
 			edges := r.edges[i*fanOut : min(len(r.edges), (i+1)*fanOut)]
+			// Each is written, and kept only if it meets. No processor could foresee a branch on that.
+			count := len(found)
+			found = slices.Grow(found, fanOut)[:count+fanOut]
 			for at := range edges {
-				if edges[at].Meets(&box) {
-					found = append(found, int32(i*fanOut+at))
-				}
+				found[count] = int32(i*fanOut + at)
+				count += edges[at].meets(&box)
 			}
+			found = found[:count]
 			if len(found) >= enough {
 				break
 			}
@@ -184,7 +201,7 @@ func eachPair(a, b *Prepared, ofA, ofB []int32, visit func(i, j int32) (more boo
 			others = b.near(buffer[:0], box)
 		}
 		for _, j := range others {
-			if b.edges[j].Meets(&box) && (swapped && !visit(j, i) || !swapped && !visit(i, j)) {
+			if b.edges[j].meets(&box) != 0 && (swapped && !visit(j, i) || !swapped && !visit(i, j)) {
 				return false
 			}
 		}
@@ -248,7 +265,7 @@ func (r *Prepared) Locate(x, y float64) Location {
 
 // LocateBox gives the place of a whole box, or Boundary if an edge may meet it.
 func (r *Prepared) LocateBox(box geom.Box) Location {
-	var buffer [fanOut]int32
+	var buffer [2 * fanOut]int32
 	if len(r.nearUpTo(buffer[:0], box, 1)) > 0 {
 		return Boundary
 	}

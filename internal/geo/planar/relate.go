@@ -106,7 +106,7 @@ func (r *relating) compare(i, j int32) {
 
 // leadsFrom reports whether a point in line with the edge is on it, short of its end.
 func (e *Edge) leadsFrom(x, y float64) bool {
-	return e.Meets(&geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}) && (x != e.X2 || y != e.Y2)
+	return e.meets(&geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}) != 0 && (x != e.X2 || y != e.Y2)
 }
 
 // leave notes which way two edges go from a point that they share.

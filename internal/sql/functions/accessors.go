@@ -135,7 +135,7 @@ func positionIf(present bool, position int) int {
 }
 
 func ordinate(name, doc string, position func(geom.Layout) int) Function {
-	return define(name, "point geometry -> double", doc, func(c *call) (any, error) {
+	f := define(name, "point geometry -> double", doc, func(c *call) (any, error) {
 		if err := c.need(0, geom.Point); err != nil {
 			return nil, err
 		}
@@ -144,6 +144,13 @@ func ordinate(name, doc string, position func(geom.Layout) int) Function {
 		}
 		return nil, nil
 	})
+	switch position(geom.XY) {
+	case 0:
+		f.Forms[0].ofPoint = func(x, _ float64) float64 { return x }
+	case 1:
+		f.Forms[0].ofPoint = func(_, y float64) float64 { return y }
+	}
+	return f
 }
 
 func bound(name, doc string, get func(*spatial.Value) float64) Function {

@@ -59,15 +59,21 @@ func newCall(e *spatial.Evaluator, name string, types []duckdb.Type, in duckdb.C
 	return c
 }
 
-func (c *call) each(run func(*call) (any, error), result duckdb.Type, out *duckdb.Vector) error {
+func (c *call) each(form *Form, result duckdb.Type, out *duckdb.Vector) error {
 	w := writer{out: out, t: result}
 	isNumber := result.Is(duckdb.Double) || result.Is(duckdb.BigInt)
-	if len(c.geometries) == 1 && (isNumber || result.Is(duckdb.Geometry)) {
-		// The result is written before the next row is read.
-		c.decoders[c.geometries[0]].Transient = true
+	for _, i := range c.geometries {
+		// These results are written before the next row is read.
+		c.decoders[i].Transient = form.transient || len(c.geometries) == 1 && (isNumber || result.Is(duckdb.Geometry))
 	}
 	remembers := c.canRemember() && (isNumber || result.Is(duckdb.Geometry) || result.Is(duckdb.Boolean))
 	for c.row = range c.in.Rows {
+		if form.ofPoint != nil && !c.in.Vectors[0].IsNull(c.row) {
+			if x, y, ok := spatial.PointOf(c.bytes(0)); ok {
+				*duckdb.At[float64](out, c.row) = form.ofPoint(x, y)
+				continue
+			}
+		}
 		c.TrimCache()
 		present, err := c.load()
 		switch {
@@ -75,10 +81,10 @@ func (c *call) each(run func(*call) (any, error), result duckdb.Type, out *duckd
 		case !present:
 			w.set(c.row, nil)
 		case remembers && c.recurs():
-			err = c.remember(run, &w)
+			err = c.remember(form.run, &w)
 		default:
 			var value any
-			if value, err = run(c); err == nil {
+			if value, err = form.run(c); err == nil {
 				w.set(c.row, value)
 			}
 		}

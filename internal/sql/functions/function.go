@@ -39,6 +39,10 @@ type Form struct {
 	costly    bool
 	// shared says that a row is much work, and that its result refers to no argument's memory.
 	shared bool
+	// transient says that its small geometries seldom come again, so that keeping them would cost more than it saves.
+	transient bool
+	// ofPoint, if set, gives the number that run would for a 2D point.
+	ofPoint func(x, y float64) float64
 }
 
 // Section is a group of functions in the reference.
@@ -106,6 +110,11 @@ func (f Function) costly() Function {
 
 func (f Function) onEveryCore() Function {
 	f.Forms[len(f.Forms)-1].shared = true
+	return f
+}
+
+func (f Function) transient() Function {
+	f.Forms[len(f.Forms)-1].transient = true
 	return f
 }
 
@@ -253,7 +262,7 @@ func (f *Function) overloads(session *spatial.Session, joins *join.Registry) []d
 				if form.shared && in.Rows > 1 {
 					return shareRows(with, form.run, in.Rows, writer{out: out, t: result})
 				}
-				return with(func(c *call) error { return c.each(form.run, result, out) })
+				return with(func(c *call) error { return c.each(&form, result, out) })
 			}
 			overloads = append(overloads, overload)
 		}

@@ -52,10 +52,10 @@ var toolbox = append([]Function{
 		}),
 	define(SharedArea, pair+" -> double", "The area of their intersection.", func(c *call) (any, error) {
 		return c.SharedArea(c.g[0], c.g[1])
-	}).costly(),
+	}).costly().transient(),
 	define(SharedLength, pair+" -> double", "The length of their intersection.", func(c *call) (any, error) {
 		return c.SharedLength(c.g[0], c.g[1])
-	}).costly(),
+	}).costly().transient(),
 	define(Span, pair+" -> double", "The length of the line that they make.", func(c *call) (any, error) {
 		if metres, ok := c.Span(c.g[0], c.g[1]); ok {
 			return metres, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/index"
+	"github.com/alidade-gis/alidade/internal/geo/planar"
 )
 
 // Decoder decodes one argument row after row. A point costs no allocation, and a repeated value keeps what was derived
@@ -34,16 +35,17 @@ type Decoder struct {
 	large      map[address]*Value
 	largeBytes int
 	shape      Value
+	// prepared is that of shape, if isPrepared.
+	prepared   planar.Prepared
+	isPrepared bool
 	buffer     geom.Buffer
 }
 
 // Decode is the package's Decode, through the decoder and the evaluator's cache. The bytes must stay as they are while
 // the decoder is used, so that a value that DuckDB repeats is known by its address.
 func (s *Decoder) Decode(e *Evaluator, encoded []byte) (v *Value, err error) {
-	if len(encoded) == HeaderSize+geom.PointWKBSize && encoded[0] == magic {
-		if x, y, ok := geom.PointFromWKB(encoded[HeaderSize:]); ok {
-			return s.Point([HeaderSize]byte(encoded), x, y), nil
-		}
+	if x, y, ok := PointOf(encoded); ok {
+		return s.Point([HeaderSize]byte(encoded), x, y), nil
 	}
 	if s.last != nil && len(encoded) == len(s.encoded) &&
 		(&encoded[0] == &s.encoded[0] || bytes.Equal(encoded, s.encoded)) {
@@ -129,11 +131,19 @@ func (s *Decoder) setShape(encoded []byte) bool {
 	v.Geometry = g
 	v.Validity = Valid
 	v.Bounds = g.Bounds()
-	v.decoder = s
+	v.decoder, s.isPrepared = s, false
 	if v.derived.Load() != nil {
 		v.derived.Store(nil)
 	}
 	return err == nil && g.Kind != geom.Point
+}
+
+func (s *Decoder) preparedShape() *planar.Prepared {
+	if !s.isPrepared {
+		s.prepared.Reset(s.shape.Geometry)
+		s.isPrepared = true
+	}
+	return &s.prepared
 }
 
 // worthCaching is the size from which decoding costs more than a look-up.
@@ -146,13 +156,26 @@ type cachedValue struct {
 	value   *Value
 }
 
+// sampleHash reads only some stretches of a large value. Two that agree in those take turns in the cache.
+func sampleHash(encoded []byte) uint64 {
+	const stretch = 64
+	if len(encoded) < smallShape {
+		return maphash.Bytes(hashSeed, encoded)
+	}
+	hash := uint64(len(encoded))
+	for _, at := range []int{0, len(encoded) / 3, 2 * len(encoded) / 3, len(encoded) - stretch} {
+		hash = 31*hash + maphash.Bytes(hashSeed, encoded[at:at+stretch])
+	}
+	return hash
+}
+
 // decode also says whether the value has come before, and so is kept.
 func (e *Evaluator) decode(encoded []byte, evenSmall bool) (v *Value, kept bool, err error) {
 	if len(encoded) < worthCaching && !evenSmall {
 		v, err = Decode(encoded)
 		return v, false, err
 	}
-	hash := maphash.Bytes(hashSeed, encoded)
+	hash := sampleHash(encoded)
 	known, seen := e.decoded[hash]
 	if known.value != nil && bytes.Equal(known.encoded, encoded) {
 		return known.value, true, nil

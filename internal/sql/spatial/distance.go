@@ -93,11 +93,21 @@ func (r ruler) nearest(a, b *Value, limit float64) (onA, onB [2]float64, found b
 }
 
 func (r ruler) nearestTo(point, v *Value, limit float64) (from, to [2]float64, found bool) {
-	on, found := v.edgeTree(r).NearestTo(point.position(r), limit)
+	var on index.Vector
+	if r.grid && v.isShortLine() {
+		on, found = index.NearestOnPath(v.Geometry, point.position(r), limit)
+	} else {
+		on, found = v.edgeTree(r).NearestTo(point.position(r), limit)
+	}
 	if found {
 		to[0], to[1] = r.surface().Locate(on)
 	}
 	return [2]float64(point.Geometry.Coords), to, found
+}
+
+// isShortLine reports whether a value is a line whose edges are sooner gone through than looked up.
+func (v *Value) isShortLine() bool {
+	return v.Geometry.Kind == geom.LineString && v.Geometry.Len() <= 32
 }
 
 // position is where a point is on a ruler's surface. A probe is asked for it by each of its candidates.
@@ -113,7 +123,7 @@ func (v *Value) position(r ruler) index.Vector {
 
 // clearlyWithin reports whether a point is well within a distance of the first vertex of a value.
 func (r ruler) clearlyWithin(point, v *Value, metres float64) bool {
-	if !point.IsPoint() || v.IsPoint() || metres <= 0 {
+	if !point.IsPoint() || v.IsPoint() || metres <= 0 || r.grid && v.isShortLine() {
 		return false
 	}
 	chord := v.edgeTree(r).Start().Minus(point.position(r)).Norm()

@@ -130,8 +130,8 @@ func edgesMeet(a, b *Value) bool {
 	switch x, y := b.Bounds.MinX, b.Bounds.MinY; {
 	case !b.IsPoint():
 		return planar.EdgesMeet(a.prepared(), b.prepared())
-	case a.Geometry.Kind == geom.LineString && a.Geometry.Len() < 64:
-		return planar.Locate(a.Geometry, x, y) == planar.Boundary
+	case a.isShortLine():
+		return planar.CrossPath(a.Geometry.Coords, a.Geometry.Layout.Stride(), x, y) == planar.Boundary
 	default:
 		return a.prepared().Locate(x, y) == planar.Boundary
 	}

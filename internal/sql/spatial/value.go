@@ -125,6 +125,9 @@ func once[T any](d *derived, slot *atomic.Pointer[T], build func() *T) *T {
 
 // prepared is for a valid value that is neither empty nor a collection.
 func (v *Value) prepared() *planar.Prepared {
+	if v.decoder != nil && v == &v.decoder.shape {
+		return v.decoder.preparedShape()
+	}
 	memo := v.memo()
 	return once(memo, &memo.prepared, func() *planar.Prepared { return planar.Prepare(v.Geometry) })
 }
@@ -198,6 +201,14 @@ func Split(encoded []byte) (frame Frame, validity Validity, wkb []byte, ok bool)
 	}
 	frame = Frame{crs.FromID(binary.LittleEndian.Uint16(encoded[2:])), Method(encoded[1] & 15)}
 	return frame, Validity(encoded[1] >> 4), encoded[HeaderSize:], true
+}
+
+// PointOf reads an encoded value that is a finite 2D point.
+func PointOf(encoded []byte) (x, y float64, ok bool) {
+	if len(encoded) != HeaderSize+geom.PointWKBSize || encoded[0] != magic {
+		return 0, 0, false
+	}
+	return geom.PointFromWKB(encoded[HeaderSize:])
 }
 
 // Append appends the encoded value.
