@@ -55,9 +55,21 @@ bench: build $(PYTHON)/ruff
 	@scripts/deps.sh test && scripts/deps.sh bench
 	$(PYTHON)/python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(OSM),--osm "$(OSM)")
 
-bench-spatial: build $(PYTHON)/ruff test-deps
+bench-peers: build $(PYTHON)/ruff test-deps
 	$(PYTHON)/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+
+bench-spatial: bench-peers
 	$(PYTHON)/python bench/spatial.py $(if $(SCALE),--scale $(SCALE))
+
+bench-postgis: bench-peers
+	$(PYTHON)/python bench/spatial.py --only sixteen --peers PostGIS --patience 120 $(if $(SCALE),--scale $(SCALE))
+
+bench-cliffs: bench-peers
+	$(PYTHON)/python bench/cliffs.py
+
+bench-checks: bench-peers
+	go build -o bin/checkcost ./bench/checkcost
+	$(PYTHON)/python bench/checks.py $(if $(SCALE),--scale $(SCALE))
 
 sedona:
 	@scripts/sedona.sh

@@ -103,7 +103,8 @@ func ReadSettings(roots Roots) (Settings, error) {
 		return read, fault.New(fault.InvalidArgument, "%s cannot be used: %v.", SettingsFile, err).
 			WithHint("Its [limits] may have memory_mb (256 or more), spill_mb, seconds, " +
 				"job_after_seconds and workers (1 to 64), its [maps] require_review, its [workflows] deliver_to, " +
-				"its [files] encoding, its [packs.NAME] source, enable and datasets, and its [places] aliases.")
+				"its [files] encoding, its [packs.NAME] source, enable and datasets, and its [places] aliases. " +
+				"Models, sources and [network] are in the user's own settings.")
 	}
 	return read, nil
 }

@@ -183,6 +183,9 @@ func TestTablesAndFoldersAreDatasets(t *testing.T) {
 		CRS:  "EPSG:4326",
 		WKB:  geom.Box{MinX: 116, MinY: 28, MaxX: 116.95, MaxY: 30}.Polygon().WKB(),
 	}
+	if err := remote.Share(s.Root, "lake"); err != nil {
+		t.Fatal(err)
+	}
 	limited := apptest.OpenAs(t, "limited", &access.Grant{Role: access.Viewer, Area: area}, nil, s.Root)
 	inside := s.SQL(`SELECT count(*) FROM saved_wells WHERE ST_X(geom) <= 116.95`).Value["rows"]
 	limited.SQL(`SELECT count(*) FROM "lake/wells"`).Rows(strings.ReplaceAll(fmt.Sprint(inside), " ", ",")).

@@ -93,7 +93,7 @@ func (r *binder) bindSelect(b *Block) {
 		r.bindExpression(item, b, nil)
 		b.Columns = append(b.Columns, &Column{Name: nameOf(item), Expression: item})
 		// Only DuckDB knows how many columns COLUMNS(*) or the unnesting of a struct makes.
-		b.Open = b.Open || item.Function() == "unnest" || item.Any(func(n node) bool { return n.Flag("columns") })
+		b.Open = b.Open || unnestsStruct(item) || item.Any(func(n node) bool { return n.Flag("columns") })
 	}
 	for _, key := range query.Children("group_expressions") {
 		if key.Class() != "CONSTANT" || !r.bindSelected(key, b) {
@@ -114,6 +114,12 @@ func (r *binder) bindSelect(b *Block) {
 	}
 	b.Grouped = len(query.List("group_sets")) > 0 || query.Text("aggregate_handling") != "STANDARD_HANDLING" ||
 		query.Child("having") != nil || slices.ContainsFunc(b.Aggregates, isAggregate)
+}
+
+// unnestsStruct reports whether a select item may make a column of each field of a struct. With a name, it is taken to
+// unnest a list.
+func unnestsStruct(item node) bool {
+	return item.Function() == "unnest" && (item.Text("alias") == "" || len(item.Args()) > 1)
 }
 
 // nameOf is the name by which an outer query can read a select item, or "".

@@ -88,8 +88,9 @@ func (r *binder) bindSource(table node, b *Block) *Source {
 		// A table function, VALUES, a PIVOT or a join with a name of its own.
 		s.Open = true
 		s.Alias = cmp.Or(s.Alias, table.Child("function").Function())
-		s.Lateral = table.Child("function").Any(func(n node) bool { return n.Class() == "COLUMN_REF" })
 		r.bindExpression(table.Child("function"), b, nil)
+		read, known := b.SourcesOf(table.Child("function"))
+		s.Lateral = len(read) > 0 || !known
 		r.bindInside(table, b)
 	}
 	s.rename(table.Texts("column_name_alias"))

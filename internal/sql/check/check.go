@@ -74,6 +74,7 @@ var traps = []trap{
 	{note.Overlap, "overlaps", (*checker).findOverlaps, false},
 	{note.CentroidOutside, "centroids outside their polygons", (*checker).findStrayCentroids, false},
 	{note.Unmatched, "empty groups", (*checker).findEmptyGroups, false},
+	{note.Unmatched, "filters that undo an outer join", (*checker).findUndoneOuterJoins, false},
 	{note.Unmatched, "keys that do not match", (*checker).findLostKeys, false},
 	{note.UnitSuspect, "units", (*checker).findFeet, false},
 	{note.NoData, "codes for missing values", (*checker).findMissingCodes, true},
@@ -119,6 +120,7 @@ func Notes(request Request) (notes note.List) {
 		notes.Merge(c.word(r))
 	}
 	if !c.FieldsOnly {
+		c.checkPivots(&notes)
 		c.noteUnchecked(&notes)
 	}
 	return notes

@@ -229,7 +229,12 @@ func (c changedCell) describe(named bool) string {
 	if percent < 0 {
 		direction = "less"
 	}
-	return fmt.Sprintf("%s (%s %% %s)", text, spellTo(math.Abs(percent), 2), direction)
+	digits := 2
+	if percent < -99 && after > 0 {
+		// Some is left, so it is not 100 % less.
+		digits = 5
+	}
+	return fmt.Sprintf("%s (%s %% %s)", text, spellTo(math.Abs(percent), digits), direction)
 }
 
 func spell(cell any) string {

@@ -25,6 +25,8 @@ type finding struct {
 	proven bool
 	// costly says that the fix is given but not run.
 	costly bool
+	// withheld says that the fix only tells whether the trap matters, and is no answer to give.
+	withheld bool
 	// regardless says that it is reported even if the answer happens to be the same.
 	regardless bool
 	// ordered says that another order of the rows is another answer.
@@ -60,6 +62,8 @@ func (c *checker) confirm(findings []finding) (reports []*report) {
 		r, err := c.correct([]finding{f})
 		switch {
 		case r.change != nil && !r.change.differs && !f.regardless:
+		case f.withheld:
+			reports = append(reports, &report{code: r.code, findings: r.findings})
 		case r.change != nil:
 			fixable = append(fixable, r)
 		case f.proven:
@@ -161,7 +165,7 @@ func (c *checker) word(r *report) note.Note {
 			sentences = append(sentences, r.change.sentence)
 		}
 	}
-	if n.SQL != "" || r.findings[0].fix == nil {
+	if n.SQL != "" || r.findings[0].fix == nil || r.findings[0].withheld {
 		sentences = append(sentences, advice...)
 	}
 	if r.others != "" {

@@ -114,10 +114,11 @@ func (s *subjects) choose(candidates []*bind.Input) *bind.Input {
 	most := slices.MaxFunc(candidates, func(a, b *bind.Input) int {
 		return cmp.Compare(s.repeats(a).all, s.repeats(b).all)
 	})
-	if s.repeats(most).all < 2*s.repeats(candidates[0]).all {
-		return candidates[0]
+	shape := candidates[0].Column("geom")
+	if shape != nil && shape.Dimensions() == bind.Polygons && s.repeats(most).all >= 2*s.repeats(candidates[0]).all {
+		return most
 	}
-	return most
+	return candidates[0]
 }
 
 // linksOf lists the conditions that read both of two inputs.

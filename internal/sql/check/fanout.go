@@ -96,13 +96,17 @@ func (c *checker) findFanout() (findings []finding) {
 			findings = append(findings, *f)
 		}
 	}
-	return findings
+	return append(findings, c.equalValuesMerged()...)
 }
 
 // repeatedValues gives the grain of a sum or an average, unless it is certain that nothing is repeated.
 func (c *checker) repeatedValues(t *total) (grain, repeats) {
 	g := grain{inputs: t.rows.Own(bind.Inputs(t.value))}
 	if len(g.inputs) == 0 || !t.value.IsKnown() || slices.ContainsFunc(g.inputs, (*bind.Input).Dependent) {
+		return grain{}, repeats{}
+	}
+	if slices.ContainsFunc(t.value.Product().Divisors, isCount) {
+		// Dividing by the number of repeats is one way to undo them.
 		return grain{}, repeats{}
 	}
 	if origin := originOf(t.value); origin.Key != "" && isUsers(g.inputs[0]) {
@@ -117,6 +121,39 @@ func (c *checker) repeatedValues(t *total) (grain, repeats) {
 		return grain{}, repeats{}
 	}
 	return g, c.probeRepeats(t, g)
+}
+
+func isCount(t *bind.Term) bool {
+	return t.Is(counts...) ||
+		slices.ContainsFunc(t.Definitions(), func(inner *bind.Term) bool { return isCount(inner.Bare()) })
+}
+
+// equalValuesMerged finds sum(DISTINCT x) over a join. It is meant to take each row once, and also drops every row that
+// has the same value as another.
+func (c *checker) equalValuesMerged() (findings []finding) {
+	for _, b := range c.Query.Blocks {
+		for _, call := range b.Aggregates {
+			if !call.Flag("distinct") || call.Class() == "WINDOW" || len(call.Args()) != 1 || c.FieldsOnly {
+				continue
+			}
+			t := newTotal(b, call)
+			if t == nil || t.counts() || t.input() == nil || len(joined(t.rows)) < 2 {
+				continue
+			}
+			findings = append(findings, finding{
+				says: fmt.Sprintf("DISTINCT in %s undoes the join's repeats, but also takes rows of %s that have the "+
+					"same value as one.", t.label(), t.input().Label()),
+				advice: "It takes each row once.",
+				fix: func(e *bind.Edit) {
+					args := []node{e.Copy(call.Args()[0]), e.RowOf(t.input())}
+					keyed := t.recast(e, t.function+functions.DistinctSuffix, args)
+					keyed["distinct"] = false
+					t.become(e, keyed)
+				},
+			})
+		}
+	}
+	return findings
 }
 
 func (c *checker) fanoutFinding(t *total, g grain, found repeats) finding {
@@ -142,6 +179,7 @@ func (c *checker) fanoutFinding(t *total, g grain, found repeats) finding {
 		}
 		return t.limitLists(f, found.rows)
 	}
+	f.advice = "It counts the rows of " + g.label() + ", each once."
 	f.fix = func(e *bind.Edit) {
 		count := t.recast(e, "count", []node{g.key(e, t.rows)}, t.argumentConditions(e)...)
 		count["distinct"] = true

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
@@ -76,8 +74,8 @@ type keySide struct {
 	sql []string
 }
 
-func (c *checker) keySideOf(j *keyJoin, side int) (s keySide, ok bool) {
-	for _, key := range j.block.Rows().Terms(j.keys[side]) {
+func (c *checker) keySideOf(keys ...*bind.Term) (s keySide, ok bool) {
+	for _, key := range keys {
 		sql, ok := c.standalone(key, &s)
 		if !ok {
 			return s, false
@@ -156,120 +154,4 @@ func (c *checker) mismatchOf(own, other keySide) (mismatch, bool) {
 		}
 		return mismatch{whole(found[0]), whole(found[1]), whole(found[2]), spell(found[3])}, nil
 	}, own.table, other.table)
-}
-
-// findLostKeys finds joins that silently drop rows whose keys the other dataset does not have.
-func (c *checker) findLostKeys() (findings []finding) {
-	for _, b := range c.Query.Blocks {
-		for _, j := range keyJoins(b) {
-			if f := c.lostKeys(j); f != nil {
-				findings = append(findings, *f)
-			}
-		}
-	}
-	return findings
-}
-
-func (c *checker) lostKeys(j *keyJoin) *finding {
-	first, firstOK := c.keySideOf(j, 0)
-	second, secondOK := c.keySideOf(j, 1)
-	if first.table != nil && second.table != nil && (first.table.Large || second.table.Large) {
-		c.fail(fault.New(fault.Limit, "A table on the server is too large for that."))
-	}
-	if !firstOK || !secondOK || first.table == second.table || j.sides[1].Filtering {
-		return nil
-	}
-	sides := [2]keySide{first, second}
-	for i, own := range sides {
-		other := sides[1-i]
-		found, ok := c.mismatchOf(own, other)
-		if !ok || found.Lost == 0 {
-			continue
-		}
-		says := fmt.Sprintf("%s has no match for %d of %s of %s, such as the key %s.",
-			other.table.Name, found.Lost, note.Count(found.Rows, "row"), own.table.Name, found.Example)
-		if found.Nearly > 0 {
-			says += fmt.Sprintf(" For %d, only case, spaces or leading zeros differ.", found.Nearly)
-			return &finding{says: says, advice: "It ignores those in the keys.", proven: true, fix: func(e *bind.Edit) {
-				c.loosen(e, j)
-			}}
-		}
-		if j.join != nil && j.join.Kind != "INNER" {
-			if j.sides[1-i].Nullable || !c.isMutual(found, own, other) {
-				continue
-			}
-			return &finding{
-				says:   says + " The join leaves them out, while rows of " + other.table.Name + " get NULL.",
-				advice: "Look for keys that are spelled differently: a FULL JOIN lists both sides'.",
-				proven: true,
-			}
-		}
-		if !c.isSubject(j, i, sides) || c.isSelection(found, own, other) {
-			continue
-		}
-		f := &finding{
-			says:   says + " The join leaves them out.",
-			advice: "An outer join keeps them.",
-			proven: true,
-		}
-		// An outer join would also keep the rows that a filter in ON, or in the other side's query, is there to drop.
-		query := j.sides[1-i].Query
-		if j.join != nil && len(j.join.Conditions) == len(j.equalities) &&
-			(query == nil || len(query.Rows().Conditions) == 0) {
-			f.advice = "It keeps them with an outer join."
-			f.fix = func(e *bind.Edit) { e.At(j.join.Node)["join_type"] = []string{"LEFT", "RIGHT"}[i] }
-		}
-		return f
-	}
-	return nil
-}
-
-// loosen makes a join compare its keys by looseKey.
-func (c *checker) loosen(e *bind.Edit, j *keyJoin) {
-	var loose []node
-	for i, equality := range j.equalities {
-		loose = append(loose, sqltree.Equal(
-			c.expression(looseKey, e.Qualified(j.keys[0][i])), c.expression(looseKey, e.Qualified(j.keys[1][i]))))
-		e.At(equality).Become(loose[i])
-	}
-	if j.join != nil && j.join.Node.Child("condition") == nil {
-		e.SpellOutUsing(j.join, sqltree.And(loose...))
-	}
-}
-
-// isSubject reports whether the rows of one side are what the query is about, and not a table that it looks things up
-// in, whose unused rows are no loss.
-func (c *checker) isSubject(j *keyJoin, side int, sides [2]keySide) bool {
-	for _, t := range c.totals {
-		isHere := slices.ContainsFunc(t.rows.Frames, func(f *bind.Frame) bool { return f.Block == j.block })
-		if input := t.input(); isHere && input != nil && input.Table() == sides[side].table {
-			return true
-		}
-	}
-	if !c.isUnique(sides[1-side].fields) {
-		return false
-	}
-	// Either its many rows each look up one, or the two match one to one.
-	hasGeometry := func(s keySide) bool { return s.table.Field("geom") != nil }
-	leads := hasGeometry(sides[side]) && !hasGeometry(sides[1-side]) ||
-		side == 0 && hasGeometry(sides[0]) == hasGeometry(sides[1])
-	return leads || !c.isUnique(sides[side].fields)
-}
-
-// isSelection reports whether a join is meant to pick some rows. It is if every row of the other side finds its match,
-// and that side is a mere list of keys, or picks a minority.
-func (c *checker) isSelection(found mismatch, own, other keySide) bool {
-	if back, ok := c.mismatchOf(other, own); !ok || back.Lost > 0 {
-		return false
-	}
-	hasValues := slices.ContainsFunc(other.table.Fields, func(field *bind.Field) bool {
-		return !field.Hidden && !slices.Contains(other.fields, field)
-	})
-	return !hasValues || 2*found.Lost > found.Rows
-}
-
-// isMutual reports whether two datasets are mostly of the same things, and yet each has keys that the other lacks.
-func (c *checker) isMutual(found mismatch, own, other keySide) bool {
-	back, ok := c.mismatchOf(other, own)
-	return ok && back.Lost > 0 && 2*found.Lost <= found.Rows && 2*back.Lost <= back.Rows
 }

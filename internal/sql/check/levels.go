@@ -43,6 +43,9 @@ var (
 func (l *levels) parents() parents {
 	for column, name := range l.names {
 		isParent := l.byCodes(l.labels[column])
+		if isParent == nil {
+			isParent = l.byTotalWord(l.labels[column])
+		}
 		if isParent == nil && levelName.MatchString(name) {
 			isParent = l.byLevel(l.labels[column])
 		}
@@ -117,6 +120,26 @@ func (l *levels) byCodes(labels []string) []bool {
 		}
 	}
 	if explained < 2 || 2*explained <= leaves {
+		return nil
+	}
+	return marks(labels, isParent)
+}
+
+var totalWord = regexp.MustCompile(`(?i)total|\ball\b|gesamt|summe|[合总小]计`)
+
+// byTotalWord finds rows that are called totals, if together they have all the others once or several times.
+func (l *levels) byTotalWord(labels []string) []bool {
+	isParent := map[string]bool{}
+	var upper, lower float64
+	for row, label := range labels {
+		isParent[label] = totalWord.MatchString(label)
+		if isParent[label] {
+			upper += l.amounts[row]
+		} else {
+			lower += l.amounts[row]
+		}
+	}
+	if times := math.Round(upper / lower); !(times >= 1 && times <= 4) || !addsUp(upper, times*lower) {
 		return nil
 	}
 	return marks(labels, isParent)

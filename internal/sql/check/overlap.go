@@ -34,7 +34,7 @@ func (c *checker) findOverlaps() (findings []finding) {
 		f := finding{
 			says: fmt.Sprintf("Among the polygons of %s, %s overlap another, so %s takes some ground more than once.",
 				grain{inputs: inputs}.label(), found.of("row"), t.label()),
-			advice:    "It takes the ground that they cover.",
+			advice:    "It takes each piece of ground once.",
 			fix:       fix,
 			proven:    found.known,
 			costly:    found.all == sampleRows,
@@ -58,6 +58,16 @@ func (c *checker) groundOf(t *total) (polygons *bind.Term, fix func(*bind.Edit))
 	product := t.value.Product()
 	switch core := product.Single(); {
 	case core == nil:
+	case core.Is("ST_Area") && len(core.Args) > 0 && isRemainder(t, core.Args[0].Bare()):
+		// What each zone leaves of a feature has in it what the others take, so a union would put that back.
+		feature, zone := core.Args[0].Bare().Args[0], core.Args[0].Bare().Args[1]
+		return core.Args[0], func(e *bind.Edit) {
+			shapes, key, conditions := t.lift(e, feature, zone), e.RowOf(feature.Only()), t.caseConditions(e)
+			area := c.expression("ST_Area($1)", shapes[0])
+			left := c.expression("$1 - coalesce($2, 0)", t.recast(e, keyedSum, []node{area, key}, conditions...),
+				t.recast(e, functions.SumApportioned, []node{area, shapes[0], shapes[1], key}, conditions...))
+			t.become(e, c.scaled(left, product.Scale))
+		}
 	case core.Is("ST_Area") && len(core.Args) > 0 && core.Args[0].Dimensions().Has(bind.Polygons):
 		return core.Args[0], func(e *bind.Edit) {
 			covered := c.expression("ST_Area($1)",
@@ -74,6 +84,16 @@ func (c *checker) groundOf(t *total) (polygons *bind.Term, fix func(*bind.Edit))
 		}
 	}
 	return c.zonesOfShares(t, product)
+}
+
+// isRemainder reports whether a geometry is what is left of one input's feature by the zone of another.
+func isRemainder(t *total, geometry *bind.Term) bool {
+	if !geometry.Is("ST_Difference") || len(geometry.Args) != 2 {
+		return false
+	}
+	feature, zones := geometry.Args[0].Only(), t.rows.Own(bind.Inputs(geometry.Args[1]))
+	return feature != nil && !feature.Dependent() && feature.Frame.Rows == t.rows && len(zones) > 0 &&
+		!slices.Contains(zones, feature)
 }
 
 func (c *checker) scaled(value node, scale float64) node {

@@ -24,6 +24,9 @@ func (c *checker) findUndivided() (findings []finding) {
 		if t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) {
 			continue
 		}
+		if c.standsBesideItsPart(t) {
+			continue
+		}
 		f := c.partlyInZone(t, input)
 		if f == nil {
 			f = cmp.Or(c.partlyBehind(t, input), c.cutInQuery(t, input), c.cutBefore(t, input))
@@ -34,6 +37,43 @@ func (c *checker) findUndivided() (findings []finding) {
 		}
 	}
 	return findings
+}
+
+// standsBesideItsPart reports whether a sum of whole amounts is compared with a sum of their parts, as in the share of
+// some parcels' area that a project takes. The whole is then what is meant.
+func (c *checker) standsBesideItsPart(whole *total) bool {
+	core := whole.value.Product().Single()
+	if core == nil {
+		return false
+	}
+	power := core.Unit().Power
+	if field := core.Field(); field != nil && areaName.MatchString(field.Name) {
+		power = 2
+	}
+	return slices.ContainsFunc(c.totals, func(other *total) bool {
+		if other == whole || other.rows != whole.rows || other.function != "sum" {
+			return false
+		}
+		isCut := other.value.Any(func(t *bind.Term) bool {
+			return t.Is("ST_Intersection", "ST_Difference", "ST_Share")
+		})
+		if origin := originOf(whole.value); origin.Share != "" {
+			isCut = isCut || origin.Cut && other.value.Only() != nil && originOf(other.value).Share == ""
+		}
+		// A stored area may well be meant as the area inside, so it must be set against the other in one expression.
+		isCompared := core.Unit().Power > 0 || inOneColumn(whole, other)
+		return isCut && (other.value.Any(core.Same) || power > 0 && other.value.Unit().Power == power && isCompared)
+	})
+}
+
+// inOneColumn reports whether two totals are in the same item of a select list.
+func inOneColumn(a, b *total) bool {
+	has := func(column *bind.Column, t *total) bool {
+		return column.Expression.Any(func(n node) bool { return sqltree.Same(n, t.call) })
+	}
+	return slices.ContainsFunc(a.rows.Block.Columns, func(column *bind.Column) bool {
+		return has(column, a) && has(column, b)
+	})
 }
 
 // probeShares counts the rows of a total that stand for less than a whole feature, but for more than least.

@@ -3,9 +3,11 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
 // findEmptyGroups finds count(*) after a left join, which counts the row of NULLs that stands for no match.
@@ -37,6 +39,58 @@ func (c *checker) findEmptyGroups() (findings []finding) {
 					count = c.scaled(count, each)
 				}
 				t.become(e, count)
+			},
+		})
+	}
+	return findings
+}
+
+// findUndoneOuterJoins finds a WHERE on the optional side of a left join, which drops the very groups that the join
+// was to keep.
+func (c *checker) findUndoneOuterJoins() (findings []finding) {
+	for _, b := range c.Query.Blocks {
+		if len(b.Joins) != 1 || b.Joins[0].Kind != "LEFT" || b.Joins[0].Node.Child("condition") == nil ||
+			len(b.GroupKeys()) == 0 || len(b.Aggregates) == 0 {
+			continue
+		}
+		join := b.Joins[0]
+		readsOptional := func(n node) bool {
+			sources, _ := b.SourcesOf(n)
+			return slices.Contains(sources, join.Right[0])
+		}
+		filters := slices.DeleteFunc(b.Where(), func(condition node) bool {
+			sources, known := b.SourcesOf(condition)
+			testsNull := condition.Any(func(n node) bool {
+				return strings.Contains(n.Type(), "NULL") || strings.Contains(n.Type(), "DISTINCT") ||
+					n.Type() == "OPERATOR_COALESCE"
+			})
+			return !known || len(sources) != 1 || sources[0] != join.Right[0] || testsNull
+		})
+		// A count(*) would give each group that comes back a 1.
+		skipsEmpty := !slices.ContainsFunc(b.Aggregates, func(call node) bool { return !readsOptional(call) })
+		if len(filters) == 0 || !skipsEmpty || slices.ContainsFunc(b.GroupKeys(), readsOptional) {
+			continue
+		}
+		findings = append(findings, finding{
+			says: fmt.Sprintf(
+				"WHERE has a condition on %s, and so drops the groups with no such row that LEFT JOIN keeps.",
+				join.Right[0].Label()),
+			advice: "It has that condition in ON.",
+			fix: func(e *bind.Edit) {
+				conditions := e.At(join.Node).Child("condition").Conjuncts()
+				var kept []node
+				for _, condition := range b.Where() {
+					if slices.ContainsFunc(filters, func(filter node) bool { return sqltree.Same(filter, condition) }) {
+						conditions = append(conditions, e.Copy(condition))
+					} else {
+						kept = append(kept, e.At(condition))
+					}
+				}
+				e.At(join.Node)["condition"] = sqltree.And(conditions...)
+				delete(e.At(b.Node), "where_clause")
+				if len(kept) > 0 {
+					e.At(b.Node)["where_clause"] = sqltree.And(kept...)
+				}
 			},
 		})
 	}

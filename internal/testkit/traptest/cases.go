@@ -20,6 +20,33 @@ const (
 
 // Cases go by the kind of trap.
 var Cases = map[string][]Case{
+	"what is meant": {
+		{"SELECT count(*) FROM floods f JOIN taps t ON ST_DWithin(f.geom, t.geom, 500)", "join_fanout", 3},
+		{"SELECT count(*) FROM wells w JOIN (SELECT geom FROM pumps UNION ALL SELECT geom FROM taps) t " +
+			"ON ST_DWithin(w.geom, t.geom, 500)", "join_fanout", 3},
+		{"SELECT sum(DISTINCT area_ha) FROM leases l JOIN whole w ON ST_Within(l.geom, w.geom)", "join_fanout", 2},
+		{"SELECT sum(people) FROM (SELECT people, unnest(ST_DumpPoints(geom)) AS d FROM tracts)", "join_fanout", 1560},
+		{"SELECT sum(ST_Area(ST_Difference(t.geom, f.geom))) FROM tracts t " +
+			"JOIN floods f ON ST_Intersects(t.geom, f.geom)",
+			"overlap", 4000},
+		{"PIVOT (SELECT county, people, 1 AS k" + tractOwners + ") ON county USING sum(people)", "join_fanout",
+			noFigure},
+		{"SELECT i, j, count(*) FROM ST_SquareGrid(40, (SELECT ST_Extent(geom) FROM wells)) g " +
+			"LEFT JOIN wells w ON ST_Within(w.geom, g.geom) GROUP BY 1, 2", "unmatched", noFigure},
+		{"SELECT t.tract, sum(depth) FROM tracts t LEFT JOIN wells w ON ST_Within(w.geom, t.geom) WHERE depth > 1 " +
+			"GROUP BY 1", "unmatched", noFigure},
+		{"SELECT sum(tax) FROM owners WHERE owner IN (SELECT owner FROM chosen)", "unmatched", 29},
+		{"SELECT sum(tract) FROM owner JOIN grants USING (owner)", "unmatched", noFigure},
+		{"SELECT sum(income) / sum(people) FROM tracts JOIN gaps USING (tract)", "unmatched", noFigure},
+		{"SELECT sum(pop) FROM grand", "layout_guessed", 75},
+
+		{SQL: "SELECT sum(ST_Area(ST_Intersection(t.geom, s.geom))) / sum(ST_Area(t.geom))" + tractsSite},
+		{SQL: "SELECT sum(people), sum(people * ST_Share(t.geom, s.geom))" + tractsSite},
+		{SQL: "SELECT sum(people / n)" + tractOwners +
+			" JOIN (SELECT tract, count(*) AS n FROM owners GROUP BY 1) k USING (tract)"},
+		{SQL: "SELECT c.fips FROM coded c LEFT JOIN uncoded u ON c.fips = u.fips WHERE u.fips IS NULL"},
+		{SQL: "PIVOT (SELECT county, tax" + tractOwners + ") ON county USING sum(tax)"},
+	},
 	"repeated rows": {
 		{"SELECT sum(people)" + tractOwners, "join_fanout", 1560},
 		{"SELECT avg(people)" + tractOwners, "join_fanout", 520},

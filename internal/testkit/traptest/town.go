@@ -52,6 +52,9 @@ func Tables(save func(name, sql string)) {
 	table("levels", "fips, pop", "'01000', 617", "'01001', 104", "'01003', 211", "'01005', 302", "'02000', 95",
 		"'02013', 43", "'02016', 52")
 	table("runs", "name, pop", "'North', 30", "'a', 12", "'b', 18", "'South', 70", "'c', 45", "'d', 25")
+	table("grand", "town, pop", "'Ash', 12", "'Elm', 18", "'Oak', 45", "'Grand total', 75")
+	table("grants", "owner, sum", "'d', 5", "'x', 6")
+	table("chosen", "owner, since", "'A ', 2001", "'c', 2002")
 	table("chance", "n, pop", "1, 10", "2, 20", "3, 30")
 	table("shops", "lon, geom", "-87.0, ST_Point(-87, 41, 4326)", "-88.0, ST_Point(-88, 42, 4326)",
 		"0.0, ST_Point(0, 0, 4326)")
