@@ -18,7 +18,7 @@ export ROOT SQL LISTEN
 override ROOT := $(value ROOT)
 override SQL := $(value SQL)
 
-.PHONY: run build deps test-deps tools test lint bench bench-spatial drills package docs format web gallery screenshots sedona test-sedona
+.PHONY: run build deps test-deps tools test lint bench bench-peers bench-spatial bench-postgis bench-cliffs bench-checks drills package docs format web gallery screenshots sedona test-sedona
 
 run: build
 	@scripts/run.sh
