@@ -101,6 +101,7 @@ func (e *Engine) setUp(config Config) error {
 		SET max_temp_directory_size = '%dB'; SET TimeZone = 'UTC'; SET enable_geoparquet_conversion = false;
 		SET parquet_metadata_cache = true;
 		SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 200;
+		SET allowed_configs = ['memory_limit'];
 		SET allowed_directories = [%s]; SET enable_external_access = false; SET lock_configuration = true`,
 		config.MaxSpill, folders))
 }

@@ -177,7 +177,7 @@ func (e *Engine) writeSortedCopy(d *Dataset, file string) error {
 	defer os.Remove(staged)
 	const chunk, groups = 2048, 256
 	group := min(rowGroupSize(d.Rows, d.Geometry().Vertices), max(1, d.Rows/groups/chunk)*chunk)
-	if err := e.db.Exec(fmt.Sprintf("COPY (SELECT %s FROM (SELECT %s FROM %s) "+
+	if err := e.execSparingly(fmt.Sprintf("COPY (SELECT %s FROM (SELECT %s FROM %s) "+
 		"ORDER BY %s, number) TO %s (FORMAT parquet, GEOPARQUET_VERSION 'NONE', COMPRESSION uncompressed, "+
 		"ROW_GROUP_SIZE %d)",
 		strings.Join(outer, ", "), strings.Join(inner, ", "), readParquet(d.File), order, duckdb.Text(staged),
@@ -193,6 +193,32 @@ func (e *Engine) writeSortedCopy(d *Dataset, file string) error {
 		return err
 	}
 	return os.Rename(staged, file)
+}
+
+// restMemory is DuckDB's budget for a sort that nobody waits for. What does not fit goes through the disk.
+const restMemory = 320 << 20
+
+// execSparingly runs a statement within restMemory, or else within the whole budget if it cannot do with that.
+func (e *Engine) execSparingly(sql string) error {
+	err := e.setMemory(min(restMemory, e.config.Memory))
+	if err == nil {
+		err = e.db.Exec(sql)
+	}
+	// Until the rest ends, any statement may be interrupted, and queries must not be left with the smaller budget.
+	for failure := e.setMemory(e.config.Memory); failure != nil; failure = e.setMemory(e.config.Memory) {
+		if !strings.HasPrefix(failure.Error(), "INTERRUPT") {
+			e.broken = true
+			return failure
+		}
+	}
+	if err != nil && strings.HasPrefix(err.Error(), "Out of Memory") {
+		return e.db.Exec(sql)
+	}
+	return err
+}
+
+func (e *Engine) setMemory(bytes int64) error {
+	return e.db.Exec(fmt.Sprintf("SET memory_limit = '%dB'", bytes))
 }
 
 // dropOutdated removes the copies of files that are gone, and those that a fresh one replaces.

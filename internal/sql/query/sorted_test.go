@@ -85,6 +85,9 @@ func TestSortedCopiesKeepNotesAndComeAndGo(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(f.folder, "*arrang*")); len(left) > 0 {
 		t.Fatalf("an interruption left %v", left)
 	}
+	if budget, err := f.DB().All("SELECT current_setting('memory_limit')"); fmt.Sprint(budget) != "[[1.0 GiB]]" {
+		t.Errorf("an interruption left the budget at %v, %v", budget, err)
+	}
 	check(0)
 	f.WriteSortedCopies(t.Context())
 	check(1)
