@@ -185,6 +185,9 @@ func (r *leafReader) gather(start []byte, next uint32, size int) ([]byte, error)
 
 // varint reads up to eight bytes of seven bits, and a ninth of eight. rest is nil if the bytes end too soon.
 func varint(from []byte) (value int64, rest []byte) {
+	if len(from) > 0 && from[0] < 0x80 {
+		return int64(from[0]), from[1:]
+	}
 	for i, b := range from {
 		if i == 8 {
 			return value<<8 | int64(b), from[9:]
@@ -210,14 +213,14 @@ var fixedSizes = [firstBlob]int64{0, 1, 2, 3, 4, 6, 8, 8}
 
 func (t serialType) size() int64 {
 	if t >= firstBlob {
-		return int64(t-firstBlob) / 2
+		return int64(t-firstBlob) >> 1
 	}
 	return fixedSizes[t]
 }
 
 func (t serialType) isInteger() bool { return t > serialNull && t <= serialOne && t != serialFloat }
-func (t serialType) isBlob() bool    { return t >= firstBlob && t%2 == 0 }
-func (t serialType) isText() bool    { return t >= firstBlob && t%2 == 1 }
+func (t serialType) isBlob() bool    { return t >= firstBlob && t&1 == 0 }
+func (t serialType) isText() bool    { return t >= firstBlob && t&1 == 1 }
 
 func (t serialType) integer(value []byte) int64 {
 	if t >= serialZero {

@@ -182,17 +182,23 @@ func (sc *scanner) Close() error            { return sc.file.Close() }
 type cursor struct {
 	leafReader
 	scanner *scanner
+	// wanted are the columns up to the last that has a sink.
+	wanted []tableColumn
 	// zoned and local say which kinds of time each field has shown.
 	zoned, local []bool
 }
 
 func (sc *scanner) newCursor() *cursor {
 	fields := len(sc.schema.Fields)
-	return &cursor{leafReader{btree: sc.btree}, sc, make([]bool, fields), make([]bool, fields)}
+	return &cursor{leafReader{btree: sc.btree}, sc, sc.columns, make([]bool, fields), make([]bool, fields)}
 }
 
 func (c *cursor) Read(first int64, rows int, sinks []layer.Sink) error {
-	if !slices.ContainsFunc(sinks, func(sink layer.Sink) bool { return sink != nil }) {
+	c.wanted = c.scanner.columns
+	for len(c.wanted) > 0 && sinks[c.wanted[len(c.wanted)-1].sink] == nil {
+		c.wanted = c.wanted[:len(c.wanted)-1]
+	}
+	if len(c.wanted) == 0 {
 		return nil
 	}
 	starts := c.scanner.starts
@@ -228,8 +234,8 @@ func (c *cursor) readRecord(row int, rowid int64, record []byte, sinks []layer.S
 	}
 	body := record[headerSize:]
 	types = types[:len(types)-len(body)]
-	for i := range c.scanner.columns {
-		column := &c.scanner.columns[i]
+	for i := range c.wanted {
+		column := &c.wanted[i]
 		var code int64
 		switch {
 		case len(types) > 0:
@@ -254,7 +260,7 @@ func (c *cursor) readRecord(row int, rowid int64, record []byte, sinks []layer.S
 			}
 		}
 	}
-	return len(body) == 0
+	return sinks != nil || len(body) == 0
 }
 
 // discard is a layer.Sink that keeps nothing.
