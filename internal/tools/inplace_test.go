@@ -45,6 +45,11 @@ func largeFiles(t *testing.T) (folder string) {
 			KV_METADATA {geo: %s});`, plots, duckdb.Text(filepath.Join(folder, name)),
 			duckdb.Text(fmt.Sprintf(geo, system)))
 	}
+	// These are too many vertices for their one row group, so they are read through a copy in shorter groups.
+	statements += fmt.Sprintf(`COPY (SELECT range AS id, ST_AsWKB(format('LINESTRING({}500000 {})',
+		repeat('500000 3400000,', 59), 3400001 + range)::GEOMETRY) AS geom FROM range(40000))
+		TO %s (COMPRESSION uncompressed, GEOPARQUET_VERSION 'NONE', KV_METADATA {geo: %s})`,
+		duckdb.Text(filepath.Join(folder, "lines.parquet")), duckdb.Text(fmt.Sprintf(geo, `"EPSG:4547"`)))
 	if err := db.Exec(statements); err != nil {
 		t.Fatal(err)
 	}
@@ -102,6 +107,7 @@ func TestFirstUseGivesWhatLaterUseDoes(t *testing.T) {
 		{`SELECT count(*) FROM "mislabelled.parquet"`, "[[12000]] null"},
 		{`SELECT count(geom) FROM "mislabelled.parquet"`, "crs_suspect"},
 		{`SELECT sum(ST_Area(geom)) FROM "mislabelled.parquet"`, "no CRS"},
+		{`SELECT count(*) FROM lines WHERE ST_Length(geom) = id + 1 AND rowid = id`, "[[40000]]"},
 	}
 	for _, file := range []string{`"plots.parquet"`, `"plots.gpkg"`, `"plots.shp"`} {
 		for _, q := range [][2]string{
@@ -131,8 +137,8 @@ func TestFirstUseGivesWhatLaterUseDoes(t *testing.T) {
 		t.Errorf("%d files were converted on the way to an answer", n)
 	}
 	c.Rest(t.Context())
-	if n := convertedFiles(folder); n != 4 {
-		t.Errorf("%d files were converted between calls, want 4", n)
+	if n := convertedFiles(folder); n != 5 {
+		t.Errorf("%d files were converted between calls, want 5", n)
 	}
 	for _, q := range questions {
 		t.Run(q[0], func(t *testing.T) {
@@ -175,5 +181,23 @@ func TestAFileThatChangesWhileItIsReadInPlace(t *testing.T) {
 				t.Errorf("the next query gave %s", again)
 			}
 		})
+	}
+}
+
+func TestADamagedPageIsBlamedOnItsFile(t *testing.T) {
+	folder := largeFiles(t)
+	path := filepath.Join(folder, "plots.parquet")
+	content, err := os.ReadFile(path)
+	if err == nil {
+		// The header of the first column's first page follows the magic number.
+		copy(content[4:], bytes.Repeat([]byte{0xff}, 100))
+		err = os.WriteFile(path, content, 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := answerOf(openFolder(t, folder), `SELECT sum(id) FROM "plots.parquet"`)
+	if !strings.HasPrefix(got, "plots.parquet cannot be read") {
+		t.Errorf("the query gave %s", got)
 	}
 }

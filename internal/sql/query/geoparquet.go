@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -100,7 +101,15 @@ func (e *Engine) readFooter(file string, notes *note.List) (p parquetFile, err e
 
 // isDivided reports whether row groups are short enough to share the work on a geometry column between the cores.
 func isDivided(rows, groups int64, g *Geometry) bool {
-	return g == nil || rows/max(1, groups) <= 16*rowGroupSize(rows, g.Vertices)
+	if g == nil {
+		return true
+	}
+	tolerance := int64(16)
+	// Points are quick enough on one core. GeoPandas puts up to a million shapes in a group.
+	if groups < int64(runtime.NumCPU()) && g.Vertices > rows {
+		tolerance = 4
+	}
+	return rows/max(1, groups) <= tolerance*rowGroupSize(rows, g.Vertices)
 }
 
 func (e *Engine) adopt(file string, origin Origin) (Meta, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -204,8 +205,16 @@ func (d *Dataset) NotesOn(uses func(column string) bool) note.List {
 	return append(notes, used...)
 }
 
+// damagedPage matches what DuckDB says of a Parquet page's header that it cannot read. That names no file.
+var damagedPage = regexp.MustCompile(`^Invalid Error: (don't know what type|TProtocolException)`)
+
 // explainInPlace gives an error if a file that a statement read in place has changed, or else proved to be damaged.
 func explainInPlace(err error, inputs []*Dataset) error {
+	var damaged []string
+	var message string
+	if err != nil {
+		message = err.Error()
+	}
 	for _, d := range inputs {
 		if d == nil || d.original == nil {
 			continue
@@ -213,13 +222,17 @@ func explainInPlace(err error, inputs []*Dataset) error {
 		if changed := d.Unchanged(); changed != nil {
 			return changed
 		}
-		if standIn := d.original.standIn; err != nil && standIn != "" && strings.Contains(err.Error(), standIn) {
-			return fault.New(fault.Unreadable, "%s cannot be read. It is not a whole Parquet file: %.300s",
-				d.Name, strings.ReplaceAll(err.Error(), standIn, d.Name)).
-				WithHint("Get a fresh copy, or export it again from its source.")
+		standIn := d.original.standIn
+		if standIn != "" && (strings.Contains(message, standIn) || damagedPage.MatchString(message)) &&
+			!slices.Contains(damaged, d.Name) {
+			damaged, message = append(damaged, d.Name), strings.ReplaceAll(message, standIn, d.Name)
 		}
 	}
-	return nil
+	if damaged == nil {
+		return nil
+	}
+	return fault.New(fault.Unreadable, "%s cannot be read. It is not a whole Parquet file: %.300s",
+		strings.Join(damaged, " or "), message).WithHint("Get a fresh copy, or export it again from its source.")
 }
 
 // scratch is the folder for the engine's own temporary files.
