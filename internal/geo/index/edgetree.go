@@ -138,7 +138,7 @@ func Nearest(a, b *EdgeTree, limit float64) (onA, onB Vector, found bool) {
 		onB, onA, found = Nearest(b, a, limit)
 		return onA, onB, found
 	case b.dwarfs(a):
-		s.edgeByEdge()
+		s.descendWhole(1)
 	default:
 		s.descend(1, 1)
 	}

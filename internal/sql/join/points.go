@@ -42,7 +42,7 @@ func (p *Prober) pointIndex(t *classTree, compared *spatial.Value, metres float6
 // mount up. Each threshold is a rough count of the points that repay building it.
 func (t *classTree) polygonLookupFor() pointIndex {
 	indexAt := t.vertices/1000 + int64(len(t.areas))/4 + 16
-	gridAt := t.vertices/2 + 200*int64(len(t.areas))
+	gridAt := t.vertices/8 + 30*int64(len(t.areas))
 	known := t.polygonLookup.Load()
 	if known != nil {
 		_, best := known.pointIndex.(*index.PolygonGrid)

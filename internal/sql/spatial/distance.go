@@ -200,23 +200,23 @@ func (e *Evaluator) ShortestLine(a, b *Value) (*Value, error) {
 
 // vertexInside finds a part of v that starts inside a polygon of area, where outlines alone would see a gap.
 func vertexInside(v, area *Value) ([2]float64, bool) {
-	locate := area.locate
 	if area.Geometry.Kind == geom.Collection {
-		polygons := area.Geometry.Only(geom.Polygon)
-		locate = func(point []float64) planar.Location { return planar.Locate(polygons, point[0], point[1]) }
-	} else if !area.IsArea() {
+		parts := area.byDimension()
+		area = parts[len(parts)-1]
+	}
+	if !area.IsArea() {
 		return [2]float64{}, false
 	}
 	if v.vertices() >= hugeVertices && v.Geometry.Kind != geom.Collection {
 		for _, vertex := range v.prepared().VerticesNear(area.Bounds) {
-			if locate(vertex[:]) != planar.Outside {
+			if area.locate(vertex[:]) != planar.Outside {
 				return vertex, true
 			}
 		}
 		return [2]float64{}, false
 	}
 	for path := range v.Geometry.Paths() {
-		if locate(path.Coords) != planar.Outside {
+		if area.locate(path.Coords) != planar.Outside {
 			return [2]float64(path.Coords), true
 		}
 	}

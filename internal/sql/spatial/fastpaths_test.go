@@ -115,6 +115,7 @@ func (l lattice) huge() map[string]*Value {
 		"coast":  l.value(geom.NewPolygon(geom.NewLine(append(coast, coast[0], coast[1])...))),
 		"lines":  l.value(geom.Collect(lines)),
 		"points": l.value(lace.Points()),
+		"level":  l.value(lace.WithLayout(geom.XYZ).MapVertices(func(v []float64) { v[2] = 7 })),
 	}
 }
 
@@ -241,10 +242,29 @@ func TestHugeValuesAnswerAsTheirWholesDo(t *testing.T) {
 	})
 }
 
+func TestAHugeCollectionAnswersAsItsMembersDo(t *testing.T) {
+	eachLattice(t, func(t *testing.T, l lattice) {
+		coast, road := l.huge()["coast"], l.value(geom.NewLine(0, 0, 9, 2, 0, 4))
+		both := must(l.e.MakeValid(coast.With(geom.Collect([]geom.Geometry{coast.Geometry, road.Geometry}))))
+		for range 60 {
+			small := l.small(12, true)
+			distance := func(to *Value) float64 { return must(l.e.DistanceUpTo(small, to, 0, math.Inf(1))) }
+			if got, want := distance(both), min(distance(coast), distance(road)); !isClose(got, want) {
+				t.Fatalf("%s is %v m away, want %v", small.Geometry.WKT(), got, want)
+			}
+			got := must(l.e.Overlay(Intersection, small, both))
+			want := small.With(must(l.e.overlayMixed(precision{}, Intersection, small.Geometry, both.Geometry)))
+			if !slices.Equal(sortedVertices(got), sortedVertices(want)) {
+				t.Fatalf("%s shares %s, want %s", small.Geometry.WKT(), got.Geometry.WKT(), want.Geometry.WKT())
+			}
+		}
+	})
+}
+
 // sortedVertices lists each once.
-func sortedVertices(v *Value) (all [][2]float64) {
-	v.Geometry.MapVertices(func(vertex []float64) { all = append(all, [2]float64(vertex)) })
-	slices.SortFunc(all, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
+func sortedVertices(v *Value) (all [][3]float64) {
+	v.Geometry.MapVertices(func(vertex []float64) { all = append(all, [3]float64(append(slices.Clip(vertex), 0))) })
+	slices.SortFunc(all, func(a, b [3]float64) int { return slices.Compare(a[:], b[:]) })
 	return slices.Compact(all)
 }
 

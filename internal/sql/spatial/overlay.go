@@ -32,22 +32,20 @@ var overlays = [...]func(a, b *geos.Shape) (geom.Geometry, error){
 // Overlay combines two values. The result is in the CRS of the first.
 func (e *Evaluator) Overlay(op Overlay, a, b *Value) (*Value, error) {
 	overlay := func(a, b *Value) (geom.Geometry, error) {
-		if a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection {
-			return e.overlayMixed(precision{}, op, a.Geometry, b.Geometry)
-		}
-		if op == Intersection && a.Geometry.Layout == geom.XY && b.Geometry.Layout == geom.XY {
+		switch op {
+		case Intersection:
 			if inner, ok := e.whollyInside(a, b); ok {
 				return inner, nil
 			}
-		}
-		switch op {
-		case Intersection:
 			a, b = e.excerpt(a, b), e.excerpt(b, a)
 		case Difference:
 			if rest, ok := whollyApart(a, b); ok {
 				return rest, nil
 			}
 			b = e.excerpt(b, a)
+		}
+		if a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection {
+			return e.overlayMixed(precision{}, op, a.Geometry, b.Geometry)
 		}
 		return withShapes(e, a, b, overlays[op])
 	}
@@ -87,7 +85,7 @@ func (e *Evaluator) whollyInside(a, b *Value) (geom.Geometry, bool) {
 	if a.Bounds.Covers(b.Bounds) {
 		a, b = b, a
 	}
-	if a.Geometry.Kind != geom.Polygon || !b.IsArea() {
+	if a.Geometry.Kind != geom.Polygon || !b.IsArea() || a.Geometry.Layout|b.Geometry.Layout != geom.XY {
 		return geom.Geometry{}, false
 	}
 	inside, err := e.test(geos.ContainsProperly, b, a)
@@ -235,7 +233,8 @@ func (e *Evaluator) dissolveMany(members []geom.Geometry) (geom.Geometry, error)
 		return union, nil
 	}
 	strips := min(runtime.GOMAXPROCS(0), len(members)/2000)
-	if strips < 2 {
+	// GEOS nodes lines all at once, so strips of those would only be noded twice.
+	if strips < 2 || !slices.ContainsFunc(members, func(g geom.Geometry) bool { return g.Dimension() == 2 }) {
 		return e.dissolve(members)
 	}
 	members = slices.DeleteFunc(members, geom.Geometry.IsEmpty)

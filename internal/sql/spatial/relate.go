@@ -158,6 +158,23 @@ func (e *Evaluator) locate(point, area *Value) planar.Location {
 // testMixed reads a predicate off the matrix, since GEOS 3.11's prepared tests mishandle collections of several
 // dimensions.
 func (e *Evaluator) testMixed(p geos.Predicate, a, b *Value) (bool, error) {
+	// Most things are far from most of a huge collection, which its parts' indexes can tell.
+	for _, pair := range [][2]*Value{{a, b}, {b, a}} {
+		if pair[0].Geometry.Kind != geom.Collection || pair[0].vertices() < hugeVertices {
+			continue
+		}
+		meet := false
+		for _, part := range pair[0].byDimension() {
+			meetsPart, err := e.test(geos.Intersects, part, pair[1])
+			if err != nil {
+				return false, err
+			}
+			meet = meet || meetsPart
+		}
+		if !meet || p == geos.Intersects {
+			return meet, nil
+		}
+	}
 	matrix, err := withShapes(e, a, b, (*geos.Shape).Relate)
 	if err != nil {
 		return false, err

@@ -90,6 +90,8 @@ type derived struct {
 	locator      atomic.Pointer[index.Locator]
 	edgeTree     atomic.Pointer[index.EdgeTree]
 	prepared     atomic.Pointer[planar.Prepared]
+	dimensions atomic.Pointer[[]*Value]
+	height atomic.Pointer[float64]
 	// drawnSize is for Share.
 	drawnSize  atomic.Pointer[float64]
 	extent     atomic.Pointer[geom.Box]
@@ -110,7 +112,7 @@ func (v *Value) memo() *derived {
 	return v.derived.Load()
 }
 
-// once gives the index in one of a value's slots, and builds it if it is not there.
+// once gives what is in one of a value's slots, and builds it if it is not there.
 func once[T any](d *derived, slot *atomic.Pointer[T], build func() *T) *T {
 	if known := slot.Load(); known != nil {
 		return known
