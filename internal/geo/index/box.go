@@ -1,6 +1,7 @@
 // Package index holds the search structures behind spatial joins, distances and point-in-polygon tests.
 //
 //   - Tree is a packed R-tree: which boxes meet a box, and which are nearest.
+//   - PointTree does the same for millions of points.
 //   - BoxGrid is a grid index: which boxes hold a point.
 //   - Locator places many points in one polygon.
 //   - PolygonIndex and PolygonGrid place many points among many polygons. The first is small, and the second faster.

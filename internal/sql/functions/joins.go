@@ -30,6 +30,8 @@ const (
 	SharedArea = "op_shared_area"
 	// SharedLength is the ST_Length of an ST_Intersection.
 	SharedLength = "op_shared_length"
+	// UnionToMeasure is an ST_Union to which only distances are measured.
+	UnionToMeasure = "op_union_to_measure"
 	// Span is the ST_Length of an ST_MakeLine.
 	Span = "op_span"
 	// Comparable is a geometry without what has been learnt about it, for the = operator.

@@ -56,6 +56,9 @@ var toolbox = append([]Function{
 	define(SharedLength, pair+" -> double", "The length of their intersection.", func(c *call) (any, error) {
 		return c.SharedLength(c.g[0], c.g[1])
 	}).costly().transient(),
+	define(UnionToMeasure, "geoms geometry[] -> geometry",
+		"What any of them covers, with lines not cut where they cross.",
+		func(c *call) (any, error) { return c.UnionToMeasure(c.list) }).onEveryCore(),
 	define(Span, pair+" -> double", "The length of the line that they make.", func(c *call) (any, error) {
 		if metres, ok := c.Span(c.g[0], c.g[1]); ok {
 			return metres, nil

@@ -166,18 +166,23 @@ func TestNearestRowsAreThoseOfASort(t *testing.T) {
 		in      place
 		rowKind geom.Kind
 		k       int
+		// nulls are further rows. With enough of them, points are stored as a large build side stores them.
+		nulls int
 	}{
-		"the nearest point, with ties": {onGrid, geom.Point, 1},
-		"five lines on the ellipsoid":  {inLonLat, geom.LineString, 5},
-		"three polygons, some at 0":    {onGrid, geom.Polygon, 3},
-		"three points across 180°":     {antimeridian, geom.Point, 3},
-		"more rows than there are":     {onGrid, geom.Point, 81},
+		"the nearest point, with ties": {onGrid, geom.Point, 1, 0},
+		"five lines on the ellipsoid":  {inLonLat, geom.LineString, 5, 0},
+		"three polygons, some at 0":    {onGrid, geom.Polygon, 3, 0},
+		"three points across 180°":     {antimeridian, geom.Point, 3, 0},
+		"more rows than there are":     {onGrid, geom.Point, 81, 0},
+		"a large side on a grid":       {onGrid, geom.Point, 2, 200_000},
+		"a large side in lon/lat":      {inLonLat, geom.Point, 20, 200_000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(3, 4))
 			rows := c.in.scatter(t, random, c.rowKind, 80)
 			values := must(spatial.DecodeAll(rows))
-			withProber(t, join.Condition{ByDistance: true}, rows, nil, func(p *join.Prober) {
+			padded := slices.Concat(rows, make([][]byte, c.nulls))
+			withProber(t, join.Condition{ByDistance: true}, padded, nil, func(p *join.Prober) {
 				for _, probe := range must(spatial.DecodeAll(c.in.scatter(t, random, geom.Point, 200))) {
 					distances := make([]float64, len(rows))
 					for row, value := range values {

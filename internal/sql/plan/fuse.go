@@ -8,7 +8,7 @@ var fusions = []struct{ measure, of, fused string }{
 	{"ST_Length", "ST_MakeLine", functions.Span},
 }
 
-// fuse spares building a geometry from two others when only its measure is wanted.
+// fuse spares building a geometry from others when only a measure of it is wanted.
 func (p *Planner) fuse(query node) {
 	query.Walk(func(n node) bool {
 		for _, f := range fusions {
@@ -17,6 +17,26 @@ func (p *Planner) fuse(query node) {
 				p.fused = true
 			}
 		}
+		if isDistance(n) {
+			for _, arg := range n.Args()[:2] {
+				if union := unionOfRows(arg); union != nil {
+					union.Rename(functions.Find(functions.UnionToMeasure).Internal())
+					p.fused = true
+				}
+			}
+		}
 		return true
 	})
+}
+
+// unionOfRows finds the call in ST_Union(geom) or (SELECT ST_Union(geom) FROM ...), if nothing else reads its result.
+func unionOfRows(n node) node {
+	if query := n.Subquery(); n.Text("subquery_type") == "SCALAR" && len(query.List("select_list")) == 1 &&
+		len(query.List("modifiers")) == 0 && query.Child("having") == nil && query.Child("qualify") == nil {
+		n = query.Children("select_list")[0]
+	}
+	if isCall(n, "ST_Union", 1) {
+		return n
+	}
+	return nil
 }

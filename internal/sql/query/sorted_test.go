@@ -142,6 +142,35 @@ func TestFusedMeasuresEqualTheirParts(t *testing.T) {
 		if err != nil || areas < 20 || lines < 100 || differing > 0 {
 			t.Errorf("in EPSG:%d, %d of %d areas and %d lines differ", s.a, differing, areas, lines)
 		}
+		r = f.run(t, `SELECT count(*) FILTER (WHERE metres > 0) > 20,
+			count(*) FILTER (WHERE abs(metres - ST_Length(shared)) > 1e-6 * metres)
+			FROM (SELECT ST_Length(ST_Intersection(a.geom, b.geom)) AS metres,
+			ST_Intersection(a.geom, b.geom) AS shared FROM a, b)`)
+		if r.rows[0] != "true|0" {
+			t.Errorf("in EPSG:%d, enough shared lengths and those that differ are %s", s.a, r.rows[0])
+		}
+		r = f.run(t, `WITH roads AS (FROM b WHERE GeometryType(geom) = 'LINESTRING'),
+			whole AS (SELECT ST_Union(geom) AS geom FROM roads)
+			SELECT max(abs(ST_Distance(a.geom, (SELECT ST_Union(geom) FROM roads))
+				- ST_Distance(a.geom, whole.geom))) < 0.001 FROM a, whole`)
+		if r.rows[0] != "true" {
+			t.Errorf("in EPSG:%d, distances to a union differ", s.a)
+		}
+	}
+}
+
+// The rows of three large outlines are mixed, over several chunks, with arguments that differ from row to row.
+func TestRepeatedGeometriesKeepTheirOwnResults(t *testing.T) {
+	f := newFixture(t)
+	f.save(t, "counties", `SELECT i AS id, ST_Segmentize(ST_MakeEnvelope(500000, 0, 500000 + 100 * i, 100, 32651), 1)
+		AS geom FROM range(1, 4) t(i)`)
+	r := f.run(t, `SELECT count(*),
+		count(*) FILTER (WHERE abs(ST_Area(geom) - 10000 * id) < 1e-3),
+		count(*) FILTER (WHERE abs(ST_Length(ST_Boundary(geom)) - 200 * id - 200) < 1e-6),
+		count(*) FILTER (WHERE ST_XMin(ST_Translate(geom, step, 0)) IS NOT DISTINCT FROM 500000 + step)
+		FROM (SELECT i, nullif(i % 5, 0) AS step FROM range(6000) t(i)) JOIN counties ON id = 1 + i % 3`)
+	if r.rows[0] != "6000|6000|6000|6000" {
+		t.Errorf("the rows, and those that are right, number %s", r.rows[0])
 	}
 }
 

@@ -135,6 +135,17 @@ func (r ruler) clearlyWithin(point, v *Value, metres float64) bool {
 	return chord*1.002+1e-3 < min(metres, 1e6)
 }
 
+// clearlyBeyond rules out most pairs of points on the ellipsoid without a geodesic.
+func (r ruler) clearlyBeyond(a, b *Value, metres float64) bool {
+	// A degree of latitude is at least 110,574 m.
+	if math.Abs(a.Bounds.MinY-b.Bounds.MinY)*110_000 > metres {
+		return true
+	}
+	// A chord is no longer than its geodesic, and is worth finding where that would be too long for a series.
+	return math.Abs(a.Bounds.MinX-b.Bounds.MinX) > 0.5 && !math.IsInf(metres, 1) &&
+		a.position(r).Minus(b.position(r)).Norm() > WithRounding(metres)
+}
+
 // DistanceUpTo is the distance in metres. It may be 0 for one that is clearly less than enough,
 // and is infinity for one that is clearly more than limit, or if a value is empty.
 func (e *Evaluator) DistanceUpTo(a, b *Value, enough, limit float64) (float64, error) {
@@ -142,8 +153,7 @@ func (e *Evaluator) DistanceUpTo(a, b *Value, enough, limit float64) (float64, e
 	if err != nil || a.IsEmpty() || b.IsEmpty() {
 		return math.Inf(1), err
 	}
-	// A degree of latitude is at least 110,574 m, which rules out most pairs of points without a geodesic.
-	if !r.grid && a.IsPoint() && b.IsPoint() && math.Abs(a.Bounds.MinY-b.Bounds.MinY)*110_000 > limit {
+	if !r.grid && a.IsPoint() && b.IsPoint() && r.clearlyBeyond(a, b, limit) {
 		return math.Inf(1), nil
 	}
 	if r.clearlyWithin(a, b, enough) || r.clearlyWithin(b, a, enough) {
@@ -163,6 +173,28 @@ func (e *Evaluator) DistanceUpTo(a, b *Value, enough, limit float64) (float64, e
 func (e *Evaluator) Distance(a, b *Value) (metres float64, ok bool, err error) {
 	metres, err = e.DistanceUpTo(a, b, 0, math.Inf(1))
 	return metres, err == nil && !math.IsInf(metres, 1), err
+}
+
+// UnionToMeasure is as far from anything as UnionAll is. It leaves lines uncut where they cross, which is nearly all of
+// the work of a union.
+func (e *Evaluator) UnionToMeasure(values []*Value) (*Value, error) {
+	var lines []geom.Geometry
+	frame := values[0].Frame
+	// A union cuts an edge where it is drawn, which is within a Hairline of its geodesic up to this many degrees.
+	bows := func(a, b []float64) bool { return math.Abs(b[0]-a[0])+math.Abs(b[1]-a[1]) > 0.002 }
+	for _, v := range values {
+		valid, err := e.MakeValid(v)
+		if err != nil {
+			return nil, err
+		}
+		g := valid.Geometry
+		if v.Frame != frame || g.Kind != geom.LineString && g.Kind != geom.MultiLineString ||
+			frame.Method != Grid && (frame.Method != PerValue || !frame.CRS.IsLonLat() || g.AnyEdge(bows)) {
+			return e.UnionAll(values)
+		}
+		lines = append(lines, g.Simple()...)
+	}
+	return values[0].WithValid(geom.Collect(lines)), nil
 }
 
 // DWithin is the Relation "at most that far apart".

@@ -128,6 +128,9 @@ var allPredicates = []geos.Predicate{
 func (l lattice) checkPredicates(t *testing.T, a, b *Value, held map[geos.Predicate]int) {
 	t.Helper()
 	matrix := must(planarPair(l.e, a.Geometry, b.Geometry, (*geos.Shape).Relate))
+	if got := must(l.e.Relate(a, b)); got != matrix {
+		t.Fatalf("the matrix of %.400s and %.400s is %s, want %s", a.Geometry.WKT(), b.Geometry.WKT(), got, matrix)
+	}
 	for range 2 {
 		for _, p := range allPredicates {
 			l.e.contacts = Contacts{}

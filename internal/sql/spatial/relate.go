@@ -255,5 +255,12 @@ func (e *Evaluator) Relate(a, b *Value) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// An excerpt of lines has ends of its own, which the matrix would show.
+	if a.IsArea() {
+		a = e.excerpt(a, b)
+	}
+	if b.IsArea() {
+		b = e.excerpt(b, a)
+	}
 	return withShapes(e, a, b, (*geos.Shape).Relate)
 }

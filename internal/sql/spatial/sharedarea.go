@@ -22,6 +22,15 @@ func (e *Evaluator) SharedArea(a, b *Value) (float64, error) {
 			e.noteMeasure(a.Frame, a.Method == Grid)
 			return area, nil
 		}
+		// Outlines that run together are mostly those of neighbours, or of a parcel at the edge of its village.
+		facts, sure := planar.Relate(a.prepared(), b.prepared(), 0)
+		switch {
+		case sure && !facts.Has(planar.InteriorsMeet):
+			e.noteMeasure(a.Frame, a.Method == Grid)
+			return 0, nil
+		case sure && !facts.Has(planar.OtherSticksOut) && a.Method == Grid:
+			return e.Area(b)
+		}
 	}
 	shared, err := e.Overlay(Intersection, a, b)
 	if err != nil {
