@@ -41,7 +41,14 @@ func (c *Call) prepareProbe(
 ) (*query.Statement, error) {
 	datasets := map[string]*query.Dataset{}
 	for _, name := range parsed.Datasets {
-		datasets[name] = all[name]
+		d := all[name]
+		datasets[name] = d
+		// A probe may use geometry that the user's query did not.
+		if d != nil && d.Unchanged != nil {
+			if err := c.survey(d, parsed.Uses(name)); err != nil {
+				return nil, err
+			}
+		}
 	}
 	compiled, err := c.Engine.Compile(parsed, datasets)
 	if err != nil {

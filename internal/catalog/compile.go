@@ -7,14 +7,6 @@ import (
 
 // compile is Engine.Compile for a query that may have a PIVOT whose values must be read first.
 func (c *Call) compile(parsed *query.Parsed, datasets map[string]*query.Dataset) (*query.Compiled, error) {
-	// The checks' queries may use geometry that the user's did not.
-	for _, name := range parsed.Datasets {
-		if d := datasets[name]; d != nil && d.Unchanged != nil {
-			if err := c.survey(d, parsed.Uses(name)); err != nil {
-				return nil, err
-			}
-		}
-	}
 	err := parsed.ListPivots(func(values *query.Parsed) (*query.Statement, error) { return c.Plan(values, datasets) })
 	if err != nil {
 		return nil, err

@@ -28,12 +28,12 @@ func largeFiles(t *testing.T) (folder string) {
 	}
 	defer db.Close()
 	const plots = `SELECT i AS id, ['farm', 'wood', 'town'][i % 3 + 1] AS use,
-		CASE WHEN i % 100 = 0 THEN -9999 ELSE i % 50 + 0.5 END::DOUBLE AS value,
+		CASE WHEN i % 100 = 0 THEN -9999 ELSE i % 50 + 0.5 END::DOUBLE AS value, 100.5 AS area,
 		format(CASE
 			WHEN i % 1000 = 1 THEN 'POLYGON(({0} {1},{2} {3},{2} {1},{0} {3},{0} {1}))'
 			WHEN i % 1000 = 2 THEN 'POLYGON(({0} {1},{0} {3},{2} {3},{2} {1},{0} {1}),({0}.2 {1}.2,{0}.8 {1}.2,{0}.8 {1}.8,{0}.2 {1}.2))'
 			WHEN i % 1000 <> 3 THEN 'POLYGON(({0} {1},{0} {3},{2} {3},{2} {1},{0} {1}))' END,
-			x, y, x + 10, y + 10) AS WKT
+			x, y, x + 10 + 5 * (i > 999 AND i % 10 = 4)::INT, y + 10) AS WKT
 		FROM (SELECT range AS i, 500000 + i % 100 * 10 AS x, 3400000 + i // 100 * 10 AS y FROM range(12000))`
 	const geo = `{"primary_column":"geom","columns":{"geom":{"encoding":"WKB","crs":%s,"bbox":[0,0,1,1]}}}`
 	csv := filepath.Join(t.TempDir(), "plots.csv")
@@ -86,7 +86,14 @@ func answerOf(c *catalog.Catalog, sql string) string {
 		return err.Error()
 	}
 	rows, err := q.All()
-	notes, _ := json.Marshal(q.Close())
+	found := q.Close()
+	for _, n := range found {
+		// The last digits of a sum depend on which thread took which rows.
+		if n.Figure != nil {
+			*n.Figure = float64(float32(*n.Figure))
+		}
+	}
+	notes, _ := json.Marshal(found)
 	if err != nil {
 		return err.Error()
 	}
@@ -129,6 +136,11 @@ func TestFirstUseGivesWhatLaterUseDoes(t *testing.T) {
 			questions = append(questions, [2]string{strings.ReplaceAll(q[0], "$", file), q[1]})
 		}
 	}
+	// The checks ask about geometry that these do not use, so they come before any query that does.
+	questions = append([][2]string{
+		{`SELECT sum(area) FROM "plots.gpkg"`, "overlap"},
+		{`SELECT count(*) FROM "plots.shp" a JOIN "plots.parquet" b ON a.id // 3 = b.id // 3`, "join_fanout"},
+	}, questions...)
 	first := map[string]string{}
 	for _, q := range questions {
 		first[q[0]] = answerOf(c, q[0])

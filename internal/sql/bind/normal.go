@@ -237,6 +237,8 @@ func (t *Term) SharedSize() (a, b *Term) {
 func (t *Term) Dimensions() Dimensions {
 	t = t.Bare()
 	if field := t.Field(); field != nil && field.Shape != nil {
+		// If that fails it may be of any kind.
+		_ = field.Survey()
 		return field.Shape.Dimensions
 	}
 	var found Dimensions

@@ -21,6 +21,8 @@ type Table struct {
 	Counted Facts
 	// Fields are its columns. The hidden ones are left out of *, and can be read by name.
 	Fields []*Field
+	// Survey, if set, fills in the Shape of a field that is Unsurveyed.
+	Survey func(*Field) error
 }
 
 // RowID is the hidden field that numbers a dataset's rows.
@@ -34,6 +36,14 @@ type Field struct {
 	Hidden bool
 	// Shape is nil unless it is geometry.
 	Shape *Shape
+}
+
+// Survey makes the Shape of a geometry field known. That may take reading all of it, if the query did not use it.
+func (f *Field) Survey() error {
+	if !f.Shape.Unsurveyed || f.Table.Survey == nil {
+		return nil
+	}
+	return f.Table.Survey(f)
 }
 
 // Shape describes the values of a geometry field.

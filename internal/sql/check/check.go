@@ -25,8 +25,6 @@ type Engine interface {
 	Check(sql string) (note.List, error)
 	// Remember gives what find says of the present state of some datasets. It calls find only if it has to.
 	Remember(tables []*bind.Table, question string, find func() ([]byte, error)) ([]byte, error)
-	// Survey fills in the Shape of a field that is Unsurveyed.
-	Survey(field *bind.Field) error
 	// Ends gives the least and the greatest of a field's numbers, if they are known without reading it.
 	Ends(field *bind.Field) (least, greatest float64, known bool)
 }

@@ -124,16 +124,13 @@ func fact[T any](c *checker, question string, find func() (T, error), tables ...
 	return found, err == nil
 }
 
-// hasShape reports whether a field is geometry whose Shape is known. That may take reading all of it, if the query did
-// not use it.
+// hasShape reports whether a field is geometry whose Shape is known. It has the field surveyed if need be.
 func (c *checker) hasShape(field *bind.Field) bool {
 	if field == nil || field.Shape == nil {
 		return false
 	}
-	if field.Shape.Unsurveyed {
-		if err := c.Engine.Survey(field); err != nil {
-			c.fail(err)
-		}
+	if err := field.Survey(); err != nil {
+		c.fail(err)
 	}
 	return !field.Shape.Unsurveyed
 }

@@ -32,6 +32,7 @@ type checking struct {
 	engine   *Engine
 	query    *bind.Query
 	datasets map[string]*Dataset
+	tables   map[string]*bind.Table
 
 	started time.Time
 	// given has the statement's first rows, and complete says that it has them all.
@@ -87,6 +88,9 @@ func (c *checking) finish(s *Statement, kept bool) {
 func (c *checking) notes() note.List {
 	if c == nil || c.deadline.IsZero() {
 		return nil
+	}
+	for _, table := range c.tables {
+		table.Survey = c.survey
 	}
 	notes := check.Notes(check.Request{
 		Query:      c.query,
@@ -166,9 +170,9 @@ func (c *checking) Remember(tables []*bind.Table, question string, find func() (
 	return c.Checks.Remember(datasets, question, find)
 }
 
-// Survey implements check.Engine.
-func (c *checking) Survey(field *bind.Field) error {
-	// Readying a query surveys the geometry that it names.
+// survey is for bind.Table.
+func (c *checking) survey(field *bind.Field) error {
+	// Readying a probe surveys the geometry that it names.
 	_, err := c.Run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", duckdb.Name(field.Name), duckdb.Name(field.Table.SQLName)))
 	d := c.datasets[field.Table.SQLName]
 	for _, column := range d.Columns {

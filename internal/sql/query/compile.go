@@ -79,6 +79,7 @@ func (c *Compiled) compile(parsed *Parsed) (err error) {
 			engine:   s.engine,
 			query:    bound,
 			datasets: c.datasets,
+			tables:   c.tables,
 			started:  time.Now(),
 		}
 	}

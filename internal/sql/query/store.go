@@ -254,7 +254,7 @@ func (e *Engine) describeGeometry(d *draft, from string, rows int64, checks spat
 	if s == nil {
 		s = spatial.NewSurvey()
 		s.Checks, s.Renested, e.survey = checks, d.renested, s
-		if err := e.db.Exec(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
+		if _, err := e.db.All(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
 			return err
 		}
 	}
