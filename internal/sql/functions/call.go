@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -61,12 +62,13 @@ func newCall(e *spatial.Evaluator, name string, types []duckdb.Type, in duckdb.C
 
 func (c *call) each(form *Form, result duckdb.Type, out *duckdb.Vector) error {
 	w := writer{out: out, t: result}
-	isNumber := result.Is(duckdb.Double) || result.Is(duckdb.BigInt)
+	// Such a result is written before the next row is read, and a list is not.
+	isSingle := slices.ContainsFunc(plainTypes, result.Is)
 	for _, i := range c.geometries {
-		// These results are written before the next row is read.
-		c.decoders[i].Transient = form.transient || len(c.geometries) == 1 && (isNumber || result.Is(duckdb.Geometry))
+		c.decoders[i].Transient = isSingle
+		c.decoders[i].Paired = c.decoders[i].Paired && !form.transient
 	}
-	remembers := c.canRemember() && (isNumber || result.Is(duckdb.Geometry) || result.Is(duckdb.Boolean))
+	remembers := isSingle && c.canRemember()
 	for c.row = range c.in.Rows {
 		if form.ofPoint != nil && !c.in.Vectors[0].IsNull(c.row) {
 			if x, y, ok := spatial.PointOf(c.bytes(0)); ok {

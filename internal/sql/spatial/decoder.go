@@ -35,6 +35,8 @@ type Decoder struct {
 	large      map[address]*Value
 	largeBytes int
 	shape      Value
+	// ofShape is the memory for what is derived from shape.
+	ofShape derived
 	// prepared is that of shape, if isPrepared.
 	prepared   planar.Prepared
 	isPrepared bool
@@ -56,7 +58,7 @@ func (s *Decoder) Decode(e *Evaluator, encoded []byte) (v *Value, err error) {
 	switch {
 	case len(encoded) >= smallShape:
 		s.last, err = s.decodeLarge(e, encoded)
-	case len(encoded) < smallShape && s.Transient && s.setShape(encoded):
+	case len(encoded) < smallShape && s.Transient && !(s.Paired && e.hasSeen(encoded)) && s.setShape(encoded):
 		s.last = &s.shape
 	default:
 		s.last, _, err = e.decode(encoded, s.Paired)
@@ -156,6 +158,22 @@ type cachedValue struct {
 	value   *Value
 }
 
+// seenSlots is how many hashes of values an evaluator remembers, at most.
+const seenSlots = 1 << 16
+
+// see notes a value's hash, and reports whether it has come lately.
+func (e *Evaluator) see(hash uint64) (seen bool) {
+	if e.seen == nil {
+		e.seen = new([seenSlots]uint32)
+	}
+	slot := &e.seen[hash%seenSlots]
+	seen, *slot = *slot == uint32(hash>>32), uint32(hash>>32)
+	return seen
+}
+
+// hasSeen is see for an encoded value.
+func (e *Evaluator) hasSeen(encoded []byte) bool { return e.see(sampleHash(encoded)) }
+
 // sampleHash reads only some stretches of a large value. Two that agree in those take turns in the cache.
 func sampleHash(encoded []byte) uint64 {
 	const stretch = 64
@@ -176,18 +194,16 @@ func (e *Evaluator) decode(encoded []byte, evenSmall bool) (v *Value, kept bool,
 		return v, false, err
 	}
 	hash := sampleHash(encoded)
-	known, seen := e.decoded[hash]
+	known, seen := e.decoded[hash], e.see(hash)
 	if known.value != nil && bytes.Equal(known.encoded, encoded) {
 		return known.value, true, nil
 	}
 	v, err = Decode(encoded)
 	// A value is kept only when it comes a second time, so that a plain scan holds on to nothing.
 	if seen && err == nil {
-		known = cachedValue{bytes.Clone(encoded), v}
+		e.decoded[hash] = cachedValue{bytes.Clone(encoded), v}
 		e.hold(512 + 4*len(encoded))
 	}
-	e.decoded[hash] = known
-	e.held += 64
 	return v, seen, err
 }
 

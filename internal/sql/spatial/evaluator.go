@@ -14,6 +14,7 @@ type Evaluator struct {
 	geos     *geos.Context
 	shapes   map[*Value]*geos.Shape
 	decoded  map[uint64]cachedValue
+	seen *[seenSlots]uint32
 	cached   map[CacheKey]any
 	held     int
 	findings Findings
@@ -72,6 +73,7 @@ func (e *Evaluator) forget() {
 	}
 	clear(e.shapes)
 	clear(e.decoded)
+	e.seen = nil
 	clear(e.cached)
 	e.held = 0
 }

@@ -108,9 +108,16 @@ func (v *Value) memo() *derived {
 	if d := v.derived.Load(); d != nil {
 		return d
 	}
-	v.derived.CompareAndSwap(nil, &derived{})
+	if v.isTransientShape() {
+		v.decoder.ofShape = derived{}
+		v.derived.Store(&v.decoder.ofShape)
+	} else {
+		v.derived.CompareAndSwap(nil, &derived{})
+	}
 	return v.derived.Load()
 }
+
+func (v *Value) isTransientShape() bool { return v.decoder != nil && v == &v.decoder.shape }
 
 // once gives what is in one of a value's slots, and builds it if it is not there.
 func once[T any](d *derived, slot *atomic.Pointer[T], build func() *T) *T {
@@ -127,7 +134,7 @@ func once[T any](d *derived, slot *atomic.Pointer[T], build func() *T) *T {
 
 // prepared is for a valid value that is neither empty nor a collection.
 func (v *Value) prepared() *planar.Prepared {
-	if v.decoder != nil && v == &v.decoder.shape {
+	if v.isTransientShape() {
 		return v.decoder.preparedShape()
 	}
 	memo := v.memo()
