@@ -117,6 +117,36 @@ func (s *BoxGrid) At(found []int32, x, y float64) []int32 {
 	return found
 }
 
+// Prefetch is PolygonGrid.Prefetch. It takes all the points down one level before the next.
+func (s *BoxGrid) Prefetch(points [][2]float64) (sum float64) {
+	var cells [PrefetchBatch]band
+	var positions [PrefetchBatch]int
+	for i := range points {
+		cells[i].from = -1
+	}
+	for range maxBoxGridDepth {
+		for i, p := range points {
+			if cells[i].from < 0 {
+				g := &s.grids[cells[i].to]
+				positions[i] = g.firstCell + g.row(p[1])*g.side + g.column(p[0])
+			}
+		}
+		for i := range points {
+			cells[i] = s.cells[positions[i]]
+		}
+	}
+	last := int32(len(s.listed) - 1)
+	for _, cell := range cells[:len(points)] {
+		sum += float64(s.listed[min(cell.from, last)])
+	}
+	for _, cell := range cells[:len(points)] {
+		for _, i := range s.listed[cell.from:cell.to] {
+			sum += s.Boxes[i].MinX
+		}
+	}
+	return sum
+}
+
 func bit(b bool) uint8 {
 	if b {
 		return 1

@@ -169,6 +169,25 @@ func NearestOnPath(line geom.Geometry, p Vector, limit float64) (on Vector, foun
 	return on, best < limit
 }
 
+// GapToChain is the distance from a point to the chords between some vertices, or to the only one. It may stop at any
+// that is nearer than enough.
+func GapToChain(p Vector, chain []Vector, enough float64) float64 {
+	from := chain[0].Minus(p)
+	least, enough2 := from.Dot(from), max(0, enough)*enough
+	for _, vertex := range chain[1:] {
+		if least < enough2 {
+			break
+		}
+		to := vertex.Minus(p)
+		along, nearest := to.Minus(from), to
+		if before := -from.Dot(along); before > 0 && to.Dot(along) > 0 {
+			nearest = from.Plus(along.Times(before / along.Dot(along)))
+		}
+		least, from = min(least, nearest.Dot(nearest)), to
+	}
+	return math.Sqrt(least)
+}
+
 type pointSearch struct {
 	*EdgeTree
 	point Box

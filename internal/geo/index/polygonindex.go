@@ -106,6 +106,29 @@ func (a *PolygonIndex) At(ids []int32, x, y float64) (_ []int32, inside int) {
 	return ids[:kept], inside
 }
 
+// Prefetch is PolygonGrid.Prefetch.
+func (a *PolygonIndex) Prefetch(points [][2]float64) (sum float64) {
+	sum = a.boxGrid.Prefetch(points)
+	var buffer [4 * PrefetchBatch]int32
+	found := buffer[:0]
+	for _, p := range points {
+		if len(found) < len(buffer)*3/4 {
+			found = a.boxGrid.At(found, p[0], p[1])
+		}
+	}
+	for i, at := range found {
+		found[i] = a.polygons[at].rings.from
+		sum += a.polygons[at].steps.bounds.MinX
+	}
+	for i, ring := range found {
+		found[i] = a.rings[ring].runs.from
+	}
+	for _, first := range found {
+		sum += float64(a.runs[first].minX) + float64(a.runs[min(int(first)+8, len(a.runs)-1)].minX)
+	}
+	return sum
+}
+
 func (a *PolygonIndex) locate(p *indexedPolygon, x, y float64) planar.Location {
 	if locator := p.locator.Load(); locator != nil {
 		return locator.Locate(x, y)

@@ -144,12 +144,7 @@ func ordinate(name, doc string, position func(geom.Layout) int) Function {
 		}
 		return nil, nil
 	})
-	switch position(geom.XY) {
-	case 0:
-		f.Forms[0].ofPoint = func(x, _ float64) float64 { return x }
-	case 1:
-		f.Forms[0].ofPoint = func(_, y float64) float64 { return y }
-	}
+	f.Forms[0].ordinate = position(geom.XY) + 1
 	return f
 }
 

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"runtime"
@@ -61,6 +62,9 @@ func newCall(e *spatial.Evaluator, name string, types []duckdb.Type, in duckdb.C
 }
 
 func (c *call) each(form *Form, result duckdb.Type, out *duckdb.Vector) error {
+	if form.ordinate > 0 && copyOrdinates(c.in, form.ordinate-1, out) {
+		return nil
+	}
 	w := writer{out: out, t: result}
 	// Such a result is written before the next row is read, and a list is not.
 	isSingle := slices.ContainsFunc(plainTypes, result.Is)
@@ -70,12 +74,6 @@ func (c *call) each(form *Form, result duckdb.Type, out *duckdb.Vector) error {
 	}
 	remembers := isSingle && c.canRemember()
 	for c.row = range c.in.Rows {
-		if form.ofPoint != nil && !c.in.Vectors[0].IsNull(c.row) {
-			if x, y, ok := spatial.PointOf(c.bytes(0)); ok {
-				*duckdb.At[float64](out, c.row) = form.ofPoint(x, y)
-				continue
-			}
-		}
 		c.TrimCache()
 		present, err := c.load()
 		switch {
@@ -96,6 +94,27 @@ func (c *call) each(form *Form, result duckdb.Type, out *duckdb.Vector) error {
 	}
 	w.finish()
 	return nil
+}
+
+// copyOrdinates gives false unless every row is NULL or a 2D point that is not empty.
+func copyOrdinates(in duckdb.Chunk, position int, out *duckdb.Vector) bool {
+	points := &in.Vectors[0]
+	for row := range in.Rows {
+		if points.IsNull(row) {
+			out.SetNull(row)
+			continue
+		}
+		encoded := points.Bytes(row)
+		if !spatial.IsPointXY(encoded) {
+			return false
+		}
+		value := math.Float64frombits(binary.LittleEndian.Uint64(encoded[len(encoded)-16+8*position:]))
+		if math.IsNaN(value) {
+			return false
+		}
+		*duckdb.At[float64](out, row) = value
+	}
+	return true
 }
 
 func (c *call) evaluate(run func(*call) (any, error)) (any, error) {

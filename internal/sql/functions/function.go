@@ -41,8 +41,8 @@ type Form struct {
 	shared bool
 	// transient says that its small geometries seldom come again, so that keeping them would cost more than it saves.
 	transient bool
-	// ofPoint, if set, gives the number that run would for a 2D point.
-	ofPoint func(x, y float64) float64
+	// ordinate is 1 if the result for a 2D point is its x, and 2 if it is its y.
+	ordinate int
 }
 
 // Section is a group of functions in the reference.

@@ -3,6 +3,8 @@ package functions
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
@@ -84,6 +86,9 @@ func registerJoins(db *duckdb.DB, session *spatial.Session, joins *join.Registry
 	return db.Register(Comparable, key.overloads(session, joins)...)
 }
 
+// entryBuffers spares a large build side garbage that would be twice its own size.
+var entryBuffers = sync.Pool{New: func() any { return new([]join.Entry) }}
+
 func filling(session *spatial.Session, joins *join.Registry) duckdb.Overload {
 	return duckdb.Overload{
 		Params:    []duckdb.Type{duckdb.BigInt, duckdb.Geometry, duckdb.Double},
@@ -91,7 +96,12 @@ func filling(session *spatial.Session, joins *join.Registry) duckdb.Overload {
 		SeesNulls: true,
 		Run: func(in duckdb.Chunk, out *duckdb.Vector) error {
 			numbers, geometries, distances := &in.Vectors[0], &in.Vectors[1], &in.Vectors[2]
-			entries := make([]join.Entry, 0, in.Rows)
+			buffer := entryBuffers.Get().(*[]join.Entry)
+			defer entryBuffers.Put(buffer)
+			*buffer = slices.Grow((*buffer)[:0], in.Rows)
+			entries := *buffer
+			// They point into DuckDB's memory.
+			defer clear(entries[:in.Rows])
 			for row := range in.Rows {
 				*duckdb.At[bool](out, row) = true
 				if geometries.IsNull(row) {

@@ -12,6 +12,7 @@
 //     are compared. For distances on the ellipsoid the boxes are earth-centred, where the antimeridian and the poles are
 //     ordinary places.
 //   - probe.go is the filter, and points.go moves it from the R-tree to a grid once enough points have come to pay for one.
+//     distancegrid.go is the one for points within a distance.
 //   - refine.go tests the candidates, and counts the rows that match more than once, which would inflate a sum.
 //   - nearest.go finds the k nearest rows, and overlay.go cuts a probe by the rows that it meets.
 //

@@ -96,6 +96,7 @@ func TestMatchesAreThoseOfANestedLoop(t *testing.T) {
 	touches := join.Condition{Relation: spatial.Topological(geos.Touches)}
 	boxes := join.Condition{Relation: spatial.BoxesMeet, ByBoxes: true}
 	near := join.Condition{Relation: spatial.DWithin, ByDistance: true}
+	closer := join.Condition{Relation: spatial.Closer, ByDistance: true}
 	nearByRow := join.Condition{Relation: spatial.DWithin, ByDistance: true, RowDistances: true}
 	// So many points take the filter through each of its structures.
 	const crowd = 9000
@@ -114,6 +115,10 @@ func TestMatchesAreThoseOfANestedLoop(t *testing.T) {
 		"boxes":                              {boxes, onGrid, onGrid, geom.LineString, geom.Polygon, 200},
 		"points at exactly the distance":     {near, onGrid, onGrid, geom.Point, geom.Point, 2000},
 		"points near lines on the ellipsoid": {near, inLonLat, inLonLat, geom.LineString, geom.Point, 2000},
+		"points near lines on a grid":        {near, onGrid, onGrid, geom.LineString, geom.Point, 3000},
+		"points closer than the distance":    {closer, onGrid, onGrid, geom.LineString, geom.Point, 3000},
+		"points near polygons on a grid":     {near, onGrid, onGrid, geom.Polygon, geom.Point, 3000},
+		"points near polygons in lon/lat":    {near, inLonLat, inLonLat, geom.Polygon, geom.Point, 3000},
 		"points near points across 180°":     {near, antimeridian, antimeridian, geom.Point, geom.Point, 2000},
 		"polygons near lines in another CRS": {near, inLonLat, onGrid, geom.LineString, geom.Polygon, 200},
 		"a distance for each row":            {nearByRow, onGrid, onGrid, geom.Point, geom.Point, 2000},

@@ -4,32 +4,32 @@ import (
 	"math"
 	"slices"
 
-	"github.com/alidade-gis/alidade/internal/geo/index"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
+
+type neighbour struct {
+	row    int32
+	metres float64
+}
 
 // Nearest appends the k rows nearest to a probe, and any that tie with the last. When fewer have a distance it
 // appends every row, because SQL sorts NULL distances last and still returns them. probe may be nil.
 func (p *Prober) Nearest(found []int32, probe *spatial.Value, k int) ([]int32, error) {
-	type neighbour struct {
-		row    int32
-		metres float64
-	}
-	best := make([]neighbour, 0, 16)
+	best := p.neighbours[:0]
+	defer func() { p.neighbours = best }()
 	limit := math.Inf(1)
 	for _, g := range p.groups {
 		if probe == nil || probe.IsEmpty() {
 			break
 		}
-		var box index.Box
 		t, compared, err := p.treeFor(p.Evaluator, g, probe)
 		if err == nil {
-			err = t.place(p.Evaluator, compared, &box)
+			err = t.place(p.Evaluator, compared, &p.box)
 		}
 		if err != nil {
 			return found, err
 		}
-		t.ByGap(&box, func(row int32) float64 {
+		t.ByGap(&p.box, func(row int32) float64 {
 			var metres float64
 			if metres, err = p.distance(probe, row, limit); err != nil {
 				return -1

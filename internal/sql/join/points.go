@@ -3,14 +3,15 @@ package join
 import (
 	"math"
 
-	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/index"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
 
-// pointIndex gives the rows that may match a point, faster than a tree does. The first sure of them have it inside.
+// pointIndex gives the rows that may match a point, faster than a tree does. The first sure of them have it inside,
+// or clearly within the distance.
 type pointIndex interface {
 	At(rows []int32, x, y float64) (_ []int32, sure int)
+	Prefetch(points [][2]float64) float64
 }
 
 // polygonLookup places points in a tree's polygons. It is a struct so that it can be swapped atomically.
@@ -28,6 +29,9 @@ func (p *Prober) pointIndex(t *classTree, compared *spatial.Value, metres float6
 	case t.areas != nil:
 		return t.polygonLookupFor()
 	case !t.byDistance || !unmoved || compared.CRS != p.groups[0].class.CRS || t.unit == 0 && !compared.CRS.IsLonLat():
+		return nil
+	case compared.Method == spatial.PerValue && !compared.CRS.IsLonLat():
+		// The next point may be where the grid is not true.
 		return nil
 	}
 	if v := p.distanceGrid.Load(); v != nil && v.tree == t && v.metres == metres && v.BoxGrid != nil {
@@ -65,48 +69,4 @@ func (t *classTree) polygonLookupFor() pointIndex {
 		return nil
 	}
 	return known.pointIndex
-}
-
-// distanceGrid has a box around all that is within one distance of each row. Its BoxGrid is nil if some
-// row's is not sure.
-type distanceGrid struct {
-	*index.BoxGrid
-	tree   *classTree
-	metres float64
-	rows   []int32
-}
-
-func (p *Prober) newDistanceGrid(t *classTree, metres float64) *distanceGrid {
-	near := &distanceGrid{tree: t, metres: metres}
-	var boxes []geom.Box
-	for _, row := range p.groups[0].members {
-		v, err := p.Evaluator.MakeValid(p.value(&p.decoder, row))
-		if err != nil || !(metres >= 0 && metres < 1e9) {
-			return near
-		}
-		if v.IsEmpty() {
-			continue
-		}
-		box, sure := v.Bounds.Expand(t.span(metres), t.span(metres)), true
-		if t.unit == 0 {
-			box, sure = v.CRS.Reach(v.Bounds, metres, v.CRS)
-		}
-		if !sure {
-			return near
-		}
-		boxes = append(boxes, box)
-		near.rows = append(near.rows, row)
-	}
-	if len(boxes) > 0 {
-		near.BoxGrid = index.NewBoxGrid(boxes)
-	}
-	return near
-}
-
-func (v *distanceGrid) At(rows []int32, x, y float64) (_ []int32, sure int) {
-	rows = v.BoxGrid.At(rows, x, y)
-	for i, at := range rows {
-		rows[i] = v.rows[at]
-	}
-	return rows, 0
 }

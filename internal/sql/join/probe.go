@@ -16,8 +16,10 @@ type Prober struct {
 	decoder    spatial.Decoder
 	box        index.Box
 	candidates []int32
+	neighbours []neighbour
 	// inside is the condition's answer for a point inside a row, once one has been tested.
 	inside, knowsInside bool
+	expected            [index.PrefetchBatch][2]float64
 	prefetched          float64
 	repeated            int64
 	// direct is where the points of directFrame are looked up as they are, at directMetres.
@@ -32,19 +34,17 @@ type Prober struct {
 // Expect says which encoded probes come next, so that what they need can be fetched from memory at once.
 // It looks at the first index.PrefetchBatch of them.
 func (p *Prober) Expect(count int, encoded func(i int) []byte) {
-	grid, ok := p.direct.(*index.PolygonGrid)
-	if !ok {
+	if p.direct == nil {
 		return
 	}
-	var buffer [index.PrefetchBatch][2]float64
-	points := buffer[:0]
-	for i := range min(count, len(buffer)) {
+	points := p.expected[:0]
+	for i := range min(count, len(p.expected)) {
 		if value := encoded(i); len(value) > spatial.HeaderSize {
 			x, y, _ := geom.PointFromWKB(value[spatial.HeaderSize:])
 			points = append(points, [2]float64{x, y})
 		}
 	}
-	p.prefetched = grid.Prefetch(points)
+	p.prefetched = p.direct.Prefetch(points)
 }
 
 // filter fills candidates with the rows of a group that may match. The first sure of them have the probe inside.

@@ -14,7 +14,8 @@ func (p *Prober) Match(found []int32, probe *spatial.Value, metres float64, firs
 			return found, err
 		}
 		for i, row := range p.candidates {
-			// A relation has one answer for every point strictly inside a polygon, so one such pair is tested for all.
+			// A relation has one answer for every point strictly inside a polygon, or clearly within the distance, so
+			// one such pair is tested for all.
 			holds := p.inside
 			if i >= sure || !p.knowsInside {
 				if holds, err = p.refine(probe, row, metres); err != nil {

@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -46,8 +47,12 @@ type Decoder struct {
 // Decode is the package's Decode, through the decoder and the evaluator's cache. The bytes must stay as they are while
 // the decoder is used, so that a value that DuckDB repeats is known by its address.
 func (s *Decoder) Decode(e *Evaluator, encoded []byte) (v *Value, err error) {
-	if x, y, ok := PointOf(encoded); ok {
-		return s.Point([HeaderSize]byte(encoded), x, y), nil
+	if IsPointXY(encoded) {
+		x := math.Float64frombits(binary.LittleEndian.Uint64(encoded[len(encoded)-16:]))
+		y := math.Float64frombits(binary.LittleEndian.Uint64(encoded[len(encoded)-8:]))
+		if math.Abs(x) <= math.MaxFloat64 && math.Abs(y) <= math.MaxFloat64 {
+			return s.Point([HeaderSize]byte(encoded), x, y), nil
+		}
 	}
 	if s.last != nil && len(encoded) == len(s.encoded) &&
 		(&encoded[0] == &s.encoded[0] || bytes.Equal(encoded, s.encoded)) {

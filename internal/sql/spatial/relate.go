@@ -227,7 +227,7 @@ func pointTest(p geos.Predicate, where planar.Location) bool {
 }
 
 // worthLocator is the number of points after which a locator has paid for itself.
-const worthLocator = 12
+const worthLocator = 100
 
 func (v *Value) locate(point []float64) planar.Location {
 	if locator := v.locator(); locator != nil {

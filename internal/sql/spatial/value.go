@@ -90,8 +90,8 @@ type derived struct {
 	locator      atomic.Pointer[index.Locator]
 	edgeTree     atomic.Pointer[index.EdgeTree]
 	prepared     atomic.Pointer[planar.Prepared]
-	dimensions atomic.Pointer[[]*Value]
-	height atomic.Pointer[float64]
+	dimensions   atomic.Pointer[[]*Value]
+	height       atomic.Pointer[float64]
 	// drawnSize is for Share.
 	drawnSize  atomic.Pointer[float64]
 	extent     atomic.Pointer[geom.Box]
@@ -212,12 +212,11 @@ func Split(encoded []byte) (frame Frame, validity Validity, wkb []byte, ok bool)
 	return frame, Validity(encoded[1] >> 4), encoded[HeaderSize:], true
 }
 
-// PointOf reads an encoded value that is a finite 2D point.
-func PointOf(encoded []byte) (x, y float64, ok bool) {
-	if len(encoded) != HeaderSize+geom.PointWKBSize || encoded[0] != magic {
-		return 0, 0, false
-	}
-	return geom.PointFromWKB(encoded[HeaderSize:])
+// IsPointXY reports whether an encoded value is a 2D point, which may be empty, whose last bytes are its x and y in
+// little-endian order.
+func IsPointXY(encoded []byte) bool {
+	return len(encoded) == HeaderSize+geom.PointWKBSize && encoded[0] == magic && encoded[HeaderSize] == 1 &&
+		binary.LittleEndian.Uint32(encoded[HeaderSize+1:]) == uint32(geom.Point)
 }
 
 // Append appends the encoded value.
