@@ -73,12 +73,7 @@ func NewEdgeTree(g geom.Geometry, surface Surface) *EdgeTree {
 	o := &EdgeTree{Surface: surface, edges: make([][2]Vector, 0, g.NumPoints())}
 	isLarge := cap(o.edges) >= manyEdges
 	if isLarge {
-		// Paths that follow each other share boxes, so they should be neighbours.
-		paths := slices.Collect(g.Paths())
-		start := func(i int32) (x, y float64) { return paths[i].Coords[0], paths[i].Coords[1] }
-		for _, i := range planar.HilbertOrder(len(paths), start) {
-			o.addPath(paths[i])
-		}
+		o.addInOrder(slices.Collect(g.Paths()))
 	} else {
 		for path := range g.Paths() {
 			o.addPath(path)
@@ -106,6 +101,32 @@ func NewEdgeTree(g geom.Geometry, surface Surface) *EdgeTree {
 		o.addStrips()
 	}
 	return o
+}
+
+// addInOrder puts neighbours next to each other, since edges that follow each other share boxes. Long paths stay whole,
+// which keeps their strips thin. Short ones are taken apart, as the boxes of a town's roads would all overlap.
+func (o *EdgeTree) addInOrder(paths []geom.Geometry) {
+	const shortPath = 64
+	if cap(o.edges) > shortPath*len(paths) {
+		start := func(i int32) (x, y float64) { return paths[i].Coords[0], paths[i].Coords[1] }
+		for _, i := range planar.HilbertOrder(len(paths), start) {
+			o.addPath(paths[i])
+		}
+		return
+	}
+	starts := make([][2]float64, 0, cap(o.edges))
+	for _, path := range paths {
+		o.addPath(path)
+		for i := range len(o.edges) - len(starts) {
+			starts = append(starts, [2]float64(path.Vertex(i)))
+		}
+	}
+	start := func(i int32) (x, y float64) { return starts[i][0], starts[i][1] }
+	sorted := make([][2]Vector, len(o.edges))
+	for at, i := range planar.HilbertOrder(len(starts), start) {
+		sorted[at] = o.edges[i]
+	}
+	o.edges = sorted
 }
 
 func (o *EdgeTree) addPath(path geom.Geometry) {
@@ -145,7 +166,7 @@ func Nearest(a, b *EdgeTree, limit float64) (onA, onB Vector, found bool) {
 	return s.onA, s.onB, s.best < limit
 }
 
-// Start is the first vertex.
+// Start is one of the vertices.
 func (o *EdgeTree) Start() Vector { return o.edges[0][0] }
 
 // NearestTo is Nearest for a point.

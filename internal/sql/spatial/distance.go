@@ -121,7 +121,7 @@ func (v *Value) position(r ruler) index.Vector {
 	return v.decoder.position
 }
 
-// clearlyWithin reports whether a point is well within a distance of the first vertex of a value.
+// clearlyWithin reports whether a point is well within a distance of one vertex of a value.
 func (r ruler) clearlyWithin(point, v *Value, metres float64) bool {
 	if !point.IsPoint() || v.IsPoint() || metres <= 0 || r.grid && v.isShortLine() {
 		return false
@@ -159,14 +159,25 @@ func (e *Evaluator) DistanceUpTo(a, b *Value, enough, limit float64) (float64, e
 	if r.clearlyWithin(a, b, enough) || r.clearlyWithin(b, a, enough) {
 		return 0, nil
 	}
+	if r.grid && (a.IsPoint() || b.IsPoint()) && a.Geometry.Dimension()+b.Geometry.Dimension() < 2 {
+		// Only a point that is within rounding of a line can be on it.
+		if metres := r.between(a, b, limit); metres > Hairline {
+			return metres, nil
+		}
+	}
 	if touch, err := e.test(geos.Intersects, a, b); touch || err != nil {
 		return 0, err
 	}
+	return r.between(a, b, limit), nil
+}
+
+// between is the distance in metres between two outlines, or infinity if that is clearly more than limit.
+func (r ruler) between(a, b *Value, limit float64) float64 {
 	onA, onB, found := r.nearest(a, b, limit)
 	if !found {
-		return math.Inf(1), nil
+		return math.Inf(1)
 	}
-	return r.length(onA[:], onB[:]), nil
+	return r.length(onA[:], onB[:])
 }
 
 // Distance is the least distance in metres. ok is false when a value is empty.

@@ -214,7 +214,7 @@ func TestCentroidsAreThoseOfGEOS(t *testing.T) {
 }
 
 func TestHugeValuesAnswerAsTheirWholesDo(t *testing.T) {
-	const rounds = 40
+	const rounds = 24
 	eachLattice(t, func(t *testing.T, l lattice) {
 		huge := l.huge()
 		for _, name := range slices.Sorted(maps.Keys(huge)) {

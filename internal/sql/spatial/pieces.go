@@ -23,6 +23,12 @@ func (e *Evaluator) Shared(a, b *Value, dimension int) (*Value, error) {
 		a, err = e.MakeValid(a)
 		return OfDimension(a, dimension, false), err
 	}
+	if dimension == 2 && a.IsArea() && b.IsArea() && a.CRS == b.CRS {
+		// Neighbours share no ground, and an overlay takes long to find that.
+		if touch, err := e.Test(geos.Touches, a, b); touch || err != nil {
+			return nil, err
+		}
+	}
 	shared, err := e.Overlay(Intersection, a, b)
 	return OfDimension(shared, dimension, true), err
 }
