@@ -131,7 +131,8 @@ func (c *framing) addRing(ring []Edge) bool {
 			c.chains = append(c.chains, nil)
 			c.addGate(e, from, entry, true)
 		}
-		if last := len(c.chains) - 1; endsIn {
+		if endsIn {
+			last := len(c.chains) - 1
 			c.chains[last] = append(c.chains[last], e.X2, e.Y2)
 		} else {
 			c.addGate(e, to, exit, false)

@@ -179,7 +179,8 @@ func (t *total) recast(e *bind.Edit, function string, args []node, conditions ..
 	call := e.At(t.call).Clone().Detach()
 	call.Rename(function)
 	call.SetArgs(args...)
-	if filter := call.Child(t.filterKey()); len(conditions) > 0 {
+	if len(conditions) > 0 {
+		filter := call.Child(t.filterKey())
 		call[t.filterKey()] = sqltree.And(append(filter.Conjuncts(), conditions...)...)
 	}
 	return call

@@ -66,7 +66,8 @@ func (n *normaliser) anyOf(bounds []bound) node {
 func (n *normaliser) callOn(m *meeting, function string, like *bind.Term) node {
 	e := n.editing()
 	args := []node{e.Qualified(m.geometries[0]), e.Qualified(m.geometries[1])}
-	if last := like.Args[len(like.Args)-1].Node; function == "ST_Distance" && len(like.Args) > 2 {
+	if function == "ST_Distance" && len(like.Args) > 2 {
+		last := like.Args[len(like.Args)-1].Node
 		if _, isFlag := last.Literal("BOOLEAN"); isFlag {
 			args = append(args, last.Clone())
 		}

@@ -299,7 +299,8 @@ func TestPointsArePlacedInHugeAreasAsAScanPlacesThem(t *testing.T) {
 		for _, area := range []*Value{huge["lace"], huge["coast"]} {
 			for i := range 3000 {
 				x, y := l.x+float64(l.IntN(160))/4*l.step, l.y+float64(l.IntN(160))/4*l.step
-				if ring := slices.Collect(area.Geometry.Paths())[0]; i%10 == 0 {
+				if i%10 == 0 {
+					ring := slices.Collect(area.Geometry.Paths())[0]
 					vertex := ring.Vertex(l.IntN(ring.Len()))
 					x, y = math.Nextafter(vertex[0], vertex[0]+float64(l.IntN(3)-1)), vertex[1]
 				}

@@ -32,7 +32,8 @@ func Template(db *duckdb.DB, sql string, args ...Node) (Node, error) {
 		if err != nil {
 			return true
 		}
-		if arg := args[position-1].Clone(); isTable {
+		arg := args[position-1].Clone()
+		if isTable {
 			n.Become(Derived(arg, ""))
 		} else {
 			n.Become(arg)
