@@ -68,7 +68,9 @@ func (o *EdgeTree) stripOf(edge [2]Vector) strip {
 }
 
 // gapTo is at most the distance from a point to anything in the strip.
-func (s *strip) gapTo(p Vector) float64 { return Plane{}.Foot(p, s.from, s.to).Minus(p).Norm() - s.radius }
+func (s *strip) gapTo(p Vector) float64 {
+	return Plane{}.Foot(p, s.from, s.to).Minus(p).Norm() - s.radius
+}
 
 // gap is at most the distance between anything in two strips. It is their gap along one direction, which is a bound
 // whatever the direction, and is tight for that between their nearest points.

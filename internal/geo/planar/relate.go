@@ -38,7 +38,7 @@ func Relate(area, other *Prepared, enough Relation) (facts Relation, sure bool) 
 	mayStop := !area.hasManyRings() && !other.hasManyRings() || enough.Has(OnOutline)
 	finished := other.dimension == 0 || eachPair(area, other, ofArea, ofOther, func(i, j int32) bool {
 		r.compare(i, j)
-		return !r.doubt && !(mayStop && r.facts&enough != 0)
+		return !r.doubt && (!mayStop || r.facts&enough == 0)
 	})
 	if !finished {
 		return r.facts, !r.doubt

@@ -128,7 +128,7 @@ func (c *checker) zonesBehind(b *bind.Block, amounts []*bind.Term) []zone {
 		}
 	}
 	isOncePerFeature := onlyInput(rows.Terms(keys)) == input
-	if isOncePerFeature && !(b.IsDistinct() && b.Grouped) || b.KeepsRows() && c.sharesAddUp(rows, nil, input, zones) {
+	if isOncePerFeature && (!b.IsDistinct() || !b.Grouped) || b.KeepsRows() && c.sharesAddUp(rows, nil, input, zones) {
 		return zones
 	}
 	return nil

@@ -90,7 +90,8 @@ func widestOf(bounds []bound) (widest bound, ok bool) {
 		}
 		a, other := widest.call.Args, b.call.Args
 		straight := a[0].Same(other[0]) && a[1].Same(other[1])
-		if widest.frame != b.frame || !straight && !(a[0].Same(other[1]) && a[1].Same(other[0])) ||
+		swapped := a[0].Same(other[1]) && a[1].Same(other[0])
+		if widest.frame != b.frame || !straight && !swapped ||
 			widest.metres.expression != nil || b.metres.expression != nil ||
 			widest.function != b.function && (isBoxOrEquals(widest.function) || isBoxOrEquals(b.function)) {
 			return widest, false

@@ -63,7 +63,7 @@ func (s *Decoder) Decode(e *Evaluator, encoded []byte) (v *Value, err error) {
 	switch {
 	case len(encoded) >= smallShape:
 		s.last, err = s.decodeLarge(e, encoded)
-	case len(encoded) < smallShape && s.Transient && !(s.Paired && e.hasSeen(encoded)) && s.setShape(encoded):
+	case len(encoded) < smallShape && s.Transient && (!s.Paired || !e.hasSeen(encoded)) && s.setShape(encoded):
 		s.last = &s.shape
 	default:
 		s.last, _, err = e.decode(encoded, s.Paired)

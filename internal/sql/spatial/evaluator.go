@@ -14,7 +14,7 @@ type Evaluator struct {
 	geos     *geos.Context
 	shapes   map[*Value]*geos.Shape
 	decoded  map[uint64]cachedValue
-	seen *[seenSlots]uint32
+	seen     *[seenSlots]uint32
 	cached   map[CacheKey]any
 	held     int
 	findings Findings

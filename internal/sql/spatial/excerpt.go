@@ -87,7 +87,8 @@ func (e *Evaluator) withRingsApart(g geom.Geometry) (_ geom.Geometry, ok bool) {
 
 // whollyApart spares the overlay for the difference of a polygon and a huge area whose outline is nowhere near it.
 func whollyApart(a, b *Value) (rest geom.Geometry, ok bool) {
-	if a.Geometry.Kind != geom.Polygon || a.Geometry.Layout|b.Geometry.Layout != geom.XY || a.IsEmpty() || !b.IsArea() ||
+	if a.Geometry.Kind != geom.Polygon || a.Geometry.Layout|b.Geometry.Layout != geom.XY || a.IsEmpty() ||
+		!b.IsArea() ||
 		b.vertices() < hugeVertices {
 		return rest, false
 	}

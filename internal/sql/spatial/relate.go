@@ -106,7 +106,7 @@ func (e *Evaluator) testPrepared(p geos.Predicate, a, b *Value) (holds, sure boo
 	meet, covers := onOutline || interiorsMeet, !facts.Has(planar.OtherSticksOut)
 	switch p {
 	case geos.Intersects:
-		e.contacts.MayTouch = e.contacts.MayTouch || meet && !(sure && interiorsMeet)
+		e.contacts.MayTouch = e.contacts.MayTouch || meet && (!sure || !interiorsMeet)
 		return meet, true
 	case geos.Touches:
 		return meet && !interiorsMeet, sure

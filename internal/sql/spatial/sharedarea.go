@@ -80,7 +80,7 @@ func (e *Evaluator) checkedValid(v *Value) *Value {
 // arePlain reports whether two values can be compared and measured in their coordinates as they stand.
 func arePlain(a, b *Value) bool {
 	return a.Frame == b.Frame && a.CRS != nil && (a.Method == Grid || a.Method == PerValue && a.CRS.IsLonLat()) &&
-		a.isPlain() && b.isPlain() && !(a.ReachesSeam() && b.ReachesSeam())
+		a.isPlain() && b.isPlain() && (!a.ReachesSeam() || !b.ReachesSeam())
 }
 
 // isPlain reports whether a value is valid, not empty, and in one piece on its map.

@@ -96,7 +96,9 @@ func (n Node) Modifier(kind string) Node {
 }
 
 // Same reports whether two nodes are one, and not merely alike.
-func Same(a, b Node) bool { return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer() }
+func Same(a, b Node) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+}
 
 // Become replaces the node where it stands, and keeps its alias. other may hold a Detach of n, but not n.
 func (n Node) Become(other Node) {
