@@ -43,7 +43,7 @@ func TestPivotFindsItsValues(t *testing.T) {
 		})
 	}
 	t.Run("saved", func(t *testing.T) {
-		f := f.In(t)
+		app := app.In(t)
 		app.Save("wide", "PIVOT sales ON year USING sum(amount) GROUP BY shop")
 		app.SQL(`SELECT sum("2021") FROM wide`).Rows(`[[14]]`)
 		app.Call("lineage", args{"dataset": "wide"}).Says("PIVOT sales ON year USING").Lacks("__")

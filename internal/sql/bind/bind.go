@@ -18,14 +18,14 @@ const (
 // Bind resolves the names in a guarded tree, which must not change afterwards. tables has the dataset for each name.
 func Bind(tree node, tables map[string]*Table) *Query {
 	q := &Query{tree: tree, refs: map[nodeID]Ref{}, blocks: map[nodeID]*Block{}, budget: maxTerms}
-	binder := &binder{Query: q, tables: tables}
+	q.tables = tables
+	binder := &binder{Query: q}
 	q.Root = binder.bindQuery(tree, nil, nil)
 	return q
 }
 
 type binder struct {
 	*Query
-	tables map[string]*Table
 }
 
 // bindQuery binds a query that can see some CTEs, and the columns of an outer block.

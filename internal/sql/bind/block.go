@@ -23,6 +23,7 @@ type Query struct {
 	tree   node
 	refs   map[nodeID]Ref
 	blocks map[nodeID]*Block
+	tables map[string]*Table
 	// unseen are the places where a PIVOT or a join with a name reads a dataset. They are in no block's FROM.
 	unseen []*Source
 	// budget is how many more frames and terms may be made. CTEs that each read the last twice would never end.
@@ -147,6 +148,16 @@ func (q *Query) Ref(n node) (Ref, bool) {
 
 // Subquery gives the block inside a subquery expression, or nil.
 func (q *Query) Subquery(n node) *Block { return q.blocks[idOf(n.Subquery())] }
+
+// TablesIn lists the datasets that a tree reads, which was made from the query's.
+func (q *Query) TablesIn(tree node) (tables []*Table) {
+	sqltree.EachDataset(tree, func(_ node, name string) {
+		if table := q.tables[name]; table != nil {
+			tables = append(tables, table)
+		}
+	})
+	return tables
+}
 
 // Exhausted reports whether the query was too intricate to see through, so that some terms are unknown.
 func (q *Query) Exhausted() bool { return q.budget <= 0 }

@@ -3,6 +3,8 @@ package check
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
@@ -50,11 +52,36 @@ func (c *checker) ask(sql string, rows node) []any {
 	if err != nil {
 		return nil
 	}
-	answer, err := c.Engine.Run(text)
-	if err != nil || len(answer.Rows) == 0 {
+	run := func() ([]byte, error) {
+		answer, err := c.Engine.Run(text)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(answer.Rows[:min(1, len(answer.Rows))])
+	}
+	var encoded []byte
+	if tables := c.Query.TablesIn(rows); isWorthRemembering(text, tables) {
+		encoded, err = c.Engine.Remember(tables, text, run)
+	} else {
+		encoded, err = run()
+	}
+	var first [][]any
+	if err != nil || json.Unmarshal(encoded, &first) != nil || len(first) == 0 {
 		return nil
 	}
-	return answer.Rows[0]
+	return first[0]
+}
+
+// mayVary matches what reads the clock or is random, and a little more.
+var mayVary = regexp.MustCompile(
+	`(?i)random|uuid|sample[ (]\s*\d|tablesample|current_|localtime|\b(now|today|age)"?\(|_timestamp`)
+
+// isWorthRemembering reports whether a probe is slow enough to keep its answer, and will give the same again.
+// A question's follow-ups mostly have the same joins, and so the same probes.
+func isWorthRemembering(sql string, tables []*bind.Table) bool {
+	const manyRows = 10_000
+	return slices.ContainsFunc(tables, func(t *bind.Table) bool { return t.Rows > manyRows }) &&
+		!slices.ContainsFunc(tables, func(t *bind.Table) bool { return t.Live }) && !mayVary.MatchString(sql)
 }
 
 // tallyOf reads a row that starts with the two counts of a tally.
