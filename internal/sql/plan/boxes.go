@@ -237,7 +237,7 @@ func (p *Planner) fix(l *leaf) bool {
 	if l.table.IsTable("BASE_TABLE") && l.table.Child("sample") == nil {
 		return true
 	}
-	sql, err := p.print(sqltree.SelectAll(l.self()), l.block.scope)
+	sql, err := p.print(sqltree.Select([]node{l.readable()}, l.self()), l.block.scope)
 	if err != nil {
 		return false
 	}

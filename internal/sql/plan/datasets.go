@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -13,6 +14,25 @@ type View struct {
 	Live *Live
 	// Stored is nil if nothing can be kept of it.
 	Stored *Stored
+	// Unread has the folded names of geometry columns that the query does not use, and that cannot be read.
+	Unread []string
+}
+
+// unreadKey notes a View's Unread on its table node.
+const unreadKey = "@unread"
+
+// readable is a * of all that can be read of a leaf, for a copy of its rows.
+func (l *leaf) readable() node {
+	var unread []string
+	l.table.Walk(func(n node) bool {
+		for _, column := range n.Texts(unreadKey) {
+			if slices.Contains(l.columns, column) && !slices.Contains(unread, column) {
+				unread = append(unread, column)
+			}
+		}
+		return true
+	})
+	return starWithout(unread...)
 }
 
 // rowsKey notes a dataset's size on its table node. DuckDB ignores members that it does not know.
@@ -30,6 +50,9 @@ func Resolve(query node, views map[string]View) (live []*Live) {
 		view := views[name]
 		table["alias"] = cmp.Or(table.Text("alias"), name)
 		table.Retarget(view.Name)
+		for _, column := range view.Unread {
+			table[unreadKey] = append(table.List(unreadKey), column)
+		}
 		if view.Stored != nil {
 			table[storedKey] = view.Stored
 		}

@@ -153,7 +153,7 @@ func (p *Planner) number(l *leaf, filters []node) (numbered, error) {
 		return n, err
 	}
 	p.useSortedCopy(l)
-	sql, err := p.print(sqltree.SelectAll(l.self(), filters...), l.block.scope)
+	sql, err := p.print(sqltree.Select([]node{l.readable()}, l.self(), filters...), l.block.scope)
 	if err != nil {
 		return n, err
 	}

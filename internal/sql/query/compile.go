@@ -120,6 +120,11 @@ func (c *Compiled) resolveTables(hidden map[*bind.Table][]string) error {
 			return err
 		}
 		view := plan.View{Name: viewName, Rows: d.Rows, Stored: engine.stored(d)}
+		for _, column := range d.Columns {
+			if column.Geometry != nil && column.Geometry.unsurveyed {
+				view.Unread = append(view.Unread, sqltree.Fold(column.Name))
+			}
+		}
 		if d.Live != nil {
 			view.Live = &d.Live.Live
 		}
