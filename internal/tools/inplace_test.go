@@ -213,3 +213,35 @@ func TestADamagedPageIsBlamedOnItsFile(t *testing.T) {
 		t.Errorf("the query gave %s", got)
 	}
 }
+
+func TestAJoinLeavesAnUnusedGeometryColumnUnread(t *testing.T) {
+	folder := t.TempDir()
+	db, err := duckdb.Open(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	const column = `{"encoding":"WKB","crs":"EPSG:4547"}`
+	const geo = `{"primary_column":"geom","columns":{"geom":` + column + `,"dropoff":` + column + `}}`
+	// The trips start a metre apart along a line.
+	if err := db.Exec(fmt.Sprintf(`COPY (SELECT range AS id,
+		ST_AsWKB(format('POINT({} 3400000)', 500000 + range)::GEOMETRY) AS geom,
+		ST_AsWKB(format('POINT({} 3400500)', 500000 + range)::GEOMETRY) AS dropoff FROM range(30000))
+		TO %s (COMPRESSION uncompressed, GEOPARQUET_VERSION 'NONE', KV_METADATA {geo: %s})`,
+		duckdb.Text(filepath.Join(folder, "trips.parquet")), duckdb.Text(geo))); err != nil {
+		t.Fatal(err)
+	}
+	c := openFolder(t, folder)
+	for sql, want := range map[string]string{
+		`SELECT max(b.id) FROM trips a JOIN trips b ON ST_DWithin(a.geom, b.geom, 2.5) WHERE a.id = 9 AND b.id > 0`: "[[11]]",
+		`SELECT max(n.id) FROM trips a, LATERAL (SELECT id FROM trips b ORDER BY b.geom <-> a.geom LIMIT 3) n
+			WHERE a.id = 9`: "[[10]]",
+	} {
+		if got := answerOf(c, sql); !strings.HasPrefix(got, want) {
+			t.Errorf("%s gives %s, and should give %s", sql, got, want)
+		}
+	}
+	if n := convertedFiles(folder); n > 0 && runtime.GOOS == "linux" {
+		t.Error("the file was converted, so nothing was left unread")
+	}
+}
