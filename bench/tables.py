@@ -132,10 +132,15 @@ def print_targets(results: Results, questions: list[Question], warm: bool, whole
         print("\nThe targets are for every question and both peers at scale 1, and this run was not that.")
 
 
+def is_count(value: float) -> bool:
+    """A very large float has no digits left for a fraction, so being whole says nothing about it."""
+    return value % 1 == 0 and abs(value) < 1e12
+
+
 def agree(theirs: list[float], ours: list[float], tolerance: float) -> bool:
     """Counts must be equal, unless the peer measures in a projection or on a sphere."""
     return len(theirs) == len(ours) and all(
-        a == b if tolerance <= 1e-6 and a % 1 == b % 1 == 0 else math.isclose(a, b, rel_tol=tolerance)
+        a == b if tolerance <= 1e-6 and is_count(a) and is_count(b) else math.isclose(a, b, rel_tol=tolerance)
         for a, b in zip(theirs, ours, strict=True)
     )
 
