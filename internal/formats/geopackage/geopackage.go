@@ -196,6 +196,20 @@ func (g *geoPackage) gdalSource(options ...string) gdal.Source {
 	}
 }
 
+// openLayer opens the chosen layer in GDAL, and gives its fields their aliases.
+func (g *geoPackage) openLayer(s *driver.Source, rules ogr.ReadRules) (*ogr.Reader, error) {
+	entry, err := s.SelectLayer(g.entries)
+	if err != nil {
+		return nil, err
+	}
+	r, err := ogr.OpenLayer(s, g.gdalSource(), entry.Name, rules)
+	if err != nil {
+		return nil, err
+	}
+	g.addAliases(entry.Name, r.Schema().Fields)
+	return r, nil
+}
+
 // Open reads a layer or a table.
 func Open(s *driver.Source) (layer.Reader, error) {
 	g, err := inspect(s)
@@ -203,15 +217,10 @@ func Open(s *driver.Source) (layer.Reader, error) {
 		return nil, err
 	}
 	defer driver.CloseQuietly(g)
-	entry, err := s.SelectLayer(g.entries)
+	r, err := g.openLayer(s, ogr.ReadRules{KeepFID: true})
 	if err != nil {
 		return nil, err
 	}
-	r, err := ogr.OpenLayer(s, g.gdalSource(), entry.Name, ogr.ReadRules{KeepFID: true})
-	if err != nil {
-		return nil, err
-	}
-	g.addAliases(entry.Name, r.Schema().Fields)
 	if err := g.fixMistypedValues(r); err != nil {
 		driver.CloseQuietly(r)
 		return nil, s.ReadError(err)

@@ -41,17 +41,12 @@ func Scan(s *driver.Source) (layer.Scanner, error) {
 		return nil, err
 	}
 	defer driver.CloseQuietly(g)
-	entry, err := s.SelectLayer(g.entries)
-	if err != nil {
-		return nil, err
-	}
 	// LocalTimes spares GDAL's own pass over the times.
-	r, err := ogr.OpenLayer(s, g.gdalSource(), entry.Name, ogr.ReadRules{KeepFID: true, LocalTimes: true})
+	r, err := g.openLayer(s, ogr.ReadRules{KeepFID: true, LocalTimes: true})
 	if err != nil {
 		return nil, err
 	}
 	defer driver.CloseQuietly(r)
-	g.addAliases(entry.Name, r.Schema().Fields)
 	sc := &scanner{schema: r.Schema(), notes: s.Notes}
 	root, err := sc.describe(g, r.Layer.Name)
 	if err != nil {
