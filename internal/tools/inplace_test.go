@@ -215,7 +215,7 @@ func TestADamagedPageIsBlamedOnItsFile(t *testing.T) {
 }
 
 func TestAJoinLeavesAnUnusedGeometryColumnUnread(t *testing.T) {
-	folder := t.TempDir()
+	original := t.TempDir()
 	db, err := duckdb.Open(nil)
 	if err != nil {
 		t.Fatal(err)
@@ -228,20 +228,40 @@ func TestAJoinLeavesAnUnusedGeometryColumnUnread(t *testing.T) {
 		ST_AsWKB(format('POINT({} 3400000)', 500000 + range)::GEOMETRY) AS geom,
 		ST_AsWKB(format('POINT({} 3400500)', 500000 + range)::GEOMETRY) AS dropoff FROM range(30000))
 		TO %s (COMPRESSION uncompressed, GEOPARQUET_VERSION 'NONE', KV_METADATA {geo: %s})`,
-		duckdb.Text(filepath.Join(folder, "trips.parquet")), duckdb.Text(geo))); err != nil {
+		duckdb.Text(filepath.Join(original, "trips.parquet")), duckdb.Text(geo))); err != nil {
 		t.Fatal(err)
 	}
-	c := openFolder(t, folder)
 	for sql, want := range map[string]string{
 		`SELECT max(b.id) FROM trips a JOIN trips b ON ST_DWithin(a.geom, b.geom, 2.5) WHERE a.id = 9 AND b.id > 0`: "[[11]]",
 		`SELECT max(n.id) FROM trips a, LATERAL (SELECT id FROM trips b ORDER BY b.geom <-> a.geom LIMIT 3) n
 			WHERE a.id = 9`: "[[10]]",
+		`SELECT max(id) FROM trips a WHERE EXISTS (
+			SELECT 1 FROM trips b WHERE b.id = 9 AND ST_DWithin(a.geom, b.geom, 2.5))`: "[[11]]",
+		`SELECT max(b.id) FROM trips a LEFT JOIN trips b
+			ON ST_DWithin(a.geom, b.geom, 2.5) OR ST_Intersects(a.geom, b.geom) WHERE a.id = 9`: "[[11]]",
+		`SELECT round(min(ST_Distance(a.geom, b.geom))) FROM trips a, trips b
+			WHERE a.id = 9 AND b.id > 19 GROUP BY a.id`: "[[11]]",
+		`SELECT b.id FROM trips a, trips b WHERE a.id = 9 AND b.id > 19
+			QUALIFY row_number() OVER (PARTITION BY a.id ORDER BY ST_Distance(a.geom, b.geom)) = 1`: "[[20]]",
+		`WITH t AS (SELECT * FROM trips WHERE id < 99)
+			SELECT max(b.id) FROM t a JOIN t b ON ST_DWithin(a.geom, b.geom, 2.5) WHERE a.id = 9`: "[[11]]",
+		`SELECT max(b.id) FROM (SELECT * FROM trips WHERE id = 9) a
+			JOIN (SELECT * FROM trips) b ON ST_DWithin(a.geom, b.geom, 2.5)`: "[[11]]",
+		`SELECT max(n.id) FROM trips a, LATERAL (SELECT * FROM trips b WHERE b.id > a.id + 500
+			ORDER BY b.geom <-> a.geom LIMIT 1) n WHERE a.id = 9`: "[[510]]",
+		`WITH t AS (SELECT id, geom FROM trips)
+			SELECT max(b.id) FROM t a JOIN t b ON ST_DWithin(a.geom, b.geom, 2.5) WHERE a.id = 9`: "[[11]]",
 	} {
-		if got := answerOf(c, sql); !strings.HasPrefix(got, want) {
+		// Each has a project of its own, since a * surveys the column for the queries that follow.
+		folder := t.TempDir()
+		if err := os.CopyFS(folder, os.DirFS(original)); err != nil {
+			t.Fatal(err)
+		}
+		if got := answerOf(openFolder(t, folder), sql); !strings.HasPrefix(got, want) {
 			t.Errorf("%s gives %s, and should give %s", sql, got, want)
 		}
-	}
-	if n := convertedFiles(folder); n > 0 && runtime.GOOS == "linux" {
-		t.Error("the file was converted, so nothing was left unread")
+		if n := convertedFiles(folder); n > 0 && runtime.GOOS == "linux" {
+			t.Errorf("%s converted the file, so nothing was left unread", sql)
+		}
 	}
 }
