@@ -44,7 +44,8 @@ func (r *Reader) give(row int, sinks []layer.Sink) bool {
 	for i := range r.columns {
 		var sink layer.Sink
 		if sinks != nil {
-			if sink = sinks[i]; sink == nil {
+			sink = sinks[i]
+			if sink == nil {
 				continue
 			}
 		}

@@ -102,7 +102,8 @@ func (s *pairSearch) descendWhole(node int) {
 	}
 	var gaps [2]float64
 	for child := range gaps {
-		if gaps[child] = s.b.boxes[2*node+child].Gap(&s.a.boxes[1]); gaps[child] < s.best {
+		gaps[child] = s.b.boxes[2*node+child].Gap(&s.a.boxes[1])
+		if gaps[child] < s.best {
 			gaps[child] = max(gaps[child], s.a.gap(&s.b.strips[2*node+child]))
 		}
 	}
@@ -163,7 +164,8 @@ func (s *pairSearch) descendFor(edge *strip, box *Box, node int) {
 	}
 	var gaps [2]float64
 	for child := range gaps {
-		if gaps[child] = s.b.boxes[2*node+child].Gap(box); gaps[child] < s.best {
+		gaps[child] = s.b.boxes[2*node+child].Gap(box)
+		if gaps[child] < s.best {
 			gaps[child] = max(gaps[child], edge.gap(&s.b.strips[2*node+child]))
 		}
 	}

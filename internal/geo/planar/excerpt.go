@@ -28,7 +28,8 @@ func (r *Prepared) Excerpt(box geom.Box) (_ geom.Geometry, ok bool) {
 	margin := 0.0137*max(frame.MaxX-frame.MinX, frame.MaxY-frame.MinY) +
 		1e-9*max(-r.bounds.MinX, r.bounds.MaxX, -r.bounds.MinY, r.bounds.MaxY)
 	c := framing{frame: frame.Expand(margin, margin)}
-	if near = r.near(near[:0], c.frame); len(near) > len(r.edges)/2 {
+	near = r.near(near[:0], c.frame)
+	if len(near) > len(r.edges)/2 {
 		return geom.Geometry{}, false
 	}
 	for len(near) > 0 {

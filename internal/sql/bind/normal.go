@@ -223,7 +223,8 @@ func sharing(size, limit *Term) *Test {
 // SharedSize reads a term as the area or the length of what two geometries share, and gives those. They are nil for
 // any other term.
 func (t *Term) SharedSize() (a, b *Term) {
-	if t = t.Bare(); !t.Is("ST_Area", "ST_Length") {
+	t = t.Bare()
+	if !t.Is("ST_Area", "ST_Length") {
 		return nil, nil
 	}
 	shared := t.argument(0).Bare()

@@ -34,7 +34,8 @@ func (c *checker) findStrayCentroids() (findings []finding) {
 
 // polygonsOfCentroid gives the polygons of which a term is the centroid, or nil.
 func polygonsOfCentroid(t *bind.Term) *bind.Term {
-	if t = t.Bare(); t.Is("ST_Centroid") && len(t.Args) > 0 && t.Args[0].Dimensions().Has(bind.Polygons) {
+	t = t.Bare()
+	if t.Is("ST_Centroid") && len(t.Args) > 0 && t.Args[0].Dimensions().Has(bind.Polygons) {
 		return t.Args[0]
 	}
 	return nil
