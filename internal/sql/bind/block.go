@@ -26,6 +26,8 @@ type Query struct {
 	tables map[string]*Table
 	// unseen are the places where a PIVOT or a join with a name reads a dataset. They are in no block's FROM.
 	unseen []*Source
+	// doubtful are the names that may mean an alias as well as a column of another block.
+	doubtful []node
 	// budget is how many more frames and terms may be made. CTEs that each read the last twice would never end.
 	budget int
 }
@@ -66,7 +68,9 @@ type Block struct {
 	readUnseen bool
 	// guesses says that a name in it, or in a block inside it, could not be found for sure.
 	guesses bool
-	rows    *Rows
+	// joinStart is the first of the sources of the join whose ON is being bound.
+	joinStart int
+	rows      *Rows
 }
 
 // Source is one table in a FROM.
@@ -144,6 +148,11 @@ type Ref struct {
 func (q *Query) Ref(n node) (Ref, bool) {
 	ref, ok := q.refs[idOf(n)]
 	return ref, ok
+}
+
+// IsDoubtful reports whether a name may mean an alias in a select list as well as a column of another block.
+func (q *Query) IsDoubtful(n node) bool {
+	return slices.ContainsFunc(q.doubtful, func(other node) bool { return idOf(other) == idOf(n) })
 }
 
 // Subquery gives the block inside a subquery expression, or nil.
@@ -269,12 +278,10 @@ func (b *Block) SourcesOf(expression node) (sources []*Source, ok bool) {
 				visit(outerRef)
 			}
 		}
-		if n.Class() != "COLUMN_REF" {
-			return
-		}
+		// A position in GROUP BY is a name too.
 		switch ref, known := b.query.Ref(n); {
 		case !known:
-			ok = false
+			ok = ok && n.Class() != "COLUMN_REF"
 		case followed[ref.Column]:
 		case ref.Source == nil:
 			followed[ref.Column] = true

@@ -25,7 +25,9 @@ func (r *binder) bindFrom(table node, b *Block) {
 		Left:  slices.Clone(b.Sources[start:middle]),
 		Right: slices.Clone(b.Sources[middle:]),
 	}
+	b.joinStart = start
 	r.bindExpression(table.Child("condition"), b, nil)
+	b.joinStart = 0
 	join.Conditions = append(table.Child("condition").Conjuncts(), r.bindUsing(join, b)...)
 	for _, s := range join.Left {
 		s.Nullable = s.Nullable || join.Kind == "RIGHT" || join.Kind == "FULL"

@@ -49,12 +49,19 @@ func (r *binder) bindName(n node, b *Block) {
 			ref.Column = findColumn(b.Columns, path[0])
 			found = ref.Column != nil
 		}
+		if !found && len(path) == 1 && findColumn(holder.Columns, path[0]) != nil {
+			// It may be an alias of a block around this one, which only DuckDB knows the rules for.
+			b.query.doubtful = append(b.query.doubtful, n)
+		}
 		if !found && len(path) == 1 && holder.named(path[0]) != nil {
 			holder.readsWholeRows = true
 			return
 		}
 		if !found {
 			continue
+		}
+		if ref.Source == nil && b.Outer.sees(path) {
+			b.query.doubtful = append(b.query.doubtful, n)
 		}
 		r.refs[idOf(n)] = ref
 		ref.Column.named = true
@@ -100,10 +107,22 @@ func (b *Block) find(path []string) (Ref, bool) {
 			return Ref{Source: s, Column: column, Part: len(path) > 2}, true
 		}
 	}
-	visible := slices.DeleteFunc(slices.Clone(b.Sources), func(s *Source) bool { return s.Filtering })
+	// A name in ON means a column of its own join, even if an earlier table has one like it.
+	visible := slices.Concat(b.Sources[b.joinStart:], b.Sources[:b.joinStart])
+	visible = slices.DeleteFunc(visible, func(s *Source) bool { return s.Filtering })
 	ref, found := findAmong(visible, path[0])
 	ref.Part = len(path) > 1
 	return ref, found
+}
+
+// sees reports whether the block, which may be nil, or one around it has a column.
+func (b *Block) sees(path []string) bool {
+	for ; b != nil; b = b.Outer {
+		if _, found := b.find(path); found {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *Block) named(alias string) *Source {

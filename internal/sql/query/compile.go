@@ -66,8 +66,7 @@ func (c *Compiled) compile(parsed *Parsed) (err error) {
 	if err := c.rewrite(bound); err != nil {
 		return err
 	}
-	written, _ := bound.Reveal()
-	c.written = written.Tree
+	c.written = bound.Edit().Tree
 	c.numbered = map[*Dataset]bool{}
 	for name, shown := range c.shown {
 		c.numbered[c.datasets[name]] = shown.rowID

@@ -10,6 +10,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/zone"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -21,18 +22,11 @@ import (
 // is a *translate.Refusal if the server would not give exactly the local answer.
 func (c *Compiled) Translate(dialect *translate.Dialect, tables map[string]*translate.Table) (*translate.Plan, error) {
 	s := c.statement
-	views := map[string]plan.View{}
-	context := translate.Context{Dialect: dialect, Tables: map[string]*translate.Table{}, Fold: s.engine.fold}
-	for i, name := range plan.DatasetNames(c.written) {
-		if _, known := views[name]; !known {
-			view := fmt.Sprint(functions.Prefix, i)
-			views[name] = plan.View{Name: view}
-			tables[name].Numbered = c.numbered[c.datasets[name]]
-			context.Tables[view] = tables[name]
-		}
+	for _, name := range plan.DatasetNames(c.written) {
+		tables[name].Numbered = c.numbered[c.datasets[name]]
 	}
-	plan.Resolve(c.written, views)
-	remote, err := translate.Query(c.written, context)
+	context := translate.Context{Dialect: dialect, Tables: tables, Fold: s.engine.fold}
+	remote, err := translate.Query(bind.Bind(c.written, c.tables), context)
 	if err != nil {
 		return nil, err
 	}

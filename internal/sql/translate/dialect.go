@@ -108,11 +108,11 @@ func LikePattern(pattern string) string { return strings.ReplaceAll(pattern, `\`
 
 func (t *translator) bind(key, value any, kind string) string {
 	// The same value has the same number, or GROUP BY would not recognise an expression of the select list.
-	if t.bound[key] == "" {
+	if t.places[key] == "" {
 		t.Args = append(t.Args, value)
-		t.bound[key] = fmt.Sprintf("$%d::%s", len(t.Args), kind)
+		t.places[key] = fmt.Sprintf("$%d::%s", len(t.Args), kind)
 	}
-	return t.bound[key]
+	return t.places[key]
 }
 
 func (t *translator) textLiteral(text string) string {

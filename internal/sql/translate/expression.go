@@ -25,7 +25,7 @@ func (t *translator) expression(n node, s *scope) value {
 	}
 	switch n.Class() {
 	case "COLUMN_REF":
-		return s.resolve(n.Texts("column_names"))
+		return t.column(n, s)
 	case "COMPARISON":
 		return t.compare(comparisons[n.Type()], t.expression(n.Child("left"), s), t.expression(n.Child("right"), s))
 	case "BETWEEN":
@@ -167,12 +167,13 @@ func (t *translator) choice(n node, s *scope) value {
 }
 
 func (t *translator) subquery(n node, s *scope) value {
-	r := t.query(n.Subquery(), s)
+	b := t.bound.Subquery(n)
+	r := t.query(b, s)
 	kind := n.Text("subquery_type")
-	if r.correlated && kind != "EXISTS" && t.Dialect.needsIndex {
+	if len(b.OuterRefs) > 0 && kind != "EXISTS" && t.Dialect.needsIndex {
 		refuse("a subquery that runs for each row")
 	}
-	inner := r.columns[0].value
+	inner := r.columns[0]
 	inner = value{sql: "(" + r.sql + ")", kind: inner.kind, shape: inner.shape, tables: inner.tables}
 	switch {
 	case kind == "EXISTS":

@@ -7,21 +7,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
 // relation is a translated query, whose columns are called c0, c1 and so on.
 type relation struct {
-	sql        string
-	columns    []column
-	correlated bool
+	sql     string
+	columns []value
 }
 
-func (t *translator) query(n node, outer *scope) relation {
-	for _, entry := range n.Child("cte_map").Children("map") {
-		outer = &scope{outer: outer, with: map[string]definition{sqltree.Fold(entry.Text("key")): {entry, outer}}}
-	}
+// query translates a block. A CTE is translated wherever it is read.
+func (t *translator) query(b *bind.Block, outer *scope) relation {
+	n := b.Node
 	for _, modifier := range n.Children("modifiers") {
 		if !slices.Contains([]string{"DISTINCT_MODIFIER", "ORDER_MODIFIER", "LIMIT_MODIFIER"}, modifier.Type()) ||
 			cmp.Or(modifier.Text("limit_type"), "ROW_COUNT") != "ROW_COUNT" {
@@ -30,39 +28,38 @@ func (t *translator) query(n node, outer *scope) relation {
 	}
 	switch n.Type() {
 	case "SELECT_NODE":
-		return t.selection(n, &scope{outer: outer})
+		return t.selection(b, &scope{outer: outer, values: map[*bind.Column]value{}})
 	case "SET_OPERATION_NODE":
-		return t.setOperation(n, outer)
+		return t.setOperation(b, outer)
 	}
 	refuse("WITH RECURSIVE")
 	return relation{}
 }
 
-func (t *translator) selection(n node, s *scope) relation {
+func (t *translator) selection(b *bind.Block, s *scope) relation {
+	n := b.Node
 	only(n, "modifiers", "cte_map", "select_list", "from_table", "where_clause", "group_expressions", "having")
 	rows := ""
 	if !n.Child("from_table").IsTable("EMPTY") {
-		rows = " FROM " + t.from(n.Child("from_table"), s)
+		rows = " FROM " + t.from(n.Child("from_table"), b, s)
 	}
-	for _, item := range n.Children("select_list") {
-		t.item(item, s)
+	shown := t.selectList(b, s)
+	if where := b.Where(); where != nil {
+		rows, t.Filters = rows+" WHERE "+t.joinConditions(where, s), true
 	}
-	if where := n.Child("where_clause"); where != nil {
-		rows, t.Filters = rows+" WHERE "+t.joinCondition(where, s), true
-	}
-	tail := t.grouping(n, s)
+	tail := t.grouping(b, shown, s)
 	if having := n.Child("having"); having != nil {
 		tail += " HAVING " + t.as(Bool, t.expression(having, s), "HAVING").sql
 	}
-	shown, head := slices.Clone(s.items), "SELECT "
-	keys, hidden := t.orderKeys(n, shown, s)
+	head := "SELECT "
+	keys, hidden := t.orderKeys(b, shown, s)
 	if distinct := n.Modifier("DISTINCT_MODIFIER"); distinct != nil {
 		head += "DISTINCT "
 		if len(distinct.List("distinct_on_targets")) > 0 || len(hidden) > 0 {
 			refuseFor("Use row_number().", "DISTINCT ON, or DISTINCT in the order of something that is not selected")
 		}
 		for _, c := range shown {
-			t.ordered(c.value, "DISTINCT")
+			t.ordered(c, "DISTINCT")
 		}
 	}
 	t.Reduces = t.Reduces || head != "SELECT " || isGrouped(n) || s.aggregates
@@ -70,68 +67,37 @@ func (t *translator) selection(n node, s *scope) relation {
 	for i, c := range slices.Concat(shown, hidden) {
 		items = append(items, fmt.Sprintf("%s AS c%d", c.sql, i))
 	}
-	return t.finish(n, relation{head + strings.Join(items, ", ") + rows + tail, shown, s.correlated}, keys)
+	return t.finish(n, relation{head + strings.Join(items, ", ") + rows + tail, shown}, keys)
 }
 
 func isGrouped(n node) bool {
 	return len(n.List("group_sets")) > 0 || n.Text("aggregate_handling") != "STANDARD_HANDLING"
 }
 
-func (t *translator) item(n node, s *scope) {
-	if n.Class() != "STAR" {
-		s.items = append(s.items, column{value: t.expression(n, s), name: itemName(n)})
-		return
-	}
-	only(n, "qualified_exclude_list")
-	if n.Flag("columns") {
-		refuse("COLUMNS")
-	}
-	of := n.Text("relation_name")
-	for _, c := range s.columns {
-		excluded := slices.ContainsFunc(n.Texts("exclude_list"), func(name string) bool {
-			return sqltree.SameName(name, c.name)
-		})
-		excluded = excluded || slices.ContainsFunc(n.Children("qualified_exclude_list"), func(entry node) bool {
-			return sqltree.SameName(entry.Text("table"), c.table) && sqltree.SameName(entry.Text("column"), c.name)
-		})
-		if !excluded && (of == "" && !c.merged || of != "" && sqltree.SameName(of, c.table)) {
-			s.items = append(s.items, column{value: c.value, name: c.name})
+func (t *translator) selectList(b *bind.Block, s *scope) (shown []value) {
+	for _, item := range b.Node.Children("select_list") {
+		if item.Flag("columns") {
+			refuse("COLUMNS")
+		} else if item.Class() == "STAR" {
+			only(item, "qualified_exclude_list")
 		}
 	}
+	for _, column := range b.Columns {
+		s.values[column] = t.expression(column.Expression, s)
+		shown = append(shown, s.values[column])
+	}
+	if b.Open {
+		refuse("a select list whose columns are not all known")
+	}
+	return shown
 }
 
-func itemName(n node) string {
-	alias := n.Text("alias")
-	for n.Class() == "CAST" {
-		n = n.Child("child")
-	}
-	switch path, f := n.Texts("column_names"), functions.Find(n.Function()); {
-	case alias != "":
-		return alias
-	case len(path) > 0:
-		return path[len(path)-1]
-	case f != nil:
-		return f.Name
-	case n.Function() == "count_star" && n.Child("filter") == nil:
-		return "count"
-	}
-	return ""
-}
-
-// position is that of the item which a number in GROUP BY or ORDER BY means, or -1.
-func position(n node, items []column) int {
-	text, ok := n.Literal("INTEGER")
-	if at, _ := strconv.Atoi(text); ok && at >= 1 && at <= len(items) {
-		return at - 1
-	}
-	return -1
-}
-
-func (t *translator) grouping(n node, s *scope) string {
+func (t *translator) grouping(b *bind.Block, shown []value, s *scope) string {
+	n := b.Node
 	var keys []string
 	add := func(v value) {
 		t.ordered(v, "GROUP BY")
-		if at := slices.IndexFunc(s.items, func(c column) bool { return c.sql == v.sql }); at >= 0 {
+		if at := slices.IndexFunc(shown, func(c value) bool { return c.sql == v.sql }); at >= 0 {
 			v.sql = strconv.Itoa(at + 1)
 		}
 		keys = append(keys, v.sql)
@@ -140,15 +106,15 @@ func (t *translator) grouping(n node, s *scope) string {
 		refuseFor("Use UNION ALL.", "ROLLUP, CUBE or GROUPING SETS")
 	}
 	for _, key := range n.Children("group_expressions") {
-		if at := position(key, s.items); at >= 0 {
-			add(s.items[at].value)
+		if at := t.position(key, b); at >= 0 {
+			add(shown[at])
 		} else {
 			add(t.expression(key, s))
 		}
 	}
-	for _, c := range s.items {
-		if n.Text("aggregate_handling") == "FORCE_AGGREGATES" && !c.aggregated && c.constant == nil {
-			add(c.value)
+	for _, c := range shown {
+		if b.GroupsByAll() && !c.aggregated && c.constant == nil {
+			add(c)
 		}
 	}
 	if keys == nil && isGrouped(n) && !s.aggregates {
@@ -160,8 +126,8 @@ func (t *translator) grouping(n node, s *scope) string {
 }
 
 // orderKeys also gives what must be selected only to be sorted by. Without a scope, there can be none of that.
-func (t *translator) orderKeys(n node, shown []column, s *scope) (keys []string, hidden []column) {
-	for _, order := range n.Modifier("ORDER_MODIFIER").Children("orders") {
+func (t *translator) orderKeys(b *bind.Block, shown []value, s *scope) (keys []string, hidden []value) {
+	for _, order := range b.Node.Modifier("ORDER_MODIFIER").Children("orders") {
 		add := func(at int, kind Kind) {
 			keys = append(keys, t.sortKey(value{sql: fmt.Sprintf("c%d", at), kind: kind}, order))
 		}
@@ -173,18 +139,18 @@ func (t *translator) orderKeys(n node, shown []column, s *scope) (keys []string,
 			}
 			continue
 		}
-		at := position(key, shown)
-		if path := key.Texts("column_names"); len(path) == 1 {
-			if at = find(shown, path); at >= 0 && find(shown[at+1:], path) >= 0 {
-				refuseFor("Order by its number.", "ORDER BY %s, which names two columns", path[0])
-			}
+		at := t.position(key, b)
+		if at >= 0 && key.Class() == "COLUMN_REF" && slices.ContainsFunc(b.Columns[at+1:], func(c *bind.Column) bool {
+			return sqltree.SameName(c.Name, b.Columns[at].Name)
+		}) {
+			refuseFor("Order by its number.", "ORDER BY %s, which names two columns", b.Columns[at].Name)
 		}
 		if at < 0 && s == nil {
 			refuse("ORDER BY an expression after UNION")
 		} else if at < 0 {
 			v := t.expression(key, s)
-			if at = slices.IndexFunc(shown, func(c column) bool { return c.sql == v.sql }); at < 0 {
-				at, hidden = len(shown)+len(hidden), append(hidden, column{value: v})
+			if at = slices.IndexFunc(shown, func(c value) bool { return c.sql == v.sql }); at < 0 {
+				at, hidden = len(shown)+len(hidden), append(hidden, v)
 			}
 		}
 		add(at, slices.Concat(shown, hidden)[at].kind)
@@ -227,7 +193,8 @@ func (t *translator) finish(n node, r relation, keys []string) relation {
 	return r
 }
 
-func (t *translator) setOperation(n node, outer *scope) relation {
+func (t *translator) setOperation(b *bind.Block, outer *scope) relation {
+	n := b.Node
 	only(n, "modifiers", "cte_map", "children", "left", "right")
 	word := n.Text("setop_type")
 	if !slices.Contains([]string{"UNION", "EXCEPT", "INTERSECT"}, word) {
@@ -235,10 +202,7 @@ func (t *translator) setOperation(n node, outer *scope) relation {
 	} else if n.Flag("setop_all") {
 		word += " ALL"
 	}
-	children := n.Children("children")
-	if len(children) == 0 {
-		children = []node{n.Child("left"), n.Child("right")}
-	}
+	children := b.Branches
 	var out relation
 	sides := make([][]value, len(children))
 	parts := make([]string, len(children))
@@ -247,7 +211,7 @@ func (t *translator) setOperation(n node, outer *scope) relation {
 		for j, c := range r.columns {
 			sides[i] = append(sides[i], value{sql: fmt.Sprintf("c%d", j), kind: c.kind})
 		}
-		parts[i], out.correlated = " FROM ("+r.sql+") "+alias, out.correlated || r.correlated
+		parts[i] = " FROM (" + r.sql + ") " + alias
 		if i == 0 {
 			out.columns = r.columns
 		}
@@ -259,13 +223,13 @@ func (t *translator) setOperation(n node, outer *scope) relation {
 			values = append(values, side[j])
 		}
 		for i, v := range t.alike(word, values...) {
-			items[i], out.columns[j].value = append(items[i], fmt.Sprintf("%s AS c%d", v.sql, j)), value{kind: v.kind}
+			items[i], out.columns[j] = append(items[i], fmt.Sprintf("%s AS c%d", v.sql, j)), value{kind: v.kind}
 		}
 	}
 	for i := range parts {
 		parts[i] = "SELECT " + strings.Join(items[i], ", ") + parts[i]
 	}
 	out.sql = strings.Join(parts, " "+word+" ")
-	keys, _ := t.orderKeys(n, out.columns, nil)
+	keys, _ := t.orderKeys(b, out.columns, nil)
 	return t.finish(n, out, keys)
 }

@@ -1,4 +1,4 @@
-// Package translate words a guarded parse tree as SQL for Sedona or PostGIS. It knows the type of every value and the
+// Package translate words a bound query as SQL for Sedona or PostGIS. It knows the type of every value and the
 // frame of every geometry, and takes only what it can make give the local engine's answer. It refuses the rest by name.
 package translate
 
@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -120,12 +121,14 @@ const (
 type translator struct {
 	Context
 	*Plan
+	bound   *bind.Query
 	aliases int
-	bound   map[any]string
+	// places has the placeholder of each argument.
+	places map[any]string
 }
 
-// Query translates a tree that has been guarded, and that binds locally. Its error may be a *Refusal.
-func Query(tree sqltree.Node, c Context) (plan *Plan, err error) {
+// Query translates a query that DuckDB has accepted. Its error may be a *Refusal.
+func Query(bound *bind.Query, c Context) (plan *Plan, err error) {
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
@@ -140,23 +143,24 @@ func Query(tree sqltree.Node, c Context) (plan *Plan, err error) {
 	t := &translator{
 		Context: c,
 		Plan:    &Plan{Relies: map[*Table]Reliance{}, dialect: c.Dialect},
-		bound:   map[any]string{},
+		bound:   bound,
+		places:  map[any]string{},
 	}
 	for _, table := range c.Tables {
 		for _, field := range table.Fields {
 			t.Zone = cmp.Or(t.Zone, field.Zone)
 		}
 	}
-	result := t.query(tree, nil)
+	result := t.query(bound.Root, nil)
 	t.From = "(" + result.sql + ") result"
 	for i, column := range result.columns {
 		out := Column{Kind: column.kind, SQL: fmt.Sprintf("c%d", i)}
 		switch column.kind {
 		case Other, Row, Rows:
-			refuseFor("Leave it out.", "the column %s, because of its type", column.name)
+			refuseFor("Leave it out.", "the column %s, because of its type", bound.Root.Columns[i].Name)
 		case Geometry:
 			out.Frame = column.shape.Frame
-			t.rely(column.value, Reliance{})
+			t.rely(column, Reliance{})
 		}
 		t.Columns = append(t.Columns, out)
 	}
