@@ -23,22 +23,16 @@ type Features struct {
 }
 
 // LoadFeatures loads the geometry of a dataset.
-func (r *Run) LoadFeatures(d *Dataset) (Features, error) { return r.loadFeaturesWhere(d, "true") }
-
-func (r *Run) loadFeaturesWhere(d *Dataset, condition string) (Features, error) {
-	vertices, err := r.countVertices(d, condition)
-	if err != nil {
-		return Features{}, err
-	}
-	if vertices > MaxVertices {
+func (r *Run) LoadFeatures(d *Dataset) (Features, error) {
+	if vertices := d.Geometry().Vertices; vertices > MaxVertices {
 		return Features{}, fault.New(fault.Limit,
 			"%s has %d vertices, and %s takes at most %d.",
 			d.Name, vertices, r.Operation.Name, MaxVertices).
 			WithHint("Work on one region at a time: select it first.")
 	}
 	var features Features
-	sql := fmt.Sprintf("SELECT __row, geom FROM %s WHERE %s ORDER BY __row", d, condition)
-	err = r.ForEach(sql, func(row []any) error {
+	sql := fmt.Sprintf("SELECT __row, geom FROM %s ORDER BY __row", d)
+	err := r.ForEach(sql, func(row []any) error {
 		encoded, ok := row[1].(duckdb.GeometryValue)
 		if !ok {
 			return nil
@@ -67,15 +61,6 @@ func (r *Run) loadFeaturesWhere(d *Dataset, condition string) (Features, error) 
 		return nil
 	})
 	return features, err
-}
-
-// countVertices counts those of the rows that pass a condition, or of all rows where that is few enough.
-func (r *Run) countVertices(d *Dataset, condition string) (int64, error) {
-	if d.Geometry().Vertices <= MaxVertices/2 {
-		return d.Geometry().Vertices, nil
-	}
-	count, err := r.Number("SELECT sum(ST_NPoints(geom)) FROM %s WHERE %s", d, condition)
-	return int64(count), err
 }
 
 // Geometries gives the features as plain values.

@@ -29,6 +29,10 @@ func (r *Run) attach(d query.Dataset) (*Dataset, error) {
 
 // prepare compiles a statement, which must be given to finish. A user's SQL may name further datasets.
 func (r *Run) prepare(sql string, toStore bool) (*query.Statement, error) {
+	return r.prepareChecked(sql, toStore, r.Catalog.Checks())
+}
+
+func (r *Run) prepareChecked(sql string, toStore bool, checks *query.Checks) (*query.Statement, error) {
 	r.Catalog.Report("Running " + r.Operation.Name)
 	parsed, err := r.Catalog.Parse(sql, nil)
 	if err != nil {
@@ -49,7 +53,7 @@ func (r *Run) prepare(sql string, toStore bool) (*query.Statement, error) {
 		datasets[name] = &plain
 	}
 	parsed.Traced = toStore
-	parsed.Checks = r.Catalog.Checks()
+	parsed.Checks = checks
 	parsed.Checks.FieldsOnly = true
 	return r.Catalog.Plan(parsed, datasets)
 }

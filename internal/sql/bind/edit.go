@@ -19,6 +19,8 @@ type Edit struct {
 	// exposed has the references that Expose has given, and wrapped the nodes that Wrap has changed.
 	exposed map[exposure]node
 	wrapped map[nodeID]bool
+	// keepsHidden has the sources that were given to KeepHidden.
+	keepsHidden []*Source
 	// taken has the folded names that the query uses.
 	taken map[string]bool
 }

@@ -83,13 +83,19 @@ func (e *Edit) AddColumn(s *Source, name string, expression node) node {
 	return sqltree.Column(e.alias(s), name)
 }
 
+// KeepHidden has all of a source's hidden fields stay within reach when it gets further columns, and not only those
+// that the query names.
+func (e *Edit) KeepHidden(s *Source) { e.keepsHidden = append(e.keepsHidden, s) }
+
 // Surround puts a subquery in a source's place, which has further columns and only the rows that pass some conditions.
 func (e *Edit) Surround(s *Source, added []node, conditions ...node) {
 	// What is inside the source stays the same nodes, so that it can still be edited.
 	inner := sqltree.As(e.At(s.Node), e.alias(s))
 	items := append([]node{sqltree.Star()}, added...)
-	for _, column := range e.query.hiddenRead(s) {
-		items = append(items, sqltree.As(sqltree.Column(e.alias(s), column), column))
+	for _, column := range s.Columns {
+		if column.isHidden() && (column.named || slices.Contains(e.keepsHidden, s)) {
+			items = append(items, sqltree.As(sqltree.Column(e.alias(s), column.Name), column.Name))
+		}
 	}
 	at := e.At(s.Node)
 	if at.Flag(surroundedKey) {

@@ -89,6 +89,10 @@ type Facts struct {
 	Whole string `json:"whole,omitempty"`
 	// Cut says that the row's geometry is that share. Otherwise the geometry is whole, and lay partly in a zone.
 	Cut bool `json:"cut,omitempty"`
+	// Divided says that the zones left no feature out, as in an outer join. Share then matters only to a query that
+	// tells the rows apart by a field with TellsZone set, which says what zone a feature meets.
+	Divided   bool `json:"divided,omitempty"`
+	TellsZone bool `json:"tells_zone,omitempty"`
 	// Inside is set for centroids, and gives a point in the polygon for each that lies outside its own.
 	Inside string `json:"inside,omitempty"`
 	// Unit is set for a length or an area that Alidade measured.

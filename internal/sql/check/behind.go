@@ -1,9 +1,10 @@
 package check
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
@@ -72,169 +73,143 @@ func keyOfSides(e *bind.Edit, union *bind.Input, sides []*bind.Input) node {
 	})
 }
 
-// partlyBehind is partlyInZone for features that a zone chose inside a query with UNION ALL, DISTINCT or GROUP BY.
-func (c *checker) partlyBehind(t *total, input *bind.Input) *finding {
-	selects, terms := handedOn(t.value)
-	if c.FieldsOnly {
-		return nil
-	}
-	chosen := map[*bind.Block][]zone{}
-	var first []zone
-	for _, b := range selects {
-		zones := c.zonesBehind(b, terms[b])
-		if zones == nil && b.IsDistinct() {
-			return nil
-		}
-		chosen[b] = zones
-		if first == nil {
-			first = zones
-		}
-	}
-	if first == nil {
-		return nil
-	}
-	share := func(e *bind.Edit) node {
-		return e.Widen(input, "share", func(_ int, b *bind.Block) node { return c.shareBehind(e, b, chosen[b]) })
-	}
-	found := c.probeShares(t, share, sliver)
-	if found.clears() {
-		return nil
-	}
-	f := partlyFinding(t, first[0].feature, found)
-	f.fix = func(e *bind.Edit) {
-		t.become(e, t.recast(e, "sum", []node{c.expression("$1 * $2", e.Copy(t.call.Args()[0]), share(e))}))
-	}
-	return &f
+// choice is how zones chose the features of a query with UNION ALL, DISTINCT or GROUP BY.
+type choice struct {
+	query *bind.Input
+	// zones has those of each of its Selects, or nil for one that takes features whole.
+	zones map[*bind.Block][]zone
+	// feature is the geometry of the first that has any.
+	feature *bind.Term
 }
 
-// zonesBehind gives the zones that chose the features whose amounts some terms of a block are. It gives nil unless the
-// shares in the block's rows could be added up.
-func (c *checker) zonesBehind(b *bind.Block, amounts []*bind.Term) []zone {
-	input, rows := onlyInput(amounts), b.Rows()
-	if input == nil || slices.ContainsFunc(amounts, func(t *bind.Term) bool {
-		isKept := !b.Grouped || t.Is("any_value", "first") || slices.ContainsFunc(rows.Terms(b.GroupKeys()), t.Same)
-		return !isKept || !isAmount(t) || originOf(t).Share != ""
-	}) {
+// choiceOf finds the zones of each Select of the query that an amount is read from. It gives nil if there are none.
+// find gives the zones for the features of an input there, if their shares in the block's rows could be added up.
+func choiceOf(amount *bind.Term, find func(*bind.Block, *bind.Input) []zone) *choice {
+	selects, terms := handedOn(amount)
+	chosen := &choice{query: amount.Only(), zones: map[*bind.Block][]zone{}}
+	for _, b := range selects {
+		if input := ownerOfAmounts(b, terms[b]); input != nil {
+			chosen.zones[b] = find(b, input)
+		}
+		switch zones := chosen.zones[b]; {
+		case len(zones) > 0:
+			chosen.feature = cmp.Or(chosen.feature, zones[0].feature)
+		case b.IsDistinct():
+			return nil
+		}
+	}
+	if chosen.feature == nil {
 		return nil
 	}
-	zones := zonesOf(c.DB, rows, input, rows.Conditions)
-	if len(zones) == 0 || b.Node.Child("qualify") != nil || len(b.Node.List("group_sets")) > 1 {
+	return chosen
+}
+
+// ownerOfAmounts gives the input whose features' whole amounts some terms of a block are, or nil.
+func ownerOfAmounts(b *bind.Block, amounts []*bind.Term) *bind.Input {
+	isWhole := func(t *bind.Term) bool {
+		isKept := !b.Grouped || t.Is("any_value", "first") || slices.ContainsFunc(b.Rows().Terms(b.GroupKeys()), t.Same)
+		return isKept && isAmount(t) && originOf(t).Share == ""
+	}
+	if slices.ContainsFunc(amounts, func(t *bind.Term) bool { return !isWhole(t) }) ||
+		b.Node.Child("qualify") != nil || len(b.Node.List("group_sets")) > 1 || b.IsDistinct() && b.Grouped {
 		return nil
 	}
+	return onlyInput(amounts)
+}
+
+// keysOfRows gives what tells the rows of a block with DISTINCT or GROUP BY apart.
+func keysOfRows(b *bind.Block) []*bind.Term {
 	keys := b.GroupKeys()
-	if b.IsDistinct() && !b.Grouped {
+	if b.IsDistinct() {
 		for _, column := range b.Columns {
 			keys = append(keys, column.Expression)
 		}
 	}
-	isOncePerFeature := onlyInput(rows.Terms(keys)) == input
-	if isOncePerFeature && (!b.IsDistinct() || !b.Grouped) || b.KeepsRows() && c.sharesAddUp(rows, nil, input, zones) {
-		return zones
-	}
-	return nil
+	return b.Rows().Terms(keys)
 }
 
-// shareBehind gives how much of its feature a row of a block stands for. It makes a DISTINCT a GROUP BY to do so.
-func (c *checker) shareBehind(e *bind.Edit, b *bind.Block, zones []zone) node {
-	if zones == nil {
-		return number(1)
-	}
-	feature, area := e.Lift(b.Rows(), zones[0].feature), liftZones(c.DB, e, zones)
-	if b.KeepsRows() {
-		return c.expression("ST_Share($1, $2)", feature, area)
-	}
-	if b.IsDistinct() {
-		e.GroupByAll(b)
-	}
-	// Features that are alike in all that is selected make one row, which gets their mean share.
-	return c.expression("sum_apportioned(1, $1, $2, $3) / count(DISTINCT $3)",
-		feature, area, e.RowOf(zones[0].feature.Bare().Input))
+// isOncePerFeature reports whether a block has DISTINCT or GROUP BY on the columns of one input alone.
+func isOncePerFeature(b *bind.Block, input *bind.Input) bool {
+	return onlyInput(keysOfRows(b)) == input
 }
 
-// repeatedInSubtotals finds a sum of the subtotals of zones, which takes a point once for each zone that it is in.
-func (c *checker) repeatedInSubtotals(t *total) *finding {
-	inner, groups := c.subtotalOf(t)
-	if inner == nil || countsPairs(inner) || pairsName.MatchString(t.call.Text("alias")) {
+// share gives how much of its feature a row of the query stands for. It makes a DISTINCT a GROUP BY to do so.
+func (chosen *choice) share(db *duckdb.DB, e *bind.Edit) node {
+	return e.Widen(chosen.query, "share", func(_ int, b *bind.Block) node {
+		zones := chosen.zones[b]
+		switch {
+		case len(zones) == 0:
+			return number(1)
+		case b.KeepsRows():
+			return expression(db, "ST_Share($1, $2)", e.Lift(b.Rows(), zones[0].feature), liftZones(db, e, zones))
+		case b.IsDistinct():
+			e.GroupByAll(b)
+		}
+		return shareOfGroup(db, e, b.Rows(), zones)
+	})
+}
+
+// shareOfGroup gives an aggregate for how much of a feature is in the zones of its rows. Features that are alike in all
+// that is selected make one group, which gets their mean share.
+func shareOfGroup(db *duckdb.DB, e *bind.Edit, rows *bind.Rows, zones []zone) node {
+	return expression(db, "sum_apportioned(1, $1, $2, $3) / count(DISTINCT $3)",
+		e.Lift(rows, zones[0].feature), liftZones(db, e, zones), e.RowOf(zones[0].feature.Bare().Input))
+}
+
+// partlyBehind is partlyInZone for features that a zone chose inside a query with UNION ALL, DISTINCT or GROUP BY.
+func (c *checker) partlyBehind(t *total, query *bind.Input) *finding {
+	if c.FieldsOnly {
 		return nil
 	}
-	points := pointsInZones(inner)
-	if points == nil {
+	// needsRest says that the groups of the sum tell the inside of a zone from the outside.
+	needsRest := false
+	chosen := choiceOf(t.value, func(b *bind.Block, input *bind.Input) []zone {
+		rows := b.Rows()
+		zones := c.confirmed(zonesOf(c.DB, rows, input, rows.Conditions))
+		switch {
+		case len(zones) > 0 && (isOncePerFeature(b, input) || b.KeepsRows() && c.sharesAddUp(rows, nil, input, zones)):
+			return zones
+		case len(zones) > 0 || b.KeepsRows():
+			return nil
+		}
+		terms := append(definitionsIn(b, t.sortingTerms(query)), rows.Terms(b.Node.Child("having").Conjuncts())...)
+		dividers := dividersOf(c.DB, rows, input, terms)
+		if len(dividers) == 0 {
+			return nil
+		}
+		needsRest = len(dividers) > 1 || len(dividersOf(c.DB, rows, input, definitionsIn(b, t.groupTerms()))) > 0
+		return []zone{dividers[0].zone}
+	})
+	if chosen == nil {
 		return nil
 	}
-	isOfPoints := inner.input() == points || inner.counts() && inner.input() == nil
-	// Subtotals for each point are of its zones.
-	isByZone := slices.ContainsFunc(bind.Inputs(inner.keys...), func(input *bind.Input) bool { return input != points })
-	if !isOfPoints || !isByZone || c.onceEach(inner.rows, []*bind.Input{points}, nil) {
-		return nil
-	}
-	ungrouped := *inner
-	ungrouped.keys = nil
-	found := c.probeRepeats(&ungrouped, grain{inputs: []*bind.Input{points}})
+	found := c.probeShares(t, func(e *bind.Edit) node { return chosen.share(c.DB, e) }, sliver)
 	if found.clears() {
 		return nil
 	}
-	f := finding{
-		says: fmt.Sprintf("The join puts %s of %s into several subtotals, and %s takes each as often as it comes.",
-			found.of("row"), points.Label(), t.label()),
-		advice: "It takes each row once.",
-		proven: found.known,
+	f := partlyFinding(t, chosen.feature, found)
+	if needsRest {
+		f.advice = sumOverJoin(chosen.feature.Bare().Input.Label())
+		return &f
 	}
 	f.fix = func(e *bind.Edit) {
-		key := e.RowOf(points)
-		member, total := key, "len(list_distinct(flatten($1)))"
-		if inner.function == "sum" {
-			member = c.expression("{'amount': $1, 'key': $2}", e.Lift(inner.rows, inner.value), key)
-			total = "list_sum(list_transform(list_distinct(flatten($1)), lambda member: member.amount))"
-		}
-		members := e.Widen(groups, "members", func(int, *bind.Block) node {
-			return inner.recast(e, "list", []node{member}, append(inner.argumentConditions(e), notNull(key))...)
+		shared := c.expression("$1 * coalesce($2, 1)", e.Copy(t.call.Args()[0]), chosen.share(c.DB, e))
+		t.become(e, t.recast(e, "sum", []node{shared}))
+	}
+	return &f
+}
+
+// definitionsIn gives the terms in a block of those of its columns that some terms read.
+func definitionsIn(b *bind.Block, terms []*bind.Term) (definitions []*bind.Term) {
+	for _, t := range terms {
+		t.Walk(func(part *bind.Term) bool {
+			for _, definition := range part.Definitions() {
+				if definition.RefFrame.Block == b {
+					definitions = append(definitions, definition)
+				}
+			}
+			return true
 		})
-		t.become(e, c.expression(total, t.recast(e, "list", []node{members}, t.caseConditions(e)...)))
 	}
-	return new(t.limitLists(f, found.rows))
-}
-
-// subtotalOf gives the sum or the count that a total adds up, and the input whose groups it is of. Both are nil if it
-// adds up anything else.
-func (c *checker) subtotalOf(t *total) (*total, *bind.Input) {
-	if t.function != "sum" || t.isWindow() || c.FieldsOnly {
-		return nil, nil
-	}
-	unscaled := func(term *bind.Term) *bind.Term {
-		if product := term.Product(); product.Scale == 1 {
-			return product.Single()
-		}
-		return nil
-	}
-	column := unscaled(t.value)
-	if column == nil || column.Column == nil {
-		return nil, nil
-	}
-	selects, terms := handedOn(column)
-	if len(selects) != 1 || selects[0].IsDistinct() || len(terms[selects[0]]) != 1 {
-		return nil, nil
-	}
-	call := unscaled(terms[selects[0]][0])
-	for _, inner := range c.totals {
-		if call != nil && call.WrittenAs(inner.call) && inner.rows.Block == selects[0] && len(inner.keys) > 0 &&
-			!inner.isWindow() && (inner.function == "sum" || inner.function == "count") {
-			return inner, column.Input
-		}
-	}
-	return nil, nil
-}
-
-// pointsInZones gives the input of points that a total's rows put in the polygons of another dataset, or nil. What lies
-// within a distance of each feature is left out, since the sum of that is the usual way to count pairs.
-func pointsInZones(t *total) *bind.Input {
-	for _, condition := range t.allConditions() {
-		test := condition.Test()
-		points := pointsIn(test)
-		if points != nil &&
-			slices.Contains([]bind.Relation{bind.Intersects, bind.Within, bind.Covered}, test.Relation) &&
-			(test.A.Dimensions() | test.B.Dimensions()).Has(bind.Polygons) && !ofOneDataset(test.A, test.B) {
-			return onlyInput([]*bind.Term{points})
-		}
-	}
-	return nil
+	return definitions
 }

@@ -36,6 +36,8 @@ type Seen struct {
 	Repeats map[string][2]bool
 	// NoPointOnBorder and NoneMayTouch say that every spatial test was made here, and that none met such a pair.
 	NoPointOnBorder, NoneMayTouch bool
+	// NoLineOnBorder says the same of lines that were cut by a polygon along whose outline they run.
+	NoLineOnBorder bool
 }
 
 // Request is a query that has run.
@@ -49,6 +51,9 @@ type Request struct {
 	// FieldsOnly is for an operation's own statement. That explains its joins itself, so only the faults in the fields
 	// of the user's datasets are looked for.
 	FieldsOnly bool
+	// OnOverlap has such a statement's sums of areas checked too, and in full. It says what the operation makes of
+	// polygons that overlap, and ends the note's sentence.
+	OnOverlap string
 	// Nested says that the query is itself a correction, whose own corrections are not checked in turn.
 	Nested bool
 }
@@ -68,11 +73,13 @@ var traps = []trap{
 	{note.JoinFanout, "repeated rows", (*checker).findFanout, true},
 	{note.OnBoundary, "points on borders", (*checker).findBorderPoints, false},
 	{note.OnBoundary, "neighbours that only touch", (*checker).findTouching, false},
+	{note.OnBoundary, "lines along borders", (*checker).findBorderLines, false},
 	{note.Undivided, "features that lie partly in a zone", (*checker).findUndivided, true},
 	{note.Overlap, "overlaps", (*checker).findOverlaps, false},
 	{note.CentroidOutside, "centroids outside their polygons", (*checker).findStrayCentroids, false},
 	{note.Unmatched, "empty groups", (*checker).findEmptyGroups, false},
 	{note.Unmatched, "filters that undo an outer join", (*checker).findUndoneOuterJoins, false},
+	{note.Unmatched, "zones that a join leaves out", (*checker).findLeftOutZones, false},
 	{note.Unmatched, "keys that do not match", (*checker).findLostKeys, false},
 	{note.UnitSuspect, "units", (*checker).findFeet, false},
 	{note.NoData, "codes for missing values", (*checker).findMissingCodes, true},
@@ -107,7 +114,7 @@ func Notes(request Request) (notes note.List) {
 	c.totals = totalsOf(request.Query)
 	var reports []*report
 	for _, c.trap = range traps {
-		if c.trap.ofFields || !c.FieldsOnly {
+		if c.looksFor(c.trap) {
 			reports = append(reports, c.confirm(c.trap.find(c))...)
 		}
 	}
@@ -119,9 +126,18 @@ func Notes(request Request) (notes note.List) {
 	}
 	if !c.FieldsOnly {
 		c.checkPivots(&notes)
+	}
+	if !c.FieldsOnly || c.OnOverlap != "" {
 		c.noteUnchecked(&notes)
 	}
 	return notes
+}
+
+func (c *checker) looksFor(t trap) bool {
+	if c.OnOverlap != "" {
+		return t.code == note.Overlap
+	}
+	return t.ofFields || !c.FieldsOnly
 }
 
 func (c *checker) fail(err error) {

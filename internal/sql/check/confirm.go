@@ -151,7 +151,7 @@ func (c *checker) word(r *report) note.Note {
 		if !slices.Contains(causes, f.says) && len(causes) < 3 {
 			causes = append(causes, f.says)
 		}
-		if !slices.Contains(advice, f.advice) {
+		if f.advice != "" && !slices.Contains(advice, f.advice) {
 			advice = append(advice, f.advice)
 		}
 	}

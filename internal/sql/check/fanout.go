@@ -91,8 +91,7 @@ func (c *checker) findFanout() (findings []finding) {
 		}
 		if g, found := find(t); g.inputs != nil && !found.clears() {
 			findings = append(findings, c.fanoutFinding(t, g, found))
-		}
-		if f := c.repeatedInSubtotals(t); f != nil {
+		} else if f := c.repeatedInSubtotals(t); f != nil {
 			findings = append(findings, *f)
 		}
 	}

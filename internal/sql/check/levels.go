@@ -221,6 +221,60 @@ func (l *levels) byRuns(step int) []bool {
 	return isParent
 }
 
+// startsWithRuns reports whether the first rows of a longer table are as byRuns would have them.
+func (l *levels) startsWithRuns() bool {
+	const enough = 3
+	for _, totalIsFirst := range []bool{true, false} {
+		rest, runs := l.amounts, 0
+		for ; runs < enough; runs++ {
+			length := runLength(rest, totalIsFirst)
+			if length == 0 {
+				break
+			}
+			rest = rest[length:]
+		}
+		if runs == enough {
+			return true
+		}
+	}
+	return false
+}
+
+// runLength counts the first amounts that are a total of 10 or more and its several parts. It is 0 if there are none.
+func runLength(amounts []float64, totalIsFirst bool) int {
+	var sum float64
+	for i, amount := range amounts {
+		sum += amount
+		total := amount
+		if totalIsFirst {
+			total = amounts[0]
+		}
+		if i >= 2 && total >= 10 && addsUp(total, sum-total) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// isHigherCode reports whether a code is shorter than nine in ten others, or ends in zeros where those do not.
+func isHigherCode(code string, others []string) bool {
+	if code == "" || strings.Trim(code, "0123456789") != "" {
+		return false
+	}
+	lengths := map[int]int{}
+	for _, other := range others {
+		if !strings.HasSuffix(other, "00") {
+			lengths[len(other)]++
+		}
+	}
+	for length, count := range lengths {
+		if 10*count >= 9*len(others) {
+			return len(code) < length || len(code) == length && strings.HasSuffix(code, "00")
+		}
+	}
+	return false
+}
+
 // maxListed bounds the values that a corrected query lists.
 const maxListed = 300
 

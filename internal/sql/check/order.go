@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 )
@@ -143,26 +144,33 @@ func (c *checker) findTextNumbers() (findings []finding) {
 	return findings
 }
 
-var plainNumber = regexp.MustCompile(`^\s*-?(0|[1-9]\d*)(\.\d+)?\s*$`)
+var (
+	plainNumber = regexp.MustCompile(`^\s*-?(0|[1-9]\d*)(\.\d+)?\s*$`)
+	leadingZero = regexp.MustCompile(`^\s*0\d`)
+)
 
-// holdsNumbers reports whether a text field's first values are all numbers. A leading zero shows a code.
+// holdsNumbers reports whether three in four of the different values that a text field starts with are numbers. The
+// others are then marks such as "n/a", which are why it is text. A leading zero shows a code.
 func (c *checker) holdsNumbers(field *bind.Field) bool {
 	const enough = 2000
 	holds, _ := fact(c, "numbers "+field.Name, func() (bool, error) {
-		answer, err := c.Engine.Run("SELECT v FROM " + valuesOf(field, enough))
+		answer, err := c.Engine.Run(fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s <> '' LIMIT %[3]d",
+			duckdb.Name(field.Name), duckdb.Name(field.Table.SQLName), enough))
 		if err != nil {
 			return false, err
 		}
-		found := false
+		numbers, others := map[string]bool{}, map[string]bool{}
 		for _, row := range answer.Rows {
-			if text, _ := row[0].(string); text != "" {
-				if !plainNumber.MatchString(text) {
-					return false, nil
-				}
-				found = true
+			switch text, _ := row[0].(string); {
+			case leadingZero.MatchString(text):
+				return false, nil
+			case plainNumber.MatchString(text):
+				numbers[text] = true
+			default:
+				others[text] = true
 			}
 		}
-		return found, nil
+		return len(numbers) > 0 && len(numbers) >= 3*len(others), nil
 	}, field.Table)
 	return holds
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
@@ -23,6 +24,9 @@ func (c *checker) findOverlaps() (findings []finding) {
 		if polygons == nil {
 			continue
 		}
+		if c.OnOverlap != "" {
+			return c.guardOverlaps(t, polygons)
+		}
 		inputs := t.rows.Own(bind.Inputs(polygons))
 		if len(inputs) == 0 || unitesToo(t, polygons) || c.isDisjoint(polygons, t) {
 			continue
@@ -32,8 +36,7 @@ func (c *checker) findOverlaps() (findings []finding) {
 			continue
 		}
 		f := finding{
-			says: fmt.Sprintf("Among the polygons of %s, %s overlap another, so %s takes some ground more than once.",
-				grain{inputs: inputs}.label(), found.of("row"), t.label()),
+			says:      overlapSentence(inputs, found, t.label()+" takes some ground more than once."),
 			advice:    "It takes each piece of ground once.",
 			fix:       fix,
 			proven:    found.known,
@@ -43,6 +46,34 @@ func (c *checker) findOverlaps() (findings []finding) {
 		findings = append(findings, t.limitLists(f, found.all, polygons))
 	}
 	return findings
+}
+
+func overlapSentence(inputs []*bind.Input, found tally, consequence string) string {
+	return fmt.Sprintf("Among the polygons of %s, %s overlap another, so %s",
+		grain{inputs: inputs}.label(), found.of("row"), consequence)
+}
+
+// guardedVertices is how much of a dataset an operation has searched, since it takes longer than a query anyway.
+const guardedVertices = 10_000_000
+
+// guardOverlaps is findOverlaps for an operation, whose total is of the polygons of one dataset.
+func (c *checker) guardOverlaps(t *total, polygons *bind.Term) []finding {
+	field, g := polygons.Field(), grain{inputs: bind.Inputs(polygons)}
+	most := max(2, field.Table.Rows*guardedVertices/max(1, field.Shape.Vertices))
+	// Where overlaps are common, as among buffers, the first few rows show that.
+	found, cut := c.countOverlaps(t, polygons, g, min(glanceRows, most))
+	if cut && found.hit == 0 {
+		found, cut = c.countOverlaps(t, polygons, g, most)
+	}
+	switch {
+	case !found.known:
+		c.fail(fault.New(fault.Limit, "That takes too long for %s.", g.label()))
+	case found.hit > 0:
+		return []finding{{says: overlapSentence(g.inputs, found, c.OnOverlap), proven: true}}
+	case cut:
+		c.markSampled()
+	}
+	return nil
 }
 
 // unitesToo reports whether a total stands beside the union of its polygons, as when the overlap itself is measured.
@@ -158,10 +189,20 @@ func (c *checker) multiply(factors, divisors []node, scale float64) node {
 
 // probeOverlaps counts the polygons that overlap another of their group. A row that a join repeated is one polygon.
 func (c *checker) probeOverlaps(t *total, polygons *bind.Term, g grain) tally {
+	found, cut := c.countOverlaps(t, polygons, g, sampleRows)
+	if cut && found.hit == 0 {
+		c.markSampled()
+	}
+	return found
+}
+
+// countOverlaps is probeOverlaps for the first rows, up to a limit. cut says that there may be more.
+func (c *checker) countOverlaps(t *total, polygons *bind.Term, g grain, limit int64) (found tally, cut bool) {
 	e := c.Query.Edit()
 	items := []node{sqltree.As(e.Lift(t.rows, polygons), "shape")}
 	distinct := "SELECT * FROM sample"
-	if !slices.ContainsFunc(g.inputs, (*bind.Input).Dependent) {
+	mayRepeat := len(t.rows.Inputs) > 1 || g.stored.Key != ""
+	if mayRepeat && !slices.ContainsFunc(g.inputs, (*bind.Input).Dependent) {
 		items = append(items, sqltree.As(g.key(e, t.rows), "thing"))
 		distinct = "SELECT first(shape) AS shape, * EXCLUDE (shape) FROM sample GROUP BY ALL"
 	}
@@ -169,19 +210,17 @@ func (c *checker) probeOverlaps(t *total, polygons *bind.Term, g grain) tally {
 	row := c.ask(fmt.Sprintf(`WITH sample AS MATERIALIZED (SELECT * FROM "$1" r LIMIT %d)
 		SELECT sum(hit), sum(n), (SELECT count(*) FROM sample), max(hit)
 		FROM (SELECT %s(list(shape)) AS hit, count(shape) AS n FROM (%s)%s)`,
-		sampleRows, functions.Overlapping, distinct, groupBy(groups...)), rows)
-	found := tallyOf(row)
+		limit, functions.Overlapping, distinct, groupBy(groups...)), rows)
+	found = tallyOf(row)
 	if !found.known {
-		return found
+		return found, false
 	}
-	found.partial = whole(row[3]) >= spatial.EnoughOverlaps
-	if whole(row[2]) == sampleRows {
-		found.partial, found.all = true, sampleRows
-		if found.hit == 0 {
-			c.markSampled()
-		}
+	cut = whole(row[2]) == limit
+	found.partial = cut || whole(row[3]) >= spatial.EnoughOverlaps
+	if cut {
+		found.all = limit
 	}
-	return found
+	return found, cut
 }
 
 // isDisjoint reports whether it is known that the values of a geometry overlap for no two rows of its inputs.

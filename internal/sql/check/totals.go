@@ -22,6 +22,8 @@ type total struct {
 	conditions []*bind.Term
 	// keys make its groups, or its window's partitions.
 	keys []*bind.Term
+	// acrossOuterRows makes one group of all the runs of a correlated subquery.
+	acrossOuterRows bool
 }
 
 const keyedSum = "sum" + functions.DistinctSuffix
@@ -170,6 +172,9 @@ func (t *total) rowsOf(e *bind.Edit, items []node, conditions ...node) (query no
 	keyItems, keys := numbered("key", t.lift(e, t.keys...))
 	conditions = append(conditions, t.lift(e, t.conditions...)...)
 	query, outer := e.RowsOf(t.rows.Block, append(items, keyItems...), conditions...)
+	if t.acrossOuterRows {
+		return query, keys
+	}
 	return query, append(keys, outer...)
 }
 
@@ -263,7 +268,7 @@ func originOf(t *bind.Term) (facts bind.Facts) {
 		var own bind.Facts
 		if field := part.Field(); field != nil {
 			own = field.Facts
-			own.Inside, own.Unit = "", bind.Unit{}
+			own.Inside, own.Unit, own.TellsZone = "", bind.Unit{}, false
 		}
 		agree = agree && (first || own == facts)
 		first, facts = false, own

@@ -32,6 +32,8 @@ type Trace struct {
 	edit *bind.Edit
 	// ofUser is false for an operation's own statement, whose joins and counts are what the operation is for.
 	ofUser bool
+	// grouped says that the query has GROUP BY, or a DISTINCT that the edit words so.
+	grouped bool
 	// names has the name of each hidden column, by what it is of.
 	names map[hiddenKey]string
 }
@@ -74,6 +76,7 @@ func NewTrace(db *duckdb.DB, q *bind.Query, columns []duckdb.Column, ofUser bool
 		db:      db,
 		root:    q.Root,
 		ofUser:  ofUser,
+		grouped: q.Root.Grouped,
 		names:   map[hiddenKey]string{},
 		Columns: make([]Traced, len(columns)),
 	}
@@ -83,11 +86,14 @@ func NewTrace(db *duckdb.DB, q *bind.Query, columns []duckdb.Column, ofUser bool
 	}
 	if q.Root.Extensible() {
 		t.edit = q.Edit()
+	} else if t.picksDistinctFeatures() {
+		t.edit, t.grouped = q.Edit(), true
+		t.edit.GroupByAll(q.Root)
 	}
 	for i, column := range q.Root.Columns {
 		t.Columns[i] = t.trace(column, columns[i])
 	}
-	if ofUser && t.edit != nil && !q.Root.Grouped {
+	if ofUser && t.edit != nil && !t.grouped {
 		t.traceCounted()
 	}
 	if len(t.Hidden) > 0 {
@@ -114,6 +120,7 @@ func (t *Trace) trace(column *bind.Column, result duckdb.Column) (traced Traced)
 	if len(definitions) == 0 {
 		return traced
 	}
+	traced.TellsZone = t.tellsZone(definitions[0])
 	isGeometry := result.Type.Is(duckdb.Geometry)
 	traced.isAmount = layer.IsAmount(layer.Field{Name: result.Name, Type: layer.Type(result.Type.String())})
 	if !isGeometry && !traced.isAmount {
@@ -135,7 +142,7 @@ func (t *Trace) trace(column *bind.Column, result duckdb.Column) (traced Traced)
 		}
 	case isAmount(value):
 		traced.Undivided = origin.Key == "" && origin.Share == "" && t.keepsMark(value)
-		t.traceAmount(&traced.Facts, input, origin)
+		t.traceAmount(&traced.Facts, value, origin)
 	default:
 		traced.Key = t.traceKey(input, origin)
 	}
@@ -171,14 +178,22 @@ func (t *Trace) add(key hiddenKey, test string, value func() node) string {
 		stem, _, _ := strings.Cut(path.Base(cmp.Or(key.origin.From, key.input.Label())), "@")
 		name := t.edit.NewName(strings.TrimSuffix(stem, path.Ext(stem)) + "_" + key.kind)
 		expression := value()
-		if t.root.Grouped {
-			expression = sqltree.Call("any_value", expression)
+		if !expression.Any(func(n node) bool { return n.Function() == functions.SumApportioned }) {
+			expression = t.once(expression)
 		}
 		t.edit.Select(t.root, expression, name)
 		t.names[key] = name
 		t.Hidden = append(t.Hidden, Hidden{name, fmt.Sprint("c", len(t.Columns)+len(t.Hidden)), test})
 	}
 	return t.names[key]
+}
+
+// once gives a value for a row of the result, of one for each row before grouping.
+func (t *Trace) once(value node) node {
+	if t.grouped {
+		return sqltree.Call("any_value", value)
+	}
+	return value
 }
 
 func (t *Trace) lift(term *bind.Term) node { return t.edit.Lift(t.root.Rows(), term) }
@@ -197,20 +212,27 @@ func (t *Trace) traceKey(input *bind.Input, origin bind.Facts) string {
 }
 
 // traceAmount follows a value that a part of its feature has only a share of.
-func (t *Trace) traceAmount(facts *bind.Facts, input *bind.Input, origin bind.Facts) {
+func (t *Trace) traceAmount(facts *bind.Facts, amount *bind.Term, origin bind.Facts) {
+	input := amount.Only()
 	facts.Key = t.traceKey(input, origin)
-	p := t.partOf(input)
+	p := t.partOf(amount)
+	if p != nil && p.divided && origin.Share != "" && !origin.Divided {
+		// The earlier share matters to every sum, and this one only to some.
+		p = nil
+	}
 	if p == nil && origin.Share == "" {
 		return
 	}
 	stored := func(name string) node { return t.lift(input.Column(name)) }
 	facts.Cut = p == nil && origin.Cut || p != nil && p.column != ""
+	facts.Divided = p != nil && p.divided ||
+		p == nil && origin.Divided && !readsZone(filtersOf(input, t.root.Rows().Conditions))
 	facts.Share = t.add(hiddenKey{input, origin, "share"}, somePartial, func() node {
 		switch {
 		case p == nil:
 			return stored(origin.Share)
 		case origin.Cut:
-			return expression(t.db, "$1 * $2", stored(origin.Share), p.share())
+			return expression(t.db, "$1 * $2", t.once(stored(origin.Share)), p.share())
 		}
 		return p.share()
 	})
@@ -245,51 +267,6 @@ func (t *Trace) traceAmount(facts *bind.Facts, input *bind.Input, origin bind.Fa
 
 func (t *Trace) valueOf(name string) string {
 	return t.Hidden[slices.IndexFunc(t.Hidden, func(h Hidden) bool { return h.Name == name })].Value
-}
-
-// part is how a query's rows stand for parts of an input's features.
-type part struct {
-	// share gives how much of its feature a row stands for.
-	share func() node
-	// column is the result's, as for Hidden.Value, that holds the parts. It is empty if the features were not cut.
-	column string
-	// zones gives what tells the parts of one feature apart, if there is no such column.
-	zones func() []node
-}
-
-// partOf gives nil if the rows stand for whole features.
-func (t *Trace) partOf(input *bind.Input) *part {
-	if t.root.Grouped {
-		return nil
-	}
-	rows := t.root.Rows()
-	for i, column := range t.root.Columns {
-		piece := rows.Term(column.Expression)
-		if whole := wholeOf(piece, input); whole != nil {
-			return &part{
-				share:  func() node { return sqltree.Call(functions.Portion, t.lift(piece), t.lift(whole)) },
-				column: fmt.Sprint("c", i),
-				zones:  func() []node { return nil },
-			}
-		}
-	}
-	zones := zonesOf(t.db, rows, input, rows.Conditions)
-	if len(zones) == 0 || !t.ofUser {
-		return nil
-	}
-	return &part{
-		share: func() node {
-			return sqltree.Call(functions.PortionIn, t.lift(zones[0].feature), liftZones(t.db, t.edit, zones))
-		},
-		zones: func() (ids []node) {
-			for _, z := range zones {
-				if z.area != nil && z.area.Only() != nil && !z.area.Only().Dependent() {
-					ids = append(ids, t.edit.RowOf(z.area.Only()))
-				}
-			}
-			return ids
-		},
-	}
 }
 
 // traceCentroid keeps a point inside each polygon whose centroid is outside it.
@@ -342,6 +319,7 @@ func (t *Trace) Keep(kept []string) {
 			}
 		}
 		facts.Cut = facts.Cut && facts.Share != ""
+		facts.Divided = facts.Divided && facts.Share != ""
 		if facts.Key == "" && facts.Share == "" {
 			facts.From = ""
 		}

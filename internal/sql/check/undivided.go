@@ -19,14 +19,20 @@ const groundTolerance = 1e-5
 
 // findUndivided finds the sums that take the whole amount of features of which only a part counts.
 func (c *checker) findUndivided() (findings []finding) {
-	for _, t := range c.totalsAndKeyedSums() {
+	sums := slices.DeleteFunc(c.totalsAndKeyedSums(), func(t *total) bool {
 		input := t.input()
-		if t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) {
+		return t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) ||
+			c.standsBesideItsPart(t)
+	})
+	var divided []*total
+	if !c.FieldsOnly {
+		findings, divided = c.findStraddling(sums)
+	}
+	for _, t := range sums {
+		if slices.Contains(divided, t) {
 			continue
 		}
-		if c.standsBesideItsPart(t) {
-			continue
-		}
+		input := t.input()
 		f := c.partlyInZone(t, input)
 		if f == nil {
 			f = cmp.Or(c.partlyBehind(t, input), c.cutInQuery(t, input), c.cutBefore(t, input))
@@ -84,17 +90,24 @@ func (c *checker) probeShares(t *total, share func(*bind.Edit) node, least float
 	return c.sample(rows)
 }
 
+// zonesOfSum gives the zones that the features of an input must meet to be in a sum.
+func (c *checker) zonesOfSum(t *total, input *bind.Input) []zone {
+	return c.confirmed(zonesOf(c.DB, t.rows, input, t.allConditions()))
+}
+
+// amountOf gives what a sum has to share out of a value. A piece that was saved has only its share of the stored one.
+func (c *checker) amountOf(e *bind.Edit, t *total, value node) node {
+	if origin := originOf(t.value); origin.Cut {
+		return c.expression("$1 * $2", value, e.Lift(t.rows, t.input().Column(origin.Share)))
+	}
+	return value
+}
+
 func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 	if c.FieldsOnly {
 		return nil
 	}
-	zones := zonesOf(c.DB, t.rows, input, t.allConditions())
-	for _, condition := range t.allConditions() {
-		if z := c.zoneInList(input, condition.Term); z != nil &&
-			(condition.Join == nil || drops(condition.Join, input)) {
-			zones = append(zones, *z)
-		}
-	}
+	zones := c.zonesOfSum(t, input)
 	if len(zones) == 0 {
 		return nil
 	}
@@ -106,28 +119,18 @@ func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 	if found.clears() {
 		return nil
 	}
-	amount := func(e *bind.Edit) node {
-		// A piece that was saved has only its share of the stored amount to share out further.
-		if origin := originOf(t.value); origin.Cut {
-			return c.expression("$1 * $2", e.Copy(t.call.Args()[0]), e.Lift(t.rows, input.Column(origin.Share)))
-		}
-		return e.Copy(t.call.Args()[0])
-	}
 	f := partlyFinding(t, feature, found)
 	if c.sharesAddUp(t.rows, t.keys, input, zones) {
 		f.fix = func(e *bind.Edit) {
-			shared := c.expression("$1 * ST_Share($2, $3)", amount(e), e.Lift(t.rows, feature),
-				liftZones(c.DB, e, zones))
+			amount := c.amountOf(e, t, e.Copy(t.call.Args()[0]))
+			shared := c.expression("$1 * ST_Share($2, $3)", amount, e.Lift(t.rows, feature), liftZones(c.DB, e, zones))
 			t.become(e, t.recast(e, "sum", []node{shared}))
 		}
 		return &f
 	}
 	f.costly = found.partial
 	f.fix = func(e *bind.Edit) {
-		amount := amount(e)
-		if len(t.conditions) > 0 && !t.value.Same(t.argument) {
-			amount = e.Lift(t.rows, t.value)
-		}
+		amount := c.amountOf(e, t, e.Lift(t.rows, t.value))
 		args := []node{amount, e.Lift(t.rows, feature), liftZones(c.DB, e, zones), e.RowOf(input)}
 		t.become(e, t.recast(e, functions.SumApportioned, args, t.caseConditions(e)...))
 	}
@@ -230,6 +233,10 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 	if origin.Share == "" {
 		return markedUndivided(t)
 	}
+	if origin.Divided && !readsZone(t.sortingTerms(input)) {
+		// No feature was left out, and this sum does not ask where they are.
+		return nil
+	}
 	share := func(e *bind.Edit) node { return e.Lift(t.rows, input.Column(origin.Share)) }
 	found := c.probeShares(t, share, 0)
 	if found.clears() {
@@ -246,6 +253,10 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 		says += " Share them out from " + origin.From + " with the operation apportion."
 	}
 	f := finding{says: says, advice: sharingAdvice(bind.AnyDimension), proven: found.known}
+	if origin.Divided && c.losesRests(t, input, origin) {
+		f.advice = "What lies outside the zones was not saved as rows of its own. " + sumOverJoin(origin.From)
+		return &f
+	}
 	if c.partsMayOverlap(t, input, origin) {
 		f.advice = "The parts of one feature may overlap, so their shares cannot be added up. Sum over the join of " +
 			origin.From + " with the zones, and the reply will have the corrected query."
@@ -263,6 +274,27 @@ func (c *checker) cutBefore(t *total, input *bind.Input) *finding {
 		f = t.limitLists(f, found.all)
 	}
 	return &f
+}
+
+// readsZone reports whether any term reads a saved field that says which zone a feature meets.
+func readsZone(terms []*bind.Term) bool {
+	isZone := func(t *bind.Term) bool { return t.Field() != nil && t.Field().TellsZone }
+	return slices.ContainsFunc(terms, func(t *bind.Term) bool { return t.Any(isZone) })
+}
+
+// losesRests reports whether a sum over saved features has a group for the outside of the zones, to which the shares
+// in them would leave something.
+func (c *checker) losesRests(t *total, input *bind.Input, origin bind.Facts) bool {
+	if readsZone(filtersOf(input, t.allConditions())) {
+		return false
+	}
+	e := c.Query.Edit()
+	feature := grain{inputs: []*bind.Input{input}, stored: origin}.key(e, t.rows)
+	rows, _ := t.rowsOf(e, []node{
+		sqltree.As(feature, "thing"), sqltree.As(e.Lift(t.rows, input.Column(origin.Share)), "share"),
+	})
+	return !tallyOf(c.ask(`SELECT count(*) FILTER (WHERE inside < 0.999999), count(*)
+		FROM (SELECT sum(share) AS inside FROM "$1" r GROUP BY thing) features`, rows)).clears()
 }
 
 // partsMayOverlap reports whether a group of a total may have some ground of one feature twice, as after a cut by zones

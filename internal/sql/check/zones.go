@@ -19,20 +19,61 @@ type zone struct {
 	buffered bool
 	// lift gives the zone as an expression in the block of the rows.
 	lift func(*bind.Edit) node
+	// key is set if the features were picked from a list of keys. It is their zone only if no two have one key.
+	key *bind.Term
 }
 
 // zonesOf finds the zones that features of an input only had to meet, to pass some conditions.
 func zonesOf(db *duckdb.DB, rows *bind.Rows, input *bind.Input, conditions []bind.Condition) (zones []zone) {
+	if takesWhole(rows, conditions) {
+		return nil
+	}
 	for _, condition := range conditions {
-		if weighsShare(condition.Term) {
-			// A rule such as "more than half inside" is a decision to take features whole.
-			return nil
+		z := zoneIn(db, rows, input, condition)
+		if z == nil || slices.ContainsFunc(zones, z.isSame) {
+			continue
 		}
-		if z := zoneIn(db, rows, input, condition); z != nil && !slices.ContainsFunc(zones, z.isSame) {
+		if !keeps(condition, input) ||
+			z.area != nil && needsMatch(filtersOf(input, conditions), foundWith(rows, input, z.area)) {
 			zones = append(zones, *z)
 		}
 	}
 	return zones
+}
+
+// takesWhole reports whether a query has a rule that gives each feature whole to a zone, such as "more than half
+// inside", "where most of it lies" or "the nearest".
+func takesWhole(rows *bind.Rows, conditions []bind.Condition) bool {
+	if slices.ContainsFunc(conditions, func(condition bind.Condition) bool { return weighsShare(condition.Term) }) {
+		return true
+	}
+	isOfPlace := func(t *bind.Term) bool { return t.Is("ST_Intersection", "ST_Share", "ST_Distance", "<->") }
+	for _, frame := range rows.Frames {
+		for _, order := range rankingsOf(frame) {
+			if frame.Term(order.Child("expression")).Any(isOfPlace) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// rankingsOf lists the sort keys by which a frame may pick the best match of each row.
+func rankingsOf(frame *bind.Frame) (orders []node) {
+	b := frame.Block
+	if b.Grouped {
+		return nil
+	}
+	b.Expressions(func(n node) {
+		if slices.Contains([]string{"row_number", "rank", "dense_rank"}, n.Function()) && len(n.List("partitions")) > 0 {
+			orders = append(orders, n.Children("orders")...)
+		}
+	})
+	_, limited := b.Limit()
+	if limited && len(b.OuterRefs) > 0 || len(b.Node.Modifier("DISTINCT_MODIFIER").List("distinct_on_targets")) > 0 {
+		orders = append(orders, b.Node.Modifier("ORDER_MODIFIER").Children("orders")...)
+	}
+	return orders
 }
 
 func (z *zone) isSame(other zone) bool {
@@ -56,22 +97,20 @@ func zoneIn(db *duckdb.DB, rows *bind.Rows, input *bind.Input, condition bind.Co
 	if inner := condition.Subquery(); inner != nil && condition.Node.Text("subquery_type") == "EXISTS" {
 		return zoneInExists(db, input, condition.Term, inner)
 	}
+	if z := zoneInList(db, input, condition.Term); z != nil {
+		return z
+	}
 	test := condition.Test()
 	feature, area := sidesOf(test, input.Source)
 	join := condition.Join
-	if feature == nil || feature.Bare().Input != input || join != nil && !drops(join, input) {
+	if feature == nil || feature.Bare().Input != input {
 		return nil
 	}
 	if join != nil && join.Kind == "SEMI" {
 		return zoneInSemiJoin(db, condition, feature, area)
 	}
 	lift := func(e *bind.Edit) node { return liftArea(db, e, rows, test, area) }
-	return &zone{feature, area, test.Relation == bind.Near, lift}
-}
-
-// drops reports whether a join leaves out the rows of an input that have no match.
-func drops(join *bind.Join, input *bind.Input) bool {
-	return join.Kind == "INNER" || join.Kind == "SEMI" || input.Nullable && join.Kind != "FULL" && join.Kind != "ANTI"
+	return &zone{feature: feature, area: area, buffered: test.Relation == bind.Near, lift: lift}
 }
 
 // sidesOf reads a test as one of whether a source's lines or polygons meet an area. Both are nil for any other.
@@ -128,9 +167,7 @@ func zoneInExists(db *duckdb.DB, input *bind.Input, exists *bind.Term, inner *bi
 		return nil
 	}
 	rows := inner.Rows()
-	if slices.ContainsFunc(rows.Conditions, func(condition bind.Condition) bool {
-		return weighsShare(condition.Term)
-	}) {
+	if takesWhole(rows, rows.Conditions) {
 		return nil
 	}
 	for _, condition := range rows.Conditions {
@@ -171,7 +208,7 @@ func zoneInSemiJoin(db *duckdb.DB, condition bind.Condition, feature, area *bind
 }
 
 // zoneInList is zoneInExists for "id IN (SELECT id …)", where the subquery picks rows of the same dataset by a zone.
-func (c *checker) zoneInList(input *bind.Input, in *bind.Term) *zone {
+func zoneInList(db *duckdb.DB, input *bind.Input, in *bind.Term) *zone {
 	inner := in.Subquery()
 	if inner == nil || in.Node.Text("comparison_type") != "COMPARE_EQUAL" || in.Node.Text("subquery_type") != "ANY" ||
 		len(in.Args) == 0 || len(inner.Columns) != 1 || inner.Grouped || len(inner.Sources) == 0 ||
@@ -183,23 +220,30 @@ func (c *checker) zoneInList(input *bind.Input, in *bind.Term) *zone {
 	if id.Input != input || id.Field() == nil || id.Field() != listed.Field() || listed.Input.Frame.Rows != rows {
 		return nil
 	}
-	zones := zonesOf(c.DB, rows, listed.Input, rows.Conditions)
-	if len(zones) == 0 || !c.isUnique([]*bind.Field{id.Field()}) {
+	zones := zonesOf(db, rows, listed.Input, rows.Conditions)
+	if len(zones) == 0 {
 		return nil
 	}
 	feature := input.Column(zones[0].feature.Bare().Column.Name)
 	if feature == nil {
 		return nil
 	}
-	return &zone{feature: feature, lift: func(e *bind.Edit) node {
+	return &zone{feature: feature, key: id, lift: func(e *bind.Edit) node {
 		key, area := e.NewName("key"), e.NewName("area")
-		items := []any{sqltree.As(e.Lift(rows, listed), key), sqltree.As(liftZones(c.DB, e, zones), area)}
+		items := []any{sqltree.As(e.Lift(rows, listed), key), sqltree.As(liftZones(db, e, zones), area)}
 		list := e.Copy(in.Node).Subquery()
 		list["select_list"], list["modifiers"] = items, []any{}
-		union := sqltree.Select([]node{c.expression("ST_Union($1)", sqltree.Column(area))}, sqltree.Derived(list, ""),
+		union := sqltree.Select([]node{expression(db, "ST_Union($1)", sqltree.Column(area))}, sqltree.Derived(list, ""),
 			sqltree.Equal(sqltree.Column(key), e.Copy(id.Ref)))
 		return e.Carry(in.Frame, "zone", sqltree.Scalar(union))
 	}}
+}
+
+// confirmed leaves out the zones that only picked some key which several features have.
+func (c *checker) confirmed(zones []zone) []zone {
+	return slices.DeleteFunc(zones, func(z zone) bool {
+		return z.key != nil && !c.isUnique([]*bind.Field{z.key.Field()})
+	})
 }
 
 // liftZones gives the ground that is in all of some zones.

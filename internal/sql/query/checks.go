@@ -19,8 +19,9 @@ type Checks struct {
 	Prepare func(context.Context, *Parsed, map[string]*Dataset) (*Statement, error)
 	// Remember gives what find says of the present state of some datasets. It calls find only if it has to.
 	Remember func(datasets []*Dataset, question string, find func() ([]byte, error)) ([]byte, error)
-	// FieldsOnly is as for check.Request.
+	// FieldsOnly and OnOverlap are as for check.Request.
 	FieldsOnly bool
+	OnOverlap  string
 
 	// outer is set for the checks of a corrected query.
 	outer *checking
@@ -51,6 +52,8 @@ const (
 	// The checks may take leastTime, or timesTheQuery as long as the query if that is more.
 	leastTime     = 10 * time.Second
 	timesTheQuery = 4
+	// guardTime is for an operation's search for overlaps, whose statement does no work of its own.
+	guardTime = 2 * time.Minute
 )
 
 func (c *checking) keep(chunk duckdb.Chunk, columns []duckdb.Column) {
@@ -74,6 +77,8 @@ func (c *checking) finish(s *Statement, kept bool) {
 	c.deadline = time.Now().Add(max(leastTime, timesTheQuery*time.Since(c.started)))
 	if c.outer != nil {
 		c.deadline = c.outer.deadline
+	} else if c.OnOverlap != "" {
+		c.deadline = time.Now().Add(guardTime)
 	}
 	if s.answer == "" {
 		contacts := s.engine.session.Contacts()
@@ -81,6 +86,7 @@ func (c *checking) finish(s *Statement, kept bool) {
 			Repeats:         s.planner.Repeats(),
 			NoPointOnBorder: !contacts.PointOnBorder,
 			NoneMayTouch:    !contacts.MayTouch,
+			NoLineOnBorder:  !contacts.LineOnBorder,
 		}
 	}
 }
@@ -99,6 +105,7 @@ func (c *checking) notes() note.List {
 		Seen:       c.seen,
 		Answer:     c.answer,
 		FieldsOnly: c.FieldsOnly,
+		OnOverlap:  c.OnOverlap,
 		Nested:     c.outer != nil,
 	})
 	if c.outer != nil {

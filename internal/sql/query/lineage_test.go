@@ -38,7 +38,15 @@ var lineageCases = map[string][]struct {
 			"join_fanout", 1},
 		{"SELECT sum(n) FROM (SELECT v.n AS tap, count(w.n) AS n FROM taps v LEFT JOIN wells w " +
 			"ON ST_Within(w.geom, ST_Buffer(v.geom, 25)) GROUP BY 1)", "join_fanout", 1},
+		{"SELECT sum(d) FROM (SELECT v.n, sum(depth) / 10 AS d FROM taps v JOIN wells w " +
+			"ON ST_DWithin(w.geom, v.geom, 65) GROUP BY 1)", "join_fanout", 0.7},
+		{"SELECT sum(p) FROM (SELECT owner, sum(people) AS p" + tractOwners + " GROUP BY 1)", "join_fanout", 1560},
+		{"SELECT sum((SELECT sum(depth) FROM wells w WHERE ST_DWithin(w.geom, v.geom, 65))) FROM taps v",
+			"join_fanout", 7},
+		{"SELECT sum(n) FROM floods f, LATERAL (SELECT count(*) AS n FROM wells w WHERE ST_Within(w.geom, f.geom))",
+			"join_fanout", 1},
 
+		{sql: "SELECT sum((SELECT sum(tax) FROM owners o WHERE o.tract = t.tract)) FROM tracts t"},
 		{sql: "SELECT sum(n) FROM (SELECT tract, count(*) AS n" + tractWells + " GROUP BY 1)"},
 		{sql: "SELECT sum(n) FROM (SELECT flood, count(*) AS n" + wellsFloods + " GROUP BY 1) WHERE flood = 1"},
 		{sql: "SELECT sum(n) AS pairs FROM (SELECT flood, count(*) AS n" + wellsFloods + " GROUP BY 1)"},
@@ -143,6 +151,36 @@ func TestTrapsBehindOtherSteps(t *testing.T) {
 		sql := "SELECT sum(people) FROM tracts WHERE tract IN (" + strings.Repeat("1, ", 55_000) + "2)"
 		if found := traptest.Warnings(f.run(t, sql).notes); len(found) > 0 {
 			t.Errorf("gives %v", found)
+		}
+	})
+}
+
+func TestTrapsPastTheFirstRowsOfALongTable(t *testing.T) {
+	f := newTown(t)
+	const towns = "SELECT 'town ' || i AS name, 7 + i %% 5 AS pop FROM range(%d) r(i)"
+	const counties = "SELECT (10001 + i // 90 * 100 + i % 90)::TEXT AS code, 3 + i % 4 AS pop FROM range(9000) r(i)"
+	for _, c := range []struct {
+		name, table string
+		traptest.Case
+	}{
+		{"a last row of totals", fmt.Sprintf(towns, 10_000) + " UNION ALL SELECT 'Total', 90000",
+			traptest.Case{SQL: "SELECT sum(pop) FROM long", Codes: "layout_guessed", Figure: 90_000}},
+		{"states after their counties",
+			"WITH c AS (" + counties + ") FROM c UNION ALL SELECT code[:3] || '00', sum(pop) FROM c GROUP BY 1",
+			traptest.Case{SQL: "SELECT sum(pop) FROM long", Codes: "layout_guessed", Figure: 40_500}},
+		{"no totals", fmt.Sprintf(towns, 60_000), traptest.Case{SQL: "SELECT sum(pop) FROM long"}},
+		{"numbers after many blanks", "SELECT CASE WHEN i > 3000 THEN (i - 3000)::TEXT END AS n FROM range(3101) r(i)",
+			traptest.Case{SQL: "SELECT max(n) FROM long", Codes: "layout_guessed", Figure: 100}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f.save(t, "long", c.table)
+			c.Verify(t, func(sql string) note.List { return f.run(t, sql).notes })
+		})
+	}
+	t.Run("a total past the limit is not passed in silence", func(t *testing.T) {
+		f.save(t, "long", fmt.Sprintf(towns, 60_000)+" UNION ALL SELECT 'Total', 540000")
+		if notes := f.run(t, "SELECT sum(pop) FROM long").notes; !notes.Has(note.Unchecked) {
+			t.Errorf("gives %v", notes)
 		}
 	})
 }

@@ -68,6 +68,8 @@ type question struct {
 	someLots, someAreas, oddLots bool
 	// disjoint says that no two areas overlap, and lossy that the join may drop lots whose keys have no match.
 	disjoint, lossy bool
+	// needsRests says that the correction adds rows, which only some wordings allow.
+	needsRests bool
 	// traps has the answer without each trap that the question can fall into. It gives nil if no row does.
 	traps map[note.Code]func(*question) figures
 	// shown has the groups that the wording gives even if they have no rows.
@@ -222,6 +224,34 @@ func (q *question) sharedOut() figures {
 	})
 	if !partial {
 		return nil
+	}
+	return found
+}
+
+// sharedOutWithRests is sharedOut after a left join, where the cells that no area holds go to the group of NULL.
+func (q *question) sharedOutWithRests() figures {
+	inner := *q
+	inner.join = "inner"
+	found := inner.sharedOut()
+	if found == nil {
+		return nil
+	}
+	for _, m := range onceEach(q.rows()) {
+		lot := m.lot
+		outside := lot.shape.cells(lot.shape)
+		for _, other := range q.rows() {
+			if other.lot == lot && other.area != nil {
+				held := lot.shape.cells(other.area.shape)
+				outside = slices.DeleteFunc(outside, func(cell rect) bool { return slices.Contains(held, cell) })
+			}
+		}
+		amount := q.valueOf(m)
+		if q.oddLots && lot.id%2 == 0 {
+			amount = 0
+		}
+		if len(outside) > 0 {
+			found["0"] += amount * float64(len(outside)) / float64(lot.shape.size())
+		}
 	}
 	return found
 }

@@ -69,6 +69,7 @@ var scenarios = map[string]scenario{
 	"points on borders":    dice.pointsOnBorders,
 	"tiles that touch":     dice.touchingTiles,
 	"amounts in areas":     dice.amountsInAreas,
+	"inside and outside":   dice.insideAndOutside,
 	"the ground of lots":   dice.groundOfLots,
 	"the ground of pieces": dice.groundOfPieces,
 	"areas with no lots":   dice.emptyAreas,
@@ -202,6 +203,12 @@ func (d dice) amountsInAreas(q *question) {
 	q.traps[note.Undivided] = (*question).sharedOut
 }
 
+func (d dice) insideAndOutside(q *question) {
+	d.amountsInAreas(q)
+	q.join, q.group, q.needsRests = "left", d.pick("b.bid", "b.sort"), true
+	q.traps[note.Undivided] = (*question).sharedOutWithRests
+}
+
 func (d dice) groundOfLots(q *question) {
 	d.keyed(q, d.boxes(0, 2))
 	q.function, q.value = "sum", "ST_Area(a.geom)"
@@ -312,7 +319,7 @@ func (d dice) word(q *question) wording {
 	}
 	call := d.call(q, value, odd)
 	switch {
-	case d.oneIn(5):
+	case !q.needsRests && d.oneIn(5):
 		w.sql = fmt.Sprintf("%sSELECT DISTINCT %s, %s OVER (PARTITION BY %[2]s) %[4]s", with, group, call, from)
 	case q.group == "":
 		q.shown = []string{"0"}
@@ -412,13 +419,14 @@ func (d dice) from(q *question) string {
 func (d dice) layers(q *question, rows string) (with, from, saved string) {
 	ofFields := q.value == "a.amount" && q.function != "count" && !strings.Contains(rows, " IN (") &&
 		!strings.Contains(rows, "DISTINCT")
+	isSavable := q.value == "a.amount" && q.function != "count" && !q.needsRests
 	// What is saved has a share for each area, and shares of areas that overlap cannot be added up.
 	canSave := q.mayFallOnlyInto(note.JoinFanout, note.NoData) ||
 		q.mayFallOnlyInto(note.JoinFanout, note.Undivided) && q.disjoint
 	switch {
-	case ofFields && canSave && d.oneIn(3):
+	case isSavable && canSave && d.oneIn(3):
 		return "", "FROM j", rows
-	case ofFields && d.oneIn(4) && (q.mayFallOnlyInto(note.JoinFanout, note.NoData) ||
+	case ofFields && !q.needsRests && d.oneIn(4) && (q.mayFallOnlyInto(note.JoinFanout, note.NoData) ||
 		canSave && q.tags == nil && q.lots[0].shape.y1 > q.lots[0].shape.y0):
 		return "", "FROM (SELECT aid AS g, amount AS v, true AS odd FROM lots WHERE aid < 0 UNION ALL " + rows + ")", ""
 	}
@@ -426,10 +434,12 @@ func (d dice) layers(q *question, rows string) (with, from, saved string) {
 		{"", "FROM (" + rows + ")"},
 		{"WITH j AS (" + rows + "), l AS (SELECT odd, v, g FROM j) ", "FROM l"},
 		{"WITH j(x, y, z) AS (" + rows + ") ", "FROM (FROM j) l(g, v, odd)"},
-		{"WITH j AS (" + rows + ") ", "FROM j WHERE EXISTS (FROM j)"},
 		{"WITH j AS (SELECT 1 AS one, * RENAME (v AS w) FROM (" + rows + ")) ",
 			"FROM (SELECT * EXCLUDE (one, w), w AS v FROM j)"},
 		{"WITH j AS (" + rows + ") ", "FROM (SELECT j.* REPLACE (v * 1 AS v) FROM j)"},
+	}
+	if !q.needsRests {
+		forms = append(forms, [2]string{"WITH j AS (" + rows + ") ", "FROM j WHERE EXISTS (FROM j)"})
 	}
 	form := forms[d.IntN(len(forms))]
 	return form[0], form[1], ""

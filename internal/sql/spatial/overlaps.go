@@ -43,11 +43,11 @@ func (e *Evaluator) VisitOverlaps(values []*Value, tolerance float64, visit Over
 // EnoughOverlaps is where CountOverlapping stops, since buffers can each overlap thousands of others.
 const EnoughOverlaps = 100
 
-// LeastOverlap is the share of the smaller polygon under which an overlap is an accident of digitising.
-const LeastOverlap = 1e-4
+// leastOverlap is the share of the smaller polygon under which an overlap is an accident of digitising.
+const leastOverlap = 1e-4
 
-// OverlapShare is how much of the smaller of two polygons the ground that they share is.
-func OverlapShare(shared, a, b *Value) float64 {
+// overlapShare is how much of the smaller of two polygons the ground that they share is.
+func overlapShare(shared, a, b *Value) float64 {
 	return shared.Geometry.Area() / min(a.Geometry.Area(), b.Geometry.Area())
 }
 
@@ -71,7 +71,7 @@ func (e *Evaluator) CountOverlapping(values []*Value) (int, error) {
 	}
 	overlapping := map[int]bool{}
 	err := e.VisitOverlaps(polygons, hairlineOf(polygons[0]), func(a, b int, shared *Value) bool {
-		if OverlapShare(shared, polygons[a], polygons[b]) > LeastOverlap {
+		if overlapShare(shared, polygons[a], polygons[b]) > leastOverlap {
 			overlapping[a], overlapping[b] = true, true
 		}
 		return len(overlapping) < EnoughOverlaps

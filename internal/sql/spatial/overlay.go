@@ -47,7 +47,11 @@ func (e *Evaluator) Overlay(op Overlay, a, b *Value) (*Value, error) {
 		if a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection {
 			return e.overlayMixed(precision{}, op, a.Geometry, b.Geometry)
 		}
-		return withShapes(e, a, b, overlays[op])
+		result, err := withShapes(e, a, b, overlays[op])
+		if op == Intersection {
+			e.noteLineOnBorder(result, a, b)
+		}
+		return result, err
 	}
 	return e.together(a, b, func(a, b *Value) (geom.Geometry, error) {
 		if a.ReachesSeam() && b.ReachesSeam() {

@@ -56,7 +56,7 @@ func (e *Evaluator) test(p geos.Predicate, a, b *Value) (bool, error) {
 	case a.IsPoint() && b.IsPoint():
 		return encloses || p == geos.Intersects || p == geos.Equals, nil
 	case a.Geometry.Kind == geom.Collection || b.Geometry.Kind == geom.Collection:
-		e.contacts = Contacts{PointOnBorder: true, MayTouch: true}
+		e.contacts.PointOnBorder, e.contacts.MayTouch = true, true
 		return e.testMixed(p, a, b)
 	}
 	if !encloses && a.vertices() < b.vertices() {
@@ -144,6 +144,21 @@ type Contacts struct {
 	PointOnBorder bool
 	// MayTouch is a pair that intersects, and whose interiors were not seen to meet.
 	MayTouch bool
+	// LineOnBorder is a line whose piece in a polygon has an edge with both ends on the outline.
+	LineOnBorder bool
+}
+
+// noteLineOnBorder looks at the piece that two values have in common.
+func (e *Evaluator) noteLineOnBorder(piece geom.Geometry, a, b *Value) {
+	if a.IsArea() == b.IsArea() || e.contacts.LineOnBorder {
+		return
+	}
+	if b.IsArea() {
+		a = b
+	}
+	e.contacts.LineOnBorder = piece.Only(geom.LineString).AnyEdge(func(from, to []float64) bool {
+		return a.locate(from) == planar.Boundary && a.locate(to) == planar.Boundary
+	})
 }
 
 // locate says where a point is in an area.

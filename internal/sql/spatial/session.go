@@ -69,6 +69,7 @@ func (s *Session) Contacts() (all Contacts) {
 	for _, e := range s.idle {
 		all.PointOnBorder = all.PointOnBorder || e.contacts.PointOnBorder
 		all.MayTouch = all.MayTouch || e.contacts.MayTouch
+		all.LineOnBorder = all.LineOnBorder || e.contacts.LineOnBorder
 	}
 	return all
 }

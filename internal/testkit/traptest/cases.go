@@ -15,8 +15,14 @@ const (
 	wellsFloods = " FROM wells w JOIN floods f ON ST_Within(w.geom, f.geom)"
 	twoJoins    = " FROM tracts t LEFT JOIN wells w ON ST_Within(w.geom, t.geom) " +
 		"LEFT JOIN taps v ON ST_Within(v.geom, t.geom)"
-	noFigure = math.MaxFloat64
+	tractsOrSite = " FROM tracts t LEFT JOIN site s ON ST_Intersects(t.geom, s.geom)"
+	hedgesTracts = " FROM hedges h JOIN tracts t ON ST_Intersects(h.geom, t.geom)"
+	noFigure     = math.MaxFloat64
 )
+
+// inside and outside pick one figure from a query with the columns inside and n.
+func inside(sql string) string  { return "SELECT n FROM (" + sql + ") WHERE inside" }
+func outside(sql string) string { return "SELECT n FROM (" + sql + ") WHERE NOT inside" }
 
 // Cases go by the kind of trap.
 var Cases = map[string][]Case{
@@ -77,6 +83,7 @@ var Cases = map[string][]Case{
 		{"SELECT sum(people) FROM (SELECT people, ST_DumpPoints(geom) AS corner FROM tracts)", "join_fanout", 1560},
 		{"SELECT sum(near.people) FROM wells w, LATERAL (SELECT people FROM tracts t " +
 			"ORDER BY t.geom <-> w.geom LIMIT 1) near", "join_fanout", 1500},
+		{"SELECT sum(j.people) FROM (tracts JOIN owners USING (tract)) j", "join_fanout", 1560},
 		{"SELECT sum(people) FROM owned", "join_fanout", 1560},
 		{"SELECT avg(people) FROM owned WHERE county = 'W'", "join_fanout", 750},
 		{"SELECT count(*) FROM flooded", "join_fanout", 1},
@@ -165,6 +172,99 @@ var Cases = map[string][]Case{
 		{SQL: "SELECT sum(ST_Area(geom)), count(*), avg(people) FROM cut"},
 		{SQL: "SELECT sum(ST_Area(geom)) FROM met"},
 		{SQL: "SELECT sum(people) FROM halved WHERE people = 1000"},
+	},
+	"inside and outside": {
+		{"SELECT sum(people)" + tractsOrSite + " WHERE s.n IS NOT NULL", "undivided", 300},
+		{"SELECT sum(people) FILTER (WHERE s.n = 1)" + tractsOrSite, "undivided", 300},
+		{inside("SELECT s.geom IS NOT NULL AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY 1"), "undivided", 300},
+		{outside("SELECT s.geom IS NOT NULL AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY 1"),
+			"undivided", 1260},
+		{outside("SELECT count(s.n) > 0 AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY s.n"), "undivided", 1260},
+		{outside("SELECT coalesce(hit, false) AS inside, sum(people) AS n FROM (SELECT true AS hit, geom FROM site) s " +
+			"RIGHT JOIN tracts t ON ST_Intersects(t.geom, s.geom) GROUP BY ALL"), "undivided", 1260},
+		{outside("SELECT ST_Intersects(t.geom, s.geom) AS inside, sum(people) AS n FROM tracts t, site s " +
+			"GROUP BY ST_Intersects(t.geom, s.geom)"), "undivided", 1260},
+		{outside("SELECT EXISTS (FROM floods f WHERE ST_Intersects(t.geom, f.geom)) AS inside, sum(people) AS n " +
+			"FROM tracts t GROUP BY 1"), "undivided", 960},
+		{outside("SELECT ST_DWithin(geom, (SELECT geom FROM site), 20) AS inside, sum(people) AS n FROM tracts GROUP BY 1"),
+			"undivided", 1060},
+		{outside("SELECT f.flood IS NOT NULL AS inside, sum(people) AS n FROM tracts t " +
+			"LEFT JOIN LATERAL (FROM floods z WHERE ST_Intersects(t.geom, z.geom) AND flood = 1) f ON true GROUP BY 1"),
+			"undivided", 1160},
+		{outside("SELECT f.flood IS NOT NULL AS inside, sum(people) AS n FROM tracts t " +
+			"LEFT JOIN floods f ON ST_Intersects(t.geom, f.geom) GROUP BY 1"), "undivided", 960},
+		{outside("WITH j AS (SELECT people, s.n AS site FROM cut t LEFT JOIN (SELECT 1 AS n, " + box(0, 0, 100, 50) +
+			" AS geom) s ON ST_Intersects(t.geom, s.geom)) SELECT site IS NOT NULL AS inside, sum(people) AS n FROM j " +
+			"GROUP BY 1"), "undivided", 150},
+		{"SELECT sum(people) FILTER (WHERE s.n IS NULL) - sum(people) FILTER (WHERE s.n IS NOT NULL), count(*), " +
+			"sum(people)" + tractsOrSite, "undivided", 960},
+		{"SELECT sum(people) FROM tracts t, site s WHERE county = 'E' OR ST_Intersects(t.geom, s.geom)",
+			"undivided", 360},
+		{"SELECT sum(people) FROM tracts t WHERE (SELECT count(*) FROM floods f WHERE ST_Intersects(t.geom, f.geom)) > 0",
+			"undivided", 600},
+		{"SELECT s.n, sum(people)" + tractsOrSite + " GROUP BY ROLLUP (s.n)", "undivided", noFigure},
+		{"SELECT DISTINCT s.n, sum(people) OVER (PARTITION BY s.n)" + tractsOrSite, "undivided", noFigure},
+		{"SELECT (SELECT half FROM halves h WHERE ST_Intersects(t.geom, h.geom) LIMIT 1), sum(people) FROM tracts t " +
+			"GROUP BY 1", "undivided", noFigure},
+		{"SELECT sum(people) FROM (SELECT tract, people, count(s.n) > 0 AS inside" + tractsOrSite +
+			" GROUP BY ALL) WHERE inside", "undivided", 300},
+		{"SELECT inside, sum(people) FROM (SELECT DISTINCT tract, people, s.n IS NOT NULL AS inside" + tractsOrSite +
+			") GROUP BY 1", "undivided", noFigure},
+		{"SELECT sum(people) FROM tagged WHERE site IS NOT NULL", "undivided", 300},
+		{"SELECT site, sum(people) FROM tagged GROUP BY 1", "undivided", noFigure},
+		{"SELECT sum(people) FROM retagged", "undivided", 300},
+		{"SELECT sum(people) FROM flagged WHERE wet", "undivided", 600},
+		{"SELECT max(n) FROM (SELECT half, sum(people) AS n FROM assigned GROUP BY 1)", "undivided", 1250},
+
+		{SQL: "SELECT sum(people)" + tractsOrSite},
+		{SQL: "SELECT county, sum(people), count(s.n)" + tractsOrSite + " GROUP BY 1"},
+		{SQL: "SELECT sum(people)" + tractsOrSite + " WHERE s.n IS NULL"},
+		{SQL: "SELECT sum(people) FROM tracts t WHERE NOT EXISTS (FROM site s WHERE ST_Intersects(t.geom, s.geom))"},
+		{SQL: "SELECT s.n, sum(people) FROM tracts t LEFT JOIN whole s ON ST_Intersects(t.geom, s.geom) GROUP BY 1"},
+		{SQL: "SELECT EXISTS (FROM halves h WHERE ST_Intersects(t.geom, h.geom)), sum(people) FROM tracts t GROUP BY 1"},
+		{SQL: "SELECT ST_Share(t.geom, s.geom) > 0.5, sum(people)" + tractsOrSite + " GROUP BY 1"},
+		{SQL: "SELECT ST_Within(t.geom, s.geom), sum(people)" + tractsOrSite + " GROUP BY 1"},
+		{SQL: "SELECT sum(people) FROM tracts t LEFT JOIN LATERAL (FROM site z WHERE ST_Intersects(t.geom, z.geom)) ON true"},
+		{SQL: "SELECT half, sum(people) FROM (SELECT half, people FROM tracts t JOIN halves h " +
+			"ON ST_Intersects(t.geom, h.geom) QUALIFY row_number() OVER " +
+			"(PARTITION BY tract ORDER BY ST_Area(ST_Intersection(t.geom, h.geom)) DESC, half) = 1) GROUP BY 1"},
+		{SQL: "SELECT county, sum(people) FROM tagged GROUP BY 1"},
+		{SQL: "SELECT sum(people) FROM tagged WHERE site IS NULL"},
+		{SQL: "SELECT sum(people) FROM flagged"},
+	},
+	"features that were picked once and saved": {
+		{"SELECT sum(people) FROM once_distinct", "undivided", 600},
+		{"SELECT sum(people) FROM once_grouped", "undivided", 600},
+		{"SELECT sum(people) FROM once_listed", "undivided", 600},
+		{"SELECT sum(people) FROM once_behind", "undivided", 600},
+
+		{SQL: "SELECT sum(people) FROM wet_counties"},
+	},
+	"lines along borders": {
+		{"SELECT sum(ST_Length(ST_Intersection(h.geom, t.geom)))" + hedgesTracts, "on_boundary", 170},
+		{"WITH p AS (SELECT ST_Intersection(t.geom, h.geom) AS piece" + hedgesTracts +
+			") SELECT sum(ST_Length(piece) / 1000) FROM p", "on_boundary", 0.17},
+		{"SELECT sum(cost * ST_Share(h.geom, t.geom))" + hedgesTracts, "on_boundary", 17},
+		{"SELECT tract, sum(ST_Length(ST_Intersection(h.geom, t.geom)))" + hedgesTracts + " GROUP BY 1", "on_boundary",
+			noFigure},
+		{"SELECT sum((SELECT sum(ST_Length(ST_Intersection(h.geom, t.geom))) FROM hedges h " +
+			"WHERE ST_Intersects(h.geom, t.geom))) FROM tracts t", "on_boundary", 170},
+
+		{SQL: "SELECT sum(ST_Length(ST_Intersection(h.geom, t.geom)))" + hedgesTracts + " WHERE tract = 2"},
+		{SQL: "SELECT sum(ST_Length(ST_Intersection(h.geom, t.geom)))" + hedgesTracts + " WHERE h.n = 2"},
+	},
+	"zones with nothing in them": {
+		{"SELECT avg(n) FROM (SELECT tract, count(*) AS n" + tractWells + " GROUP BY 1)", "unmatched", 1},
+		{"SELECT tract" + tractWells + " GROUP BY 1 ORDER BY sum(depth) LIMIT 1", "unmatched", 3},
+		{"SELECT count(*) FROM (SELECT tract FROM wells w, tracts t WHERE ST_Within(w.geom, t.geom) AND depth < 3 " +
+			"GROUP BY 1 HAVING count(*) < 2)", "unmatched", 2},
+		{"WITH c AS (SELECT tract, count(1) / ST_Area(any_value(t.geom)) AS density" + tractWells +
+			" GROUP BY 1) SELECT tract FROM c ORDER BY density LIMIT 1", "unmatched", 3},
+
+		{SQL: "SELECT tract, count(*)" + tractWells + " GROUP BY 1 ORDER BY 2"},
+		{SQL: "SELECT tract" + tractWells + " GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"},
+		{SQL: "SELECT avg(n) FROM (SELECT tract, count(*) AS n" + tractWells + " WHERE county = 'W' GROUP BY 1)"},
+		{SQL: "SELECT min(d) FROM (SELECT tract, avg(depth) AS d" + tractWells + " GROUP BY 1)"},
 	},
 	"overlaps": {
 		{"SELECT sum(ST_Area(geom)) FROM leases", "overlap", 16000},
@@ -295,6 +395,7 @@ var Cases = map[string][]Case{
 		{"SELECT * FROM towns ORDER BY 2 DESC", "layout_guessed", noFigure},
 
 		{"SELECT count(*) FROM towns WHERE pop < '1000'", "layout_guessed", 1},
+		{"SELECT max(price) FROM prices", "layout_guessed", 12000},
 		{"SELECT sum(pop) FROM levels", "layout_guessed", 712},
 		{"SELECT sum(pop) FROM runs", "layout_guessed", 100},
 

@@ -45,6 +45,9 @@ func Tables(save func(name, sql string)) {
 	table("wells", "n, depth, geom", "1, 1, "+spot(30, 20), "2, 2, "+spot(80, 20), "3, 4, "+spot(150, 60))
 	table("taps", "n, geom", "1, "+spot(10, 10), "2, "+spot(20, 10), "3, "+spot(120, 10))
 	table("trail", "km, geom", "0.2, "+stretch(10, 50, 210, 50))
+	// The first runs for 60 m between two tracts, and the second along the outline of them all.
+	table("hedges", "n, cost, geom", "1, 6, "+stretch(100, 20, 100, 80), "2, 11, "+stretch(50, 0, 160, 0))
+	table("prices", "price", "'900'", "'n/a'", "'12000'", "'3000'")
 	table("bent", "n, geom", "1, ST_Difference("+box(50, 0, 250, 100)+", "+box(55, 10, 251, 101)+")")
 	table("heights", "n, elev, income", "1, 800, 100", "2, 820, -666666666", "3, -9999, 300", "4, 840, -999999999")
 	table("depths", "n, elev, people", "1, -9999, 9999", "2, -8000, 4000", "3, -10500, 300")
@@ -76,6 +79,16 @@ func Results(save func(name, sql string)) {
 	save("owned", "SELECT * FROM tracts JOIN owners USING (tract)")
 	save("reowned", "SELECT DISTINCT tract, people FROM owned")
 	save("flooded", "SELECT w.n, flood FROM wells w JOIN floods f ON ST_Within(w.geom, f.geom)")
+	const inFloods = " FROM tracts t JOIN floods f ON ST_Intersects(t.geom, f.geom)"
+	save("tagged", "SELECT t.*, s.n AS site FROM tracts t LEFT JOIN site s ON ST_Intersects(t.geom, s.geom)")
+	save("retagged", "SELECT people FROM tagged WHERE site = 1")
+	save("flagged", "SELECT people, EXISTS (FROM floods f WHERE ST_Intersects(t.geom, f.geom)) AS wet FROM tracts t")
+	save("assigned", "SELECT people, half FROM tracts t LEFT JOIN halves h ON ST_Intersects(t.geom, h.geom)")
+	save("once_distinct", "SELECT DISTINCT t.*"+inFloods+" ORDER BY tract")
+	save("once_grouped", "SELECT tract, people, count(*) AS floods"+inFloods+" GROUP BY ALL")
+	save("once_listed", "SELECT * FROM tracts WHERE tract IN (SELECT tract"+inFloods+")")
+	save("once_behind", "SELECT people FROM (SELECT DISTINCT tract, people"+inFloods+")")
+	save("wet_counties", "SELECT * FROM tracts WHERE county IN (SELECT county"+inFloods+")")
 	save("centres", "SELECT n, ST_Centroid(geom) AS geom FROM bent")
 	save("sized", "SELECT ST_Area(geom) AS size, geom FROM leases")
 }

@@ -38,7 +38,9 @@ func (c Case) Verify(t *testing.T, run func(sql string) note.List) {
 		return
 	}
 	n := found[slices.Index(codes, want[0])]
-	t.Logf("%s\n    %s\n    %s", c.SQL, n.Message, n.SQL)
+	if testing.Verbose() {
+		t.Logf("%s\n    %s\n    %s", c.SQL, n.Message, n.SQL)
+	}
 	if c.Figure != noFigure && (n.Figure == nil || math.Abs(*n.Figure-c.Figure) > 1e-6*math.Abs(c.Figure)) {
 		t.Errorf("%s\n  should have the figure %v: %s", c.SQL, c.Figure, n.Message)
 	}
