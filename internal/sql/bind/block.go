@@ -171,6 +171,9 @@ func (q *Query) TablesIn(tree node) (tables []*Table) {
 // Exhausted reports whether the query was too intricate to see through, so that some terms are unknown.
 func (q *Query) Exhausted() bool { return q.budget <= 0 }
 
+// Query is the one that the block is in.
+func (b *Block) Query() *Query { return b.query }
+
 // Where gives the parts of the block's WHERE.
 func (b *Block) Where() []node { return b.Node.Child("where_clause").Conjuncts() }
 
@@ -247,7 +250,8 @@ func (b *Block) GroupKeys() []node {
 		readsRows := false
 		aggregates := false
 		walkOwn(column.Expression, func(n node) {
-			readsRows = readsRows || n.Class() == "COLUMN_REF"
+			inner := b.query.Subquery(n)
+			readsRows = readsRows || n.Class() == "COLUMN_REF" || inner != nil && len(inner.OuterRefs) > 0
 			aggregates = aggregates || isAggregate(n) || n.Class() == "WINDOW"
 		})
 		if readsRows && !aggregates {

@@ -95,6 +95,12 @@ type Facts struct {
 	TellsZone bool `json:"tells_zone,omitempty"`
 	// Inside is set for centroids, and gives a point in the polygon for each that lies outside its own.
 	Inside string `json:"inside,omitempty"`
+	// Ground is set for the areas of polygons that overlap and were not saved, and gives those.
+	Ground string `json:"ground,omitempty"`
+	// Total is set for subtotals of which several have some one row of From, and gives their sum with each row once.
+	Total string `json:"total,omitempty"`
+	// Empty is set for the counts or sums of zones, and gives the number of zones that had no match and were left out.
+	Empty string `json:"empty,omitempty"`
 	// Unit is set for a length or an area that Alidade measured.
 	Unit Unit `json:"unit,omitzero"`
 }

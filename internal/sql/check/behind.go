@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -73,6 +74,43 @@ func keyOfSides(e *bind.Edit, union *bind.Input, sides []*bind.Input) node {
 	})
 }
 
+// mergedByDistinct finds a total over a SELECT DISTINCT that is meant to undo a join's repeats, and that also takes
+// different rows as one because it has no key of theirs.
+func (c *checker) mergedByDistinct(t *total) *finding {
+	if t.counts() || c.FieldsOnly {
+		return nil
+	}
+	selects, amounts := handedOn(t.value)
+	if len(selects) != 1 || !selects[0].IsDistinct() || selects[0].Grouped || len(joined(selects[0].Rows())) < 2 {
+		return nil
+	}
+	b, columns := selects[0], keysOfRows(selects[0])
+	input := onlyInput(columns)
+	if input == nil || input.Table() == nil || !slices.Contains(c.undetermined(b.Rows(), nil, columns), input) {
+		return nil
+	}
+	labels := slices.DeleteFunc(slices.Clone(columns), func(column *bind.Term) bool {
+		return slices.ContainsFunc(amounts[b], column.Same)
+	})
+	// Where the other columns decide the amount, it is theirs, as a village's population is in a table of its homes.
+	e := c.Query.Edit()
+	inner := &total{rows: b.Rows(), keys: labels}
+	rows, groups := inner.rowsOf(e, []node{sqltree.As(e.Lift(b.Rows(), amounts[b][0]), "amount")})
+	varies := tallyOf(c.ask(`SELECT count(*) FILTER (WHERE amounts > 1), count(*)
+		FROM (SELECT count(DISTINCT amount) AS amounts FROM "$1" r`+groupBy(groups...)+`) groups`, rows))
+	if varies.clears() || originOf(amounts[b][0]).Key != "" {
+		return nil
+	}
+	return &finding{
+		says: fmt.Sprintf("SELECT DISTINCT undoes the join's repeats, but also takes rows of %s that have the same "+
+			"values as one, so %s lacks some.", input.Label(), t.label()),
+		advice: "It takes each row once.",
+		fix: func(e *bind.Edit) {
+			e.Widen(t.value.Only(), "row", func(int, *bind.Block) node { return e.RowOf(input) })
+		},
+	}
+}
+
 // choice is how zones chose the features of a query with UNION ALL, DISTINCT or GROUP BY.
 type choice struct {
 	query *bind.Input
@@ -128,9 +166,13 @@ func keysOfRows(b *bind.Block) []*bind.Term {
 	return b.Rows().Terms(keys)
 }
 
-// isOncePerFeature reports whether a block has DISTINCT or GROUP BY on the columns of one input alone.
-func isOncePerFeature(b *bind.Block, input *bind.Input) bool {
-	return onlyInput(keysOfRows(b)) == input
+// isOncePerFeature reports whether a block has DISTINCT or GROUP BY on the columns of some inputs alone.
+func isOncePerFeature(b *bind.Block, inputs ...*bind.Input) bool {
+	keys := keysOfRows(b)
+	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key *bind.Term) bool {
+		isOther := func(input *bind.Input) bool { return !slices.Contains(inputs, input) }
+		return !key.IsKnown() || slices.ContainsFunc(bind.Inputs(key), isOther)
+	})
 }
 
 // share gives how much of its feature a row of the query stands for. It makes a DISTINCT a GROUP BY to do so.
@@ -163,11 +205,13 @@ func (c *checker) partlyBehind(t *total, query *bind.Input) *finding {
 	}
 	// needsRest says that the groups of the sum tell the inside of a zone from the outside.
 	needsRest := false
-	chosen := choiceOf(t.value, func(b *bind.Block, input *bind.Input) []zone {
+	chosen := choiceOf(t.value, func(b *bind.Block, amounts *bind.Input) []zone {
 		rows := b.Rows()
+		input := c.ownerOf(rows, amounts)
 		zones := c.confirmed(zonesOf(c.DB, rows, input, rows.Conditions))
 		switch {
-		case len(zones) > 0 && (isOncePerFeature(b, input) || b.KeepsRows() && c.sharesAddUp(rows, nil, input, zones)):
+		case len(zones) > 0 && isOncePerFeature(b, input, amounts),
+			len(zones) > 0 && b.KeepsRows() && c.sharesAddUp(rows, nil, amounts, zones):
 			return zones
 		case len(zones) > 0 || b.KeepsRows():
 			return nil

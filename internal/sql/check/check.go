@@ -70,6 +70,7 @@ type trap struct {
 
 // traps are in the order of their notes.
 var traps = []trap{
+	{note.JoinFanout, "joins on being apart", (*checker).findApartJoins, false},
 	{note.JoinFanout, "repeated rows", (*checker).findFanout, true},
 	{note.OnBoundary, "points on borders", (*checker).findBorderPoints, false},
 	{note.OnBoundary, "neighbours that only touch", (*checker).findTouching, false},
@@ -80,8 +81,10 @@ var traps = []trap{
 	{note.Unmatched, "empty groups", (*checker).findEmptyGroups, false},
 	{note.Unmatched, "filters that undo an outer join", (*checker).findUndoneOuterJoins, false},
 	{note.Unmatched, "zones that a join leaves out", (*checker).findLeftOutZones, false},
+	{note.Unmatched, "zones that a saved join left out", (*checker).findSavedZeros, false},
 	{note.Unmatched, "keys that do not match", (*checker).findLostKeys, false},
 	{note.UnitSuspect, "units", (*checker).findFeet, false},
+	{note.UnitSuspect, "fields in degrees", (*checker).findDegrees, false},
 	{note.NoData, "codes for missing values", (*checker).findMissingCodes, true},
 	{note.LayoutGuessed, "numbers held as text", (*checker).findTextNumbers, false},
 	{note.LayoutGuessed, "rows that total others", (*checker).findParentRows, true},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -91,7 +92,7 @@ func compare(given, corrected *Answer, ordered bool, tolerance float64) *change 
 		known := len(cells)
 		for j := range before[i] {
 			if !sameCell(before[i][j], after[i][j], max(tolerance, rounding)) {
-				cells = append(cells, changedCell{given.Columns[j], labelOf(before[i]), before[i][j], after[i][j]})
+				cells = append(cells, changedCell{nameOfColumn(given.Columns, j), labelOf(before[i]), before[i][j], after[i][j]})
 			}
 		}
 		if len(cells) > known {
@@ -111,6 +112,14 @@ func compare(given, corrected *Answer, ordered bool, tolerance float64) *change 
 		sentence += fmt.Sprintf(". The largest change%s is to %s", largest.row, largest.describe(true))
 	}
 	return &change{differs: true, sentence: sentence + "."}
+}
+
+// nameOfColumn gives its position for a column that is named after a long expression.
+func nameOfColumn(names []string, at int) string {
+	if utf8.RuneCountInString(names[at]) > 40 {
+		return fmt.Sprint("column ", at+1)
+	}
+	return names[at]
 }
 
 // labelOf words which row it is, if it has any text.
@@ -217,7 +226,7 @@ func (c changedCell) size() float64 {
 func (c changedCell) describe(named bool) string {
 	text := fmt.Sprintf("%s in place of %s", spell(c.after), spell(c.before))
 	if named {
-		text = fmt.Sprintf("%.60s = %s", c.column, text)
+		text = c.column + " = " + text
 	}
 	before, isNumber := c.before.(float64)
 	after, isStillNumber := c.after.(float64)

@@ -85,13 +85,18 @@ func (c *checker) probeRepeats(t *total, g grain) repeats {
 // findFanout finds the totals that take a row several times because a join repeated it.
 func (c *checker) findFanout() (findings []finding) {
 	for _, t := range c.totals {
+		if !c.FieldsOnly && hasApartJoin(t.rows) {
+			continue
+		}
 		find := c.repeatedValues
 		if t.counts() {
 			find = c.repeatedCount
 		}
 		if g, found := find(t); g.inputs != nil && !found.clears() {
 			findings = append(findings, c.fanoutFinding(t, g, found))
-		} else if f := c.repeatedInSubtotals(t); f != nil {
+		} else if f := cmp.Or(
+			c.repeatedInSubtotals(t), c.repeatedInSaved(t), c.repeatedWhole(t), c.mergedByDistinct(t),
+		); f != nil {
 			findings = append(findings, *f)
 		}
 	}
@@ -120,6 +125,37 @@ func (c *checker) repeatedValues(t *total) (grain, repeats) {
 		return grain{}, repeats{}
 	}
 	return g, c.probeRepeats(t, g)
+}
+
+// repeatedWhole finds a sum of each feature's whole less its part in a zone, which has the whole once for every zone.
+func (c *checker) repeatedWhole(t *total) *finding {
+	if t.function != "sum" || c.FieldsOnly {
+		return nil
+	}
+	product := t.value.Product()
+	rest := product.Single()
+	if rest == nil || !rest.Is("-") || len(rest.Args) != 2 || !isAmount(rest.Args[0]) || !isCut(rest.Args[1]) {
+		return nil
+	}
+	input := onlyInput(rest.Args[:1])
+	if input == nil || input.Frame.Rows != t.rows || c.onceEach(t.rows, []*bind.Input{input}, t.keys) {
+		return nil
+	}
+	g := grain{inputs: []*bind.Input{input}}
+	found := c.probeRepeats(t, g)
+	if found.clears() {
+		return nil
+	}
+	f := c.fanoutFinding(t, g, found)
+	if f.fix != nil {
+		f.fix = func(e *bind.Edit) {
+			sides, conditions := t.lift(e, rest.Args...), t.caseConditions(e)
+			wholes := t.recast(e, keyedSum, []node{sides[0], e.RowOf(input)}, conditions...)
+			left := c.expression("$1 - coalesce($2, 0)", wholes, t.recast(e, "sum", sides[1:], conditions...))
+			t.become(e, c.scaled(left, product.Scale))
+		}
+	}
+	return &f
 }
 
 func isCount(t *bind.Term) bool {

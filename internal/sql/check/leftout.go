@@ -23,14 +23,12 @@ type zoneCounts struct {
 func (c *checker) findLeftOutZones() (findings []finding) {
 	for _, b := range c.Query.Blocks {
 		z := zoneCountsOf(b)
-		if z == nil || !slices.ContainsFunc(c.Query.Blocks, z.zerosMatterTo) {
+		if z == nil || !slices.ContainsFunc(c.Query.Blocks, func(reader *bind.Block) bool {
+			return zerosMatterTo(reader, func(t *bind.Term) bool { return z.isTally(t.Node) })
+		}) {
 			continue
 		}
-		e := c.Query.Edit()
-		_, conditions, _ := e.Among(b, b.Sources, nil)
-		isMatched := sqltree.Exists(sqltree.Select([]node{number(1)}, e.Table(z.members), conditions...))
-		rows := rowsAmong(e, b, []*bind.Source{z.zones}, nil, hit(sqltree.Not(isMatched)))
-		found := tallyOf(c.ask(`SELECT count(*) FILTER (WHERE hit), count(*) FROM "$1" r`, rows))
+		found := tallyOf(c.ask(`SELECT count(*) FILTER (WHERE hit), count(*) FROM "$1" r`, z.unmatched(c.Query.Edit())))
 		if found.clears() {
 			continue
 		}
@@ -77,6 +75,13 @@ func zoneCountsOf(b *bind.Block) *zoneCounts {
 	return z
 }
 
+// unmatched gives a query of the zones, whose column hit is true of those with no match.
+func (z *zoneCounts) unmatched(e *bind.Edit) node {
+	_, conditions, _ := e.Among(z.block, z.block.Sources, nil)
+	isMatched := sqltree.Exists(sqltree.Select([]node{number(1)}, e.Table(z.members), conditions...))
+	return rowsAmong(e, z.block, []*bind.Source{z.zones}, nil, hit(sqltree.Not(isMatched)))
+}
+
 func (z *zoneCounts) reads(expression node, s *bind.Source) bool {
 	sources, _ := z.block.SourcesOf(expression)
 	return slices.Contains(sources, s)
@@ -88,26 +93,28 @@ func (z *zoneCounts) isTally(call node) bool {
 		slices.ContainsFunc(z.block.Aggregates, func(own node) bool { return sqltree.Same(own, call) })
 }
 
-// growsWithTally reports whether a term is a positive multiple of such a count or sum, as a density is.
-func (z *zoneCounts) growsWithTally(t *bind.Term) bool {
+// growsWith reports whether a term is a positive multiple of a tally, as a density is.
+func growsWith(t *bind.Term, isTally func(*bind.Term) bool) bool {
 	product := t.Product()
 	if len(product.Factors) != 1 || product.Scale <= 0 {
 		return false
 	}
-	return z.isTally(product.Factors[0].Node) || slices.ContainsFunc(product.Factors[0].Definitions(), z.growsWithTally)
+	return isTally(product.Factors[0]) || slices.ContainsFunc(product.Factors[0].Definitions(), func(inner *bind.Term) bool {
+		return growsWith(inner, isTally)
+	})
 }
 
-// zerosMatterTo reports whether a block takes the mean or the least of the tallies, or the zones with the fewest.
-func (z *zoneCounts) zerosMatterTo(b *bind.Block) (matter bool) {
+// zerosMatterTo reports whether a block takes the mean or the least of some tallies, or the zones with the fewest.
+func zerosMatterTo(b *bind.Block, isTally func(*bind.Term) bool) (matter bool) {
 	if b.Node.Type() != "SELECT_NODE" {
 		return false
 	}
 	orders := b.Node.Modifier("ORDER_MODIFIER").Children("orders")
 	if _, limited := b.Limit(); limited && len(orders) > 0 && orders[0].Type() != "DESCENDING" {
-		matter = z.growsWithTally(b.Rows().Term(orders[0].Child("expression")))
+		matter = growsWith(b.Rows().Term(orders[0].Child("expression")), isTally)
 	}
 	for _, t := range b.Rows().Terms(b.Aggregates) {
-		matter = matter || t.Is("avg", "mean", "median", "min") && len(t.Args) == 1 && z.growsWithTally(t.Args[0])
+		matter = matter || t.Is("avg", "mean", "median", "min") && len(t.Args) == 1 && growsWith(t.Args[0], isTally)
 	}
 	for _, t := range b.Rows().Terms(slices.Concat(b.Where(), b.Node.Child("having").Conjuncts())) {
 		if len(t.Args) != 2 {
@@ -115,7 +122,7 @@ func (z *zoneCounts) zerosMatterTo(b *bind.Block) (matter bool) {
 		}
 		limit, isNumber := t.Args[1].Number()
 		takesZero := t.Is("COMPARE_LESSTHAN", "COMPARE_LESSTHANOREQUALTO") || t.Is("COMPARE_EQUAL") && limit == 0
-		matter = matter || isNumber && takesZero && z.growsWithTally(t.Args[0])
+		matter = matter || isNumber && takesZero && growsWith(t.Args[0], isTally)
 	}
 	return matter
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -49,8 +50,12 @@ func (c *checker) findOverlaps() (findings []finding) {
 }
 
 func overlapSentence(inputs []*bind.Input, found tally, consequence string) string {
-	return fmt.Sprintf("Among the polygons of %s, %s overlap another, so %s",
-		grain{inputs: inputs}.label(), found.of("row"), consequence)
+	among := "the polygons of"
+	if len(inputs) > 1 {
+		among = "the pieces from"
+	}
+	return fmt.Sprintf("Among %s %s, %s overlap another, so %s",
+		among, grain{inputs: inputs}.label(), found.of("row"), consequence)
 }
 
 // guardedVertices is how much of a dataset an operation has searched, since it takes longer than a query anyway.
@@ -105,8 +110,8 @@ func (c *checker) groundOf(t *total) (polygons *bind.Term, fix func(*bind.Edit))
 				t.recast(e, "ST_Union", t.lift(e, core.Args[0]), t.caseConditions(e)...))
 			t.become(e, c.scaled(covered, product.Scale))
 		}
-	case core.Field() != nil && c.holdsArea(core.Field()):
-		polygons = core.Input.Column("geom")
+	case core.Field() != nil && (core.Field().Ground != "" || c.holdsArea(core.Field())):
+		polygons = core.Input.Column(cmp.Or(core.Field().Ground, "geom"))
 		return polygons, func(e *bind.Edit) {
 			shapes, conditions := t.lift(e, polygons), t.caseConditions(e)
 			drawn := t.over(e, c.expression("ST_Area($1)", shapes[0]), conditions...)
@@ -154,8 +159,16 @@ func (c *checker) zonesOfShares(t *total, product bind.Product) (polygons *bind.
 			feature, area := sides[0], sides[1]
 			input := feature.Only()
 			if input == nil || input.Dependent() || input.Frame.Rows != t.rows || area.Dimensions() != bind.Polygons ||
-				len(read) > 1 || len(read) == 1 && read[0] != input || factor.Is("ST_Share") && feature != a {
+				factor.Is("ST_Share") && feature != a {
 				continue
+			}
+			// The amounts may be in a table that is joined to the features.
+			tables := slices.DeleteFunc(slices.Clone(read), func(other *bind.Input) bool { return other == input })
+			if len(tables) > 1 || len(tables) == 1 && c.ownerOf(t.rows, tables[0]) != input {
+				continue
+			}
+			if len(tables) == 1 {
+				input = tables[0]
 			}
 			return area, func(e *bind.Edit) {
 				// The amount is the term as it would be for a feature that lay wholly in the zone.

@@ -25,27 +25,19 @@ type part struct {
 
 // partOf gives nil if the rows stand for the whole features that an amount is of.
 func (t *Trace) partOf(amount *bind.Term) *part {
-	rows, input := t.root.Rows(), amount.Only()
-	for i, piece := range t.selected() {
-		if whole := wholeOf(piece, input); whole != nil && !t.grouped {
-			return &part{
-				share:  func() node { return sqltree.Call(functions.Portion, t.lift(piece), t.lift(whole)) },
-				column: fmt.Sprint("c", i),
-				zones:  func() []node { return nil },
-			}
+	if p := t.partOfFeatures(amount.Only(), nil); p != nil {
+		return p
+	}
+	for _, key := range featureKeys(t.root.Rows(), amount.Only()) {
+		if key.Field() == nil {
+			continue
+		}
+		if p := t.partOfFeatures(key.Input, key); p != nil {
+			return p
 		}
 	}
-	if !t.ofUser || t.grouped && !t.keepsFeatures(input) {
+	if !t.ofUser || t.grouped {
 		return nil
-	}
-	if zones := zonesOf(t.db, rows, input, rows.Conditions); len(zones) > 0 {
-		return t.partIn(zones, input)
-	}
-	if dividers := dividersOf(t.db, rows, input, t.selected()); len(dividers) > 0 {
-		p := t.partIn([]zone{dividers[0].zone}, input)
-		inside := p.share
-		p.share, p.divided = func() node { return expression(t.db, "coalesce($1, 1)", inside()) }, true
-		return p
 	}
 	chosen := choiceOf(amount, func(b *bind.Block, owner *bind.Input) []zone {
 		zones := zonesOf(t.db, b.Rows(), owner, b.Rows().Conditions)
@@ -60,6 +52,50 @@ func (t *Trace) partOf(amount *bind.Term) *part {
 	return &part{share: func() node { return chosen.share(t.db, t.edit) }, zones: func() []node { return nil }}
 }
 
+// partOfFeatures is partOf for the features of an input. key is set if the amounts are joined to them on that column.
+func (t *Trace) partOfFeatures(input *bind.Input, key *bind.Term) *part {
+	p := t.partInQuery(input)
+	if p != nil && key != nil {
+		share := p.share
+		p.share = func() node { return t.ifUnique(key, share()) }
+	}
+	return p
+}
+
+// ifUnique gives a share that is NULL if several features have one value of a key, since it is then of no one feature.
+func (t *Trace) ifUnique(key *bind.Term, share node) node {
+	isUnique := expression(t.db, "count($1) = count(DISTINCT $1)", sqltree.Column(key.Column.Name))
+	answer := sqltree.Scalar(sqltree.Select([]node{isUnique}, t.edit.Table(key.Input.Source)))
+	return expression(t.db, "CASE WHEN $1 THEN $2 END", answer, share)
+}
+
+// partInQuery gives how the query's own block cuts or picks the features of an input, or nil.
+func (t *Trace) partInQuery(input *bind.Input) *part {
+	rows := t.root.Rows()
+	for i, piece := range t.selected() {
+		if whole := wholeOf(piece, input); whole != nil && !t.grouped {
+			return &part{
+				share:  func() node { return sqltree.Call(functions.Portion, t.lift(piece), t.lift(whole)) },
+				column: fmt.Sprint("c", i),
+				zones:  func() []node { return nil },
+			}
+		}
+	}
+	if !t.ofUser || t.grouped && !t.keepsFeatures(input) {
+		return nil
+	}
+	if zones := zonesOf(t.db, rows, input, rows.Conditions); len(zones) > 0 {
+		return t.partIn(zones)
+	}
+	if dividers := dividersOf(t.db, rows, input, t.selected()); len(dividers) > 0 {
+		p := t.partIn([]zone{dividers[0].zone})
+		inside := p.share
+		p.share, p.divided = func() node { return expression(t.db, "coalesce($1, 1)", inside()) }, true
+		return p
+	}
+	return nil
+}
+
 // selected gives the term of each of the query's columns.
 func (t *Trace) selected() (terms []*bind.Term) {
 	for _, column := range t.root.Columns {
@@ -68,8 +104,8 @@ func (t *Trace) selected() (terms []*bind.Term) {
 	return terms
 }
 
-// partIn is for whole features of an input that meet some zones.
-func (t *Trace) partIn(zones []zone, input *bind.Input) *part {
+// partIn is for whole features that meet some zones.
+func (t *Trace) partIn(zones []zone) *part {
 	p := &part{}
 	p.share = func() (share node) {
 		if t.grouped {
@@ -79,9 +115,7 @@ func (t *Trace) partIn(zones []zone, input *bind.Input) *part {
 		}
 		for _, z := range zones {
 			if z.key != nil {
-				isUnique := expression(t.db, "count(*) = count(DISTINCT $1)", sqltree.Column(z.key.Column.Name))
-				answer := sqltree.Scalar(sqltree.Select([]node{isUnique}, t.edit.Table(input.Source)))
-				share = expression(t.db, "CASE WHEN $1 THEN $2 END", answer, share)
+				share = t.ifUnique(z.key, share)
 			}
 		}
 		return share

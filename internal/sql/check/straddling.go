@@ -40,8 +40,7 @@ func (t *total) sortingTerms(input *bind.Input) []*bind.Term {
 // divisionsOf groups some sums of whole amounts by the dividers that they depend on.
 func (c *checker) divisionsOf(sums []*total) (divisions []*division) {
 	for _, t := range sums {
-		input := t.input()
-		zones := len(c.zonesOfSum(t, input))
+		input, zones := c.ownerOf(t.rows, t.input()), len(c.zonesOfSum(t))
 		for _, d := range dividersOf(c.DB, t.rows, input, t.sortingTerms(input)) {
 			at := slices.IndexFunc(divisions, func(known *division) bool {
 				return known.input == input && known.isSame(c.DB, d)
@@ -140,8 +139,8 @@ func (c *checker) straddlingFinding(d *division, found tally) finding {
 	f.advice = sharingAdvice(d.feature.Dimensions()) + " The rest of each feature counts as outside."
 	addUp := map[*total]bool{}
 	for _, t := range d.sums {
-		addUp[t] = c.onceEach(t.rows, []*bind.Input{d.input}, t.keys) ||
-			d.found != nil && c.sharesAddUp(t.rows, t.keys, d.input, []zone{d.zone})
+		addUp[t] = c.onceEach(t.rows, []*bind.Input{t.input()}, t.keys) ||
+			d.found != nil && c.sharesAddUp(t.rows, t.keys, t.input(), []zone{d.zone})
 		if !addUp[t] {
 			f.costly = f.costly || found.partial
 			f = t.limitLists(f, found.all, shapesOf([]zone{d.zone})...)
@@ -276,7 +275,7 @@ func (c *checker) sumOfParts(e *bind.Edit, d *division, t *total, r rests, addUp
 	if addUp {
 		return t.recast(e, "sum", []node{part}, conditions...)
 	}
-	key := e.RowOf(d.input)
+	key := e.RowOf(t.input())
 	if d.found == nil {
 		return t.recast(e, keyedSum, []node{part, sqltree.Call("row", key, r.isRest)}, conditions...)
 	}

@@ -17,30 +17,12 @@ type subtotal struct {
 // repeatedInSubtotals finds a sum of subtotals, which takes a row once for each of them that it is in.
 func (c *checker) repeatedInSubtotals(t *total) *finding {
 	inner := c.subtotalOf(t)
-	if inner == nil || countsPairs(inner.total) || pairsName.MatchString(t.call.Text("alias")) {
+	if inner == nil || pairsName.MatchString(t.call.Text("alias")) {
 		return nil
 	}
-	subject := inner.input()
-	if inner.counts() {
-		points := pointsInZones(inner.total)
-		if subject != nil && subject != points {
-			return nil
-		}
-		subject = points
-	} else if inner.value.Only() == nil {
-		// It is worked out for each pair, as a length inside a zone is.
+	subject := subjectOfSubtotals(inner.total)
+	if subject == nil || len(inner.rows.Block.OuterRefs) == 0 && c.onceEach(inner.rows, []*bind.Input{subject}, nil) {
 		return nil
-	}
-	if subject == nil || subject.Frame.Rows != inner.rows {
-		return nil
-	}
-	if len(inner.rows.Block.OuterRefs) == 0 {
-		// Subtotals for each point are of its zones.
-		isOther := func(input *bind.Input) bool { return input != subject }
-		if !slices.ContainsFunc(bind.Inputs(inner.keys...), isOther) ||
-			c.onceEach(inner.rows, []*bind.Input{subject}, nil) {
-			return nil
-		}
 	}
 	ungrouped := *inner.total
 	ungrouped.keys, ungrouped.acrossOuterRows = nil, true
@@ -66,6 +48,27 @@ func (c *checker) repeatedInSubtotals(t *total) *finding {
 		t.become(e, c.scaled(c.expression(total, all), scaleOfSubtotals(t)))
 	}
 	return new(t.limitLists(f, found.rows))
+}
+
+// subjectOfSubtotals gives the input whose rows some subtotals are of, if one may be in several. It is nil otherwise.
+func subjectOfSubtotals(t *total) *bind.Input {
+	subject := t.input()
+	switch {
+	case countsPairs(t):
+		return nil
+	case t.counts() && (subject == nil || subject == pointsInZones(t)):
+		subject = pointsInZones(t)
+	case t.counts() || t.value.Only() == nil:
+		// Such a value is worked out for each pair, as a length inside a zone is.
+		return nil
+	}
+	// Subtotals for each point are of its zones.
+	isOther := func(input *bind.Input) bool { return input != subject }
+	isByZone := len(t.rows.Block.OuterRefs) > 0 || slices.ContainsFunc(bind.Inputs(t.keys...), isOther)
+	if subject == nil || subject.Frame.Rows != t.rows || !isByZone {
+		return nil
+	}
+	return subject
 }
 
 // scaleOfSubtotals gives the constant by which a total multiplies each subtotal, there and where that is worked out.

@@ -268,7 +268,8 @@ func originOf(t *bind.Term) (facts bind.Facts) {
 		var own bind.Facts
 		if field := part.Field(); field != nil {
 			own = field.Facts
-			own.Inside, own.Unit, own.TellsZone = "", bind.Unit{}, false
+			own.Inside, own.Ground, own.Total, own.Empty = "", "", "", ""
+			own.Unit, own.TellsZone = bind.Unit{}, false
 		}
 		agree = agree && (first || own == facts)
 		first, facts = false, own

@@ -60,6 +60,8 @@ type hiddenKey struct {
 	input  *bind.Input
 	origin bind.Facts
 	kind   string
+	// of tells apart several of one kind.
+	of string
 }
 
 // The tests of hidden columns.
@@ -92,6 +94,11 @@ func NewTrace(db *duckdb.DB, q *bind.Query, columns []duckdb.Column, ofUser bool
 	}
 	for i, column := range q.Root.Columns {
 		t.Columns[i] = t.trace(column, columns[i])
+		if t.edit != nil && t.Columns[i].isAmount {
+			value := q.Root.Rows().Term(column.Expression)
+			t.Columns[i].Ground = t.traceGround(value)
+			t.traceSubtotal(&t.Columns[i].Facts, value, i)
+		}
 	}
 	if ofUser && t.edit != nil && !t.grouped {
 		t.traceCounted()
@@ -206,7 +213,7 @@ func (t *Trace) traceKey(input *bind.Input, origin bind.Facts) string {
 	if !t.mayRepeat(origin) {
 		return ""
 	}
-	return t.add(hiddenKey{input, origin, "row"}, someRepeat, func() node {
+	return t.add(hiddenKey{input: input, origin: origin, kind: "row"}, someRepeat, func() node {
 		return grain{inputs: []*bind.Input{input}, stored: origin}.key(t.edit, t.root.Rows())
 	})
 }
@@ -227,7 +234,7 @@ func (t *Trace) traceAmount(facts *bind.Facts, amount *bind.Term, origin bind.Fa
 	facts.Cut = p == nil && origin.Cut || p != nil && p.column != ""
 	facts.Divided = p != nil && p.divided ||
 		p == nil && origin.Divided && !readsZone(filtersOf(input, t.root.Rows().Conditions))
-	facts.Share = t.add(hiddenKey{input, origin, "share"}, somePartial, func() node {
+	facts.Share = t.add(hiddenKey{input: input, origin: origin, kind: "share"}, somePartial, func() node {
 		switch {
 		case p == nil:
 			return stored(origin.Share)
@@ -237,13 +244,13 @@ func (t *Trace) traceAmount(facts *bind.Facts, amount *bind.Term, origin bind.Fa
 		return p.share()
 	})
 	if origin.Whole != "" {
-		facts.Whole = t.add(hiddenKey{input, origin, "whole"}, someRepeat, func() node { return stored(origin.Whole) })
+		facts.Whole = t.add(hiddenKey{input: input, origin: origin, kind: "whole"}, someRepeat, func() node { return stored(origin.Whole) })
 	}
 	if facts.Key == "" {
 		return
 	}
 	known := len(t.Hidden)
-	facts.Part = t.add(hiddenKey{input, origin, "part"}, someRepeat, func() node {
+	facts.Part = t.add(hiddenKey{input: input, origin: origin, kind: "part"}, someRepeat, func() node {
 		switch {
 		case p != nil:
 			return sqltree.Call("row", append(p.zones(), number(0))...)
@@ -306,21 +313,26 @@ func (t *Trace) traceCounted() {
 // Needs reports whether any fact rests on a hidden column.
 func (t *Trace) Needs(name string) bool {
 	return t.Counted.Key == name || slices.ContainsFunc(t.Columns, func(column Traced) bool {
-		return slices.Contains([]string{column.Key, column.Share, column.Part, column.Whole, column.Inside}, name)
+		return slices.ContainsFunc(namesIn(&column.Facts), func(own *string) bool { return *own == name })
 	})
+}
+
+// namesIn lists the facts that name a hidden column.
+func namesIn(f *bind.Facts) []*string {
+	return []*string{&f.Key, &f.Share, &f.Part, &f.Whole, &f.Inside, &f.Ground, &f.Total, &f.Empty}
 }
 
 // Keep takes the names of the hidden columns that passed their tests, and drops every fact that rests on another.
 func (t *Trace) Keep(kept []string) {
 	settle := func(facts *bind.Facts) {
-		for _, name := range []*string{&facts.Key, &facts.Share, &facts.Part, &facts.Whole, &facts.Inside} {
+		for _, name := range namesIn(facts) {
 			if !slices.Contains(kept, *name) {
 				*name = ""
 			}
 		}
 		facts.Cut = facts.Cut && facts.Share != ""
 		facts.Divided = facts.Divided && facts.Share != ""
-		if facts.Key == "" && facts.Share == "" {
+		if facts.Key == "" && facts.Share == "" && facts.Total == "" {
 			facts.From = ""
 		}
 	}

@@ -35,7 +35,7 @@ func (c *checker) findUndivided() (findings []finding) {
 		input := t.input()
 		f := c.partlyInZone(t, input)
 		if f == nil {
-			f = cmp.Or(c.partlyBehind(t, input), c.cutInQuery(t, input), c.cutBefore(t, input))
+			f = cmp.Or(c.partlyBehind(t, input), c.cutInQuery(t), c.cutBefore(t, input))
 		}
 		if f != nil {
 			f.tolerance = groundTolerance
@@ -56,29 +56,34 @@ func (c *checker) standsBesideItsPart(whole *total) bool {
 	if field := core.Field(); field != nil && areaName.MatchString(field.Name) {
 		power = 2
 	}
-	return slices.ContainsFunc(c.totals, func(other *total) bool {
-		if other == whole || other.rows != whole.rows || other.function != "sum" {
+	origin := originOf(whole.value)
+	return slices.ContainsFunc(whole.rows.Terms(whole.rows.Block.Aggregates), func(other *bind.Term) bool {
+		if other.WrittenAs(whole.call) || len(other.Args) == 0 {
 			return false
 		}
-		isCut := other.value.Any(func(t *bind.Term) bool {
-			return t.Is("ST_Intersection", "ST_Difference", "ST_Share")
-		})
-		if origin := originOf(whole.value); origin.Share != "" {
-			isCut = isCut || origin.Cut && other.value.Only() != nil && originOf(other.value).Share == ""
-		}
+		value, _ := other.Args[0].Guarded()
+		isPart := isCut(other) || origin.Cut && value.Only() != nil && originOf(value).Share == ""
 		// A stored area may well be meant as the area inside, so it must be set against the other in one expression.
-		isCompared := core.Unit().Power > 0 || inOneColumn(whole, other)
-		return isCut && (other.value.Any(core.Same) || power > 0 && other.value.Unit().Power == power && isCompared)
+		isCompared := core.Unit().Power > 0 || inOneColumn(whole.rows.Block, whole.call, other.Node)
+		isAlike := other.Is("ST_Union", "ST_Collect") || value.Unit().Power == power
+		return isPart && (value.Any(core.Same) || power > 0 && isAlike && isCompared)
 	})
 }
 
-// inOneColumn reports whether two totals are in the same item of a select list.
-func inOneColumn(a, b *total) bool {
-	has := func(column *bind.Column, t *total) bool {
-		return column.Expression.Any(func(n node) bool { return sqltree.Same(n, t.call) })
+// isCut reports whether a term takes a part of a feature.
+func isCut(t *bind.Term) bool {
+	return t.Any(func(part *bind.Term) bool {
+		return part.Is("ST_Intersection", "ST_Difference", "ST_Share", functions.SumApportioned)
+	})
+}
+
+// inOneColumn reports whether two expressions are in the same item of a block's select list.
+func inOneColumn(b *bind.Block, first, second node) bool {
+	has := func(column *bind.Column, part node) bool {
+		return column.Expression.Any(func(n node) bool { return sqltree.Same(n, part) })
 	}
-	return slices.ContainsFunc(a.rows.Block.Columns, func(column *bind.Column) bool {
-		return has(column, a) && has(column, b)
+	return slices.ContainsFunc(b.Columns, func(column *bind.Column) bool {
+		return has(column, first) && has(column, second)
 	})
 }
 
@@ -90,9 +95,9 @@ func (c *checker) probeShares(t *total, share func(*bind.Edit) node, least float
 	return c.sample(rows)
 }
 
-// zonesOfSum gives the zones that the features of an input must meet to be in a sum.
-func (c *checker) zonesOfSum(t *total, input *bind.Input) []zone {
-	return c.confirmed(zonesOf(c.DB, t.rows, input, t.allConditions()))
+// zonesOfSum gives the zones that features must meet for their amounts to be in a sum.
+func (c *checker) zonesOfSum(t *total) []zone {
+	return c.confirmed(zonesOf(c.DB, t.rows, c.ownerOf(t.rows, t.input()), t.allConditions()))
 }
 
 // amountOf gives what a sum has to share out of a value. A piece that was saved has only its share of the stored one.
@@ -107,7 +112,7 @@ func (c *checker) partlyInZone(t *total, input *bind.Input) *finding {
 	if c.FieldsOnly {
 		return nil
 	}
-	zones := c.zonesOfSum(t, input)
+	zones := c.zonesOfSum(t)
 	if len(zones) == 0 {
 		return nil
 	}
@@ -186,10 +191,11 @@ func (c *checker) sharesAddUp(rows *bind.Rows, keys []*bind.Term, input *bind.In
 }
 
 // cutInQuery finds a sum over a subquery that cut the features, with no test of whether they meet the zone.
-func (c *checker) cutInQuery(t *total, input *bind.Input) *finding {
+func (c *checker) cutInQuery(t *total) *finding {
 	if c.FieldsOnly {
 		return nil
 	}
+	input := c.ownerOf(t.rows, t.input())
 	for _, frame := range t.rows.Frames[1:] {
 		for _, column := range frame.Block.Columns {
 			piece := frame.Term(column.Expression)

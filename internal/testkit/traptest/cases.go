@@ -16,6 +16,7 @@ const (
 	twoJoins    = " FROM tracts t LEFT JOIN wells w ON ST_Within(w.geom, t.geom) " +
 		"LEFT JOIN taps v ON ST_Within(v.geom, t.geom)"
 	tractsOrSite = " FROM tracts t LEFT JOIN site s ON ST_Intersects(t.geom, s.geom)"
+	tractsGaps   = " FROM gaps g JOIN tracts t ON t.tract = g.tract"
 	hedgesTracts = " FROM hedges h JOIN tracts t ON ST_Intersects(h.geom, t.geom)"
 	noFigure     = math.MaxFloat64
 )
@@ -84,6 +85,9 @@ var Cases = map[string][]Case{
 		{"SELECT sum(near.people) FROM wells w, LATERAL (SELECT people FROM tracts t " +
 			"ORDER BY t.geom <-> w.geom LIMIT 1) near", "join_fanout", 1500},
 		{"SELECT sum(j.people) FROM (tracts JOIN owners USING (tract)) j", "join_fanout", 1560},
+		{"SELECT sum(dwellings) FROM (SELECT DISTINCT tract, dwellings FROM homes JOIN owners USING (tract))",
+			"join_fanout", 12},
+		{SQL: "SELECT sum(tract_people) FROM (SELECT DISTINCT tract, tract_people FROM homes JOIN owners USING (tract))"},
 		{"SELECT sum(people) FROM owned", "join_fanout", 1560},
 		{"SELECT avg(people) FROM owned WHERE county = 'W'", "join_fanout", 750},
 		{"SELECT count(*) FROM flooded", "join_fanout", 1},
@@ -198,6 +202,8 @@ var Cases = map[string][]Case{
 			"GROUP BY 1"), "undivided", 150},
 		{"SELECT sum(people) FILTER (WHERE s.n IS NULL) - sum(people) FILTER (WHERE s.n IS NOT NULL), count(*), " +
 			"sum(people)" + tractsOrSite, "undivided", 960},
+		{outside("SELECT CASE WHEN EXISTS (FROM site s WHERE ST_Intersects(t.geom, s.geom)) THEN true ELSE false END " +
+			"AS inside, sum(ST_Area(geom)) AS n FROM tracts t GROUP BY ALL"), "undivided", 27000},
 		{"SELECT sum(people) FROM tracts t, site s WHERE county = 'E' OR ST_Intersects(t.geom, s.geom)",
 			"undivided", 360},
 		{"SELECT sum(people) FROM tracts t WHERE (SELECT count(*) FROM floods f WHERE ST_Intersects(t.geom, f.geom)) > 0",
@@ -231,6 +237,50 @@ var Cases = map[string][]Case{
 		{SQL: "SELECT county, sum(people) FROM tagged GROUP BY 1"},
 		{SQL: "SELECT sum(people) FROM tagged WHERE site IS NULL"},
 		{SQL: "SELECT sum(people) FROM flagged"},
+	},
+	"amounts in a table of their own": {
+		{"SELECT sum(income)" + tractsGaps + " JOIN site s ON ST_Intersects(t.geom, s.geom)", "undivided", 9},
+		{"SELECT sum(tax) FROM owners o JOIN tracts t USING (tract) " +
+			"WHERE EXISTS (FROM halves h WHERE half = 2 AND ST_Intersects(t.geom, h.geom))", "undivided", 22},
+		{"SELECT sum(income * ST_Share(t.geom, f.geom))" + tractsGaps + " JOIN floods f ON ST_Intersects(t.geom, f.geom)",
+			"overlap", 18},
+		{"SELECT sum(income) FROM (SELECT DISTINCT t.tract, income" + tractsGaps +
+			" JOIN floods f ON ST_Intersects(t.geom, f.geom))", "undivided", 18},
+		{outside("SELECT s.n IS NOT NULL AS inside, sum(income) AS n" + tractsGaps +
+			" LEFT JOIN site s ON ST_Intersects(t.geom, s.geom) GROUP BY 1"), "undivided", 61},
+		{"SELECT sum(income) FROM incomes_met", "undivided", 9},
+
+		{SQL: "SELECT sum(income)" + tractsGaps + " JOIN whole s ON ST_Intersects(t.geom, s.geom)"},
+	},
+	"wholes that are meant": {
+		{"SELECT ST_Area(ST_Union(ST_Intersection(t.geom, f.geom))) / sum(ST_Area(t.geom)) FROM tracts t " +
+			"JOIN floods f ON ST_Intersects(t.geom, f.geom)", "join_fanout", 0.6},
+		{"SELECT sum(ST_Area(t.geom) - coalesce(ST_Area(ST_Intersection(t.geom, h.geom)), 0)) / 1e4 FROM tracts t " +
+			"LEFT JOIN halves h ON ST_Intersects(t.geom, h.geom)", "join_fanout", 0},
+
+		{SQL: "SELECT sum_distinct(ST_Area(t.geom), t.rowid) - sum_apportioned(ST_Area(t.geom), t.geom, f.geom, t.rowid) " +
+			"FROM tracts t JOIN floods f ON ST_Intersects(t.geom, f.geom)"},
+	},
+	"being apart": {
+		{"SELECT sum(depth) FROM wells w JOIN taps v ON NOT ST_DWithin(w.geom, v.geom, 45)", "join_fanout", 4},
+		{"SELECT count(DISTINCT w.n) FROM taps v, wells w WHERE ST_Distance(w.geom, v.geom) > 20 AND v.n < 3",
+			"join_fanout", 2},
+		{"SELECT sum(depth) FROM wells w WHERE EXISTS (FROM tracts t WHERE ST_Disjoint(w.geom, t.geom) AND tract > 1)",
+			"join_fanout", 3},
+
+		{SQL: "SELECT sum(depth) FROM wells w JOIN site s ON NOT ST_Intersects(w.geom, s.geom)"},
+		{SQL: "SELECT w.n, v.n FROM wells w JOIN taps v ON ST_Distance(w.geom, v.geom) > 45"},
+		{SQL: "SELECT sum(depth) FROM wells w WHERE NOT EXISTS (FROM taps v WHERE ST_DWithin(w.geom, v.geom, 45))"},
+	},
+	"saved subtotals and areas": {
+		{"SELECT sum(depth) * 10 FROM by_tap", "join_fanout", 70},
+		{"SELECT sum(ha) FROM wet_areas WHERE tract = 1", "overlap", 0.6},
+		{"SELECT avg(n) FROM by_tract", "unmatched", noFigure},
+
+		{SQL: "SELECT max(depth), avg(depth) FROM by_tap"},
+		{SQL: "SELECT sum(depth) FROM by_tap WHERE n = 1"},
+		{SQL: "SELECT flood, sum(ha) FROM wet_areas GROUP BY 1"},
+		{SQL: "SELECT sum(n), max(n) FROM by_tract"},
 	},
 	"features that were picked once and saved": {
 		{"SELECT sum(people) FROM once_distinct", "undivided", 600},
@@ -353,6 +403,8 @@ var Cases = map[string][]Case{
 		{SQL: "SELECT sum(people) FROM tracts JOIN gaps USING (tract) WHERE county = 'W'"},
 	},
 	"feet": {
+		{"SELECT round(sum(shape_area) / 1e9) FROM squares", "unit_suspect", 12},
+		{SQL: "SELECT sum(area_km2) FROM squares"},
 		{"SELECT ST_Area(geom) / 43560 FROM middle", "unit_suspect", 10000 / 4046.8564224},
 		{"SELECT sum(ST_Length(geom)) * 0.3048 FROM trail", "unit_suspect", 200},
 		{"SELECT round(m / 5280, 4) FROM (SELECT sum(ST_Length(geom)) AS m FROM trail)", "unit_suspect", 0.1243},

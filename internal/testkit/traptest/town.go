@@ -48,6 +48,8 @@ func Tables(save func(name, sql string)) {
 	// The first runs for 60 m between two tracts, and the second along the outline of them all.
 	table("hedges", "n, cost, geom", "1, 6, "+stretch(100, 20, 100, 80), "2, 11, "+stretch(50, 0, 160, 0))
 	table("prices", "price", "'900'", "'n/a'", "'12000'", "'3000'")
+	table("homes", "tract, dwellings, tract_people", "2, 4, 500", "2, 4, 500", "2, 3, 500", "1, 1, 1000")
+	table("squares", "shape_area, area_km2, geom", "1.0::FLOAT8, 12308.0::FLOAT8, ST_MakeEnvelope(0, 0, 1, 1, 4326)")
 	table("bent", "n, geom", "1, ST_Difference("+box(50, 0, 250, 100)+", "+box(55, 10, 251, 101)+")")
 	table("heights", "n, elev, income", "1, 800, 100", "2, 820, -666666666", "3, -9999, 300", "4, 840, -999999999")
 	table("depths", "n, elev, people", "1, -9999, 9999", "2, -8000, 4000", "3, -10500, 300")
@@ -89,6 +91,10 @@ func Results(save func(name, sql string)) {
 	save("once_listed", "SELECT * FROM tracts WHERE tract IN (SELECT tract"+inFloods+")")
 	save("once_behind", "SELECT people FROM (SELECT DISTINCT tract, people"+inFloods+")")
 	save("wet_counties", "SELECT * FROM tracts WHERE county IN (SELECT county"+inFloods+")")
+	save("incomes_met", "SELECT income FROM gaps JOIN tracts t USING (tract) JOIN site s ON ST_Intersects(t.geom, s.geom)")
+	save("by_tap", "SELECT v.n, sum(depth) AS depth FROM taps v JOIN wells w ON ST_DWithin(w.geom, v.geom, 65) GROUP BY 1")
+	save("by_tract", "SELECT tract, count(*) AS n FROM tracts t JOIN wells w ON ST_Within(w.geom, t.geom) GROUP BY 1")
+	save("wet_areas", "SELECT tract, flood, ST_Area(ST_Intersection(t.geom, f.geom)) / 1e4 AS ha"+inFloods)
 	save("centres", "SELECT n, ST_Centroid(geom) AS geom FROM bent")
 	save("sized", "SELECT ST_Area(geom) AS size, geom FROM leases")
 }
