@@ -49,9 +49,11 @@ func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
 		Folders:  p.EngineFolders(),
 		Cache:    p.Cache(),
 		SortFrom: sortFrom,
-		Spill:    filepath.Join(p.Scratch(), "spill"),
-		MaxSpill: limits.SpillMB << 20,
-		Memory:   int64(float64(limits.MemoryMB<<20) * engineShare),
+		// A smaller index stays in the processor's cache, however it is probed.
+		AheadFrom: 1000,
+		Spill:     filepath.Join(p.Scratch(), "spill"),
+		MaxSpill:  limits.SpillMB << 20,
+		Memory:    int64(float64(limits.MemoryMB<<20) * engineShare),
 	})
 	if err != nil {
 		p.Close()

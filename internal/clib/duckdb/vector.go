@@ -6,7 +6,10 @@ import (
 	ddb "github.com/duckdb/duckdb-go-bindings"
 )
 
-// Chunk is up to 2,048 rows, column by column, in DuckDB's memory.
+// ChunkRows is the most rows in a Chunk.
+const ChunkRows = 2048
+
+// Chunk is some rows, column by column, in DuckDB's memory.
 type Chunk struct {
 	Vectors []Vector
 	Rows    int

@@ -16,12 +16,16 @@ func (g Geometry) Bounds() Box {
 }
 
 func (b *Box) cover(g *Geometry) {
-	grown, xy, stride := *b, g.Coords, g.Layout.Stride()
-	// min and max need no branch, but a NaN would spoil them.
+	xy, stride := g.Coords, g.Layout.Stride()
+	// The least of two integers takes no branch and one cycle, and that of two floats about ten.
+	minX, minY, maxX, maxY := rank(b.MinX), rank(b.MinY), rank(b.MaxX), rank(b.MaxY)
 	for i := 0; i+1 < len(xy); i += stride {
-		grown = Box{min(grown.MinX, xy[i]), min(grown.MinY, xy[i+1]), max(grown.MaxX, xy[i]), max(grown.MaxY, xy[i+1])}
+		x, y := rank(xy[i]), rank(xy[i+1])
+		minX, minY, maxX, maxY = min(minX, x), min(minY, y), max(maxX, x), max(maxY, y)
 	}
-	if !math.IsNaN(grown.MinX) && !math.IsNaN(grown.MinY) {
+	grown := Box{unrank(minX), unrank(minY), unrank(maxX), unrank(maxY)}
+	// A NaN ranks past one of the infinities, and is then passed over one vertex at a time.
+	if !math.IsNaN(grown.MinX) && !math.IsNaN(grown.MinY) && !math.IsNaN(grown.MaxX) && !math.IsNaN(grown.MaxY) {
 		*b, xy = grown, nil
 	}
 	for i := 0; i+1 < len(xy); i += stride {
@@ -30,6 +34,20 @@ func (b *Box) cover(g *Geometry) {
 	for i := range g.Parts {
 		b.cover(&g.Parts[i])
 	}
+}
+
+// rank gives integers in the order of the floats. The bits of the negative ones are in the reverse order, so all but
+// their sign are flipped.
+func rank(value float64) int64 { return flipNegative(int64(math.Float64bits(value))) }
+
+func unrank(ranked int64) float64 { return math.Float64frombits(uint64(flipNegative(ranked))) }
+
+func flipNegative(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) }
+
+// Holds reports whether a point is in the box or on its edge.
+func (b Box) Holds(x, y float64) bool {
+	// Four branches would take longer, where no processor can foresee them.
+	return min(x-b.MinX, b.MaxX-x, y-b.MinY, b.MaxY-y) >= 0
 }
 
 // Add grows the box to hold a point.

@@ -49,7 +49,8 @@ func (c *checker) strayInQuery(point *bind.Term) *finding {
 		point = definitions[0].Bare()
 	}
 	polygons := polygonsOfCentroid(point)
-	if polygons == nil || polygons.Bare().Field() != nil && c.centroidsAreInside(polygons.Bare().Field()) {
+	if polygons == nil || c.Seen.NoStrayCentroid ||
+		polygons.Bare().Field() != nil && c.centroidsAreInside(polygons.Bare().Field()) {
 		return nil
 	}
 	b := point.Frame.Block

@@ -12,6 +12,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
+	"github.com/alidade-gis/alidade/internal/sql/spatial"
 	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
@@ -38,6 +39,10 @@ type Seen struct {
 	NoPointOnBorder, NoneMayTouch bool
 	// NoLineOnBorder says the same of lines that were cut by a polygon along whose outline they run.
 	NoLineOnBorder bool
+	// NoStrayCentroid says that each centroid that was made lies in its own polygon.
+	NoStrayCentroid bool
+	// Unions has the geometries that ST_Union made of groups.
+	Unions spatial.Unions
 }
 
 // Request is a query that has run.

@@ -251,7 +251,7 @@ func (c *checker) isDisjoint(polygons *bind.Term, t *total) bool {
 	case polygons.Is("ST_Difference", "ST_CollectionExtract") && len(polygons.Args) == 2:
 		return c.isDisjoint(polygons.Args[0], t) && c.isConstant(polygons.Args[1], t)
 	case polygons.Is("ST_Union") && len(polygons.Args) == 1:
-		return c.isDisjoint(polygons.Args[0], nil)
+		return c.Seen.Unions.AreDisjoint() || c.isDisjoint(polygons.Args[0], nil)
 	case len(definitions) == 1:
 		// Any further input there could put one polygon into several groups.
 		inner := definitions[0].RefFrame.Rows

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -26,6 +27,11 @@ const (
 	MatchesAny = Prefix + "matches_any"
 	// Nearest lists that many nearest rows.
 	Nearest = Prefix + "nearest"
+	// Neighbours is Nearest with the distance of each, as structs of a row and metres.
+	Neighbours = Prefix + "neighbours"
+	// MatchesOf is Matches for a row that was matched ahead. It takes the row's position and, in place of the number,
+	// whether to be MatchesOrNone.
+	MatchesOf = Prefix + "matches_of"
 	// Fill adds a row's number, geometry and distance to the build side that is being filled.
 	Fill = Prefix + "fill"
 	// SharedArea is the ST_Area of an ST_Intersection.
@@ -36,6 +42,8 @@ const (
 	UnionToMeasure = "op_union_to_measure"
 	// Span is the ST_Length of an ST_MakeLine.
 	Span = "op_span"
+	// Hull is the ST_ConvexHull of an ST_Collect.
+	Hull = "op_hull"
 	// Comparable is a geometry without what has been learnt about it, for the = operator.
 	Comparable = Prefix + "comparable"
 )
@@ -52,6 +60,13 @@ func matching(firstOnly bool) search {
 	}
 }
 
+func nearest(p *join.Prober, found []int32, probe *spatial.Value, k float64) ([]int32, error) {
+	return p.Nearest(found, probe, int(k))
+}
+
+var neighbourList = duckdb.ListOf(duckdb.StructOf(
+	duckdb.Column{Name: "row", Type: duckdb.BigInt}, duckdb.Column{Name: "metres", Type: duckdb.Double}))
+
 func registerJoins(db *duckdb.DB, session *spatial.Session, joins *join.Registry) error {
 	all := matching(false)
 	for name, overload := range map[string]duckdb.Overload{
@@ -67,10 +82,9 @@ func registerJoins(db *duckdb.DB, session *spatial.Session, joins *join.Registry
 				return more, err
 			}),
 		MatchesAndOthers: probing(session, joins, duckdb.ListOf(duckdb.BigInt), (*join.Prober).MatchAndOthers),
-		Nearest: probing(session, joins, duckdb.ListOf(duckdb.BigInt),
-			func(p *join.Prober, found []int32, probe *spatial.Value, k float64) ([]int32, error) {
-				return p.Nearest(found, probe, int(k))
-			}),
+		MatchesOf:        lookingUp(joins),
+		Nearest:          probing(session, joins, duckdb.ListOf(duckdb.BigInt), nearest),
+		Neighbours:       probing(session, joins, neighbourList, nearest),
 	} {
 		if err := db.Register(name, overload); err != nil {
 			return err
@@ -122,6 +136,52 @@ func filling(session *spatial.Session, joins *join.Registry) duckdb.Overload {
 	}
 }
 
+func lookingUp(joins *join.Registry) duckdb.Overload {
+	return duckdb.Overload{
+		Params: []duckdb.Type{duckdb.BigInt, duckdb.BigInt, duckdb.Boolean},
+		Result: duckdb.ListOf(duckdb.BigInt),
+		Run: func(in duckdb.Chunk, out *duckdb.Vector) error {
+			if in.Rows == 0 {
+				return nil
+			}
+			ix, keepsProbes := joins.Index(int(*duckdb.At[int64](&in.Vectors[0], 0))), *duckdb.At[bool](&in.Vectors[2], 0)
+			found := make([]int32, 0, 2*in.Rows)
+			for row := range in.Rows {
+				matches, ok := ix.MatchesOf(*duckdb.At[int64](&in.Vectors[1], row))
+				if !ok {
+					return errors.New("the file has more rows than it had")
+				}
+				before := len(found)
+				found = append(found, matches...)
+				if len(matches) == 0 && keepsProbes {
+					found = append(found, -1)
+				}
+				*duckdb.At[duckdb.Span](out, row) = duckdb.Span{Offset: uint64(before), Length: uint64(len(found) - before)}
+			}
+			writeRows(out, found, nil)
+			return nil
+		},
+	}
+}
+
+// writeRows fills in the elements of a vector of lists: rows, or if there are distances, structs of both.
+func writeRows(out *duckdb.Vector, rows []int32, distances []float64) {
+	numbers := out.GrowElements(len(rows))
+	if len(distances) > 0 {
+		metres := numbers.Field(1)
+		for i, distance := range distances {
+			*duckdb.At[float64](&metres, i) = distance
+			if math.IsNaN(distance) {
+				metres.SetNull(i)
+			}
+		}
+		numbers = numbers.Field(0)
+	}
+	for i, row := range rows {
+		*duckdb.At[int64](&numbers, i) = int64(row)
+	}
+}
+
 func probing(session *spatial.Session, joins *join.Registry, result duckdb.Type, find search) duckdb.Overload {
 	run := func(e *spatial.Evaluator, in duckdb.Chunk, out *duckdb.Vector) error {
 		prober := join.Prober{Index: joins.Index(int(*duckdb.At[int64](&in.Vectors[0], 0))), Evaluator: e}
@@ -129,6 +189,8 @@ func probing(session *spatial.Session, joins *join.Registry, result duckdb.Type,
 		geometries, numbers, asList := &in.Vectors[1], &in.Vectors[2], !result.Is(duckdb.Boolean)
 		found := make([]int32, 0, in.Rows)
 		decoder := spatial.Decoder{Transient: true}
+		withDistances := asList && result.Members[0].Type.IsStruct()
+		var distances []float64
 		for row := range in.Rows {
 			if row%index.PrefetchBatch == 0 {
 				prober.Expect(in.Rows-row, func(i int) []byte {
@@ -150,6 +212,9 @@ func probing(session *spatial.Session, joins *join.Registry, result duckdb.Type,
 			if found, err = find(&prober, found, probe, *duckdb.At[float64](numbers, row)); err != nil {
 				return err
 			}
+			if withDistances {
+				distances = prober.Distances(distances, found[before:])
+			}
 			if asList {
 				*duckdb.At[duckdb.Span](out, row) = duckdb.Span{
 					Offset: uint64(before),
@@ -160,10 +225,7 @@ func probing(session *spatial.Session, joins *join.Registry, result duckdb.Type,
 			}
 		}
 		if asList {
-			elements := out.GrowElements(len(found))
-			for i, row := range found {
-				*duckdb.At[int64](&elements, i) = int64(row)
-			}
+			writeRows(out, found, distances)
 		}
 		return nil
 	}

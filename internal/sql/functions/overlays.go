@@ -13,7 +13,13 @@ var overlays = []Function{
 	overlay("ST_SymDifference", spatial.SymDifference, "What exactly one of them covers."),
 	overlay("ST_Union ST_Union_Agg ST_MemUnion", spatial.Union, "What any of them covers.").
 		or("geoms geometry[], gridSize? double -> geometry",
-			func(c *call) (any, error) { return c.RoundedUnionAll(c.list, c.floatOr(1, 0)) }).onEveryCore().gathering(),
+			func(c *call) (any, error) {
+				union, err := c.RoundedUnionAll(c.list, c.floatOr(1, 0))
+				if err == nil {
+					c.session.KeepUnion(union)
+				}
+				return union, err
+			}).onEveryCore().gathering(),
 	define("ST_UnaryUnion", "geom geometry, gridSize? double -> geometry", "Dissolves the members of one geometry.",
 		func(c *call) (any, error) {
 			// Overlapping members are what the caller means to dissolve, so they are no fault to report.

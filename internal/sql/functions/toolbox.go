@@ -59,6 +59,16 @@ var toolbox = append([]Function{
 	define(UnionToMeasure, "geoms geometry[] -> geometry",
 		"What any of them covers, with lines not cut where they cross.",
 		func(c *call) (any, error) { return c.UnionToMeasure(c.list) }).onEveryCore(),
+	define(Hull, "geoms geometry[] -> geometry", "The convex hull of them all.", func(c *call) (any, error) {
+		if hull := c.HullOfPoints(c.list); hull != nil {
+			return hull, nil
+		}
+		all, err := c.collect(c.list)
+		if err != nil {
+			return nil, err
+		}
+		return c.ConvexHull(all.(*spatial.Value))
+	}),
 	define(Span, pair+" -> double", "The length of the line that they make.", func(c *call) (any, error) {
 		if metres, ok := c.Span(c.g[0], c.g[1]); ok {
 			return metres, nil

@@ -84,6 +84,9 @@ func NewBuildSide(rows int) *BuildSide {
 	return &BuildSide{size: rows, findings: spatial.NewFindings()}
 }
 
+// Size is the number of its rows.
+func (s *BuildSide) Size() int { return s.size }
+
 // Entry is a row's encoded value, and its own distance if the join has those.
 type Entry struct {
 	Row     int32
@@ -222,7 +225,15 @@ func (s *BuildSide) Extents() (boxes []*spatial.Value, metres float64, ok bool) 
 		if g.hasEmpty || g.class.CRS == nil {
 			return nil, 0, false
 		}
-		boxes = append(boxes, spatial.New(g.bounds.Polygon(), g.class.Frame))
+		// A polygon with no area would be repaired, and a note would say so.
+		box, b := g.bounds.Polygon(), g.bounds
+		switch {
+		case b.MinX == b.MaxX && b.MinY == b.MaxY:
+			box = geom.NewPoint(b.MinX, b.MinY)
+		case b.MinX == b.MaxX || b.MinY == b.MaxY:
+			box = geom.NewLine(b.MinX, b.MinY, b.MaxX, b.MaxY)
+		}
+		boxes = append(boxes, spatial.New(box, g.class.Frame))
 	}
 	return boxes, s.reach, true
 }

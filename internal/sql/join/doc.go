@@ -14,6 +14,7 @@
 //   - probe.go is the filter, and points.go moves it from the R-tree to a grid once enough points have come to pay for one.
 //     distancegrid.go is the one for points within a distance.
 //   - refine.go tests the candidates, and counts the rows that match more than once, which would inflate a sum.
+//   - ahead.go matches all the points of a column at once, in the order of their places.
 //   - nearest.go finds the k nearest rows, and overlay.go cuts a probe by the rows that it meets.
 //
 // DuckDB has no spatial join. Package plan rewrites one as an equality on row numbers, which the probing functions of

@@ -40,6 +40,8 @@ type Index struct {
 	// blanks are the first row without geometry and the first with an empty one, if there are such.
 	blanks     []int32
 	findBlanks sync.Once
+	// ahead is set by MatchAhead.
+	ahead *matchedAhead
 }
 
 // NewIndex starts a join with a sealed build side.

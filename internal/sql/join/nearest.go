@@ -74,6 +74,22 @@ func (p *Prober) Nearest(found []int32, probe *spatial.Value, k int) ([]int32, e
 	return found, nil
 }
 
+// Distances appends the distance of each row that Nearest has just found, which is NaN for one that has none.
+func (p *Prober) Distances(metres []float64, rows []int32) []float64 {
+	for i, row := range rows {
+		// They are in the same order, unless too few rows had a distance.
+		if i >= len(p.neighbours) || p.neighbours[i].row != row {
+			i = slices.IndexFunc(p.neighbours, func(n neighbour) bool { return n.row == row })
+		}
+		if i < 0 {
+			metres = append(metres, math.NaN())
+		} else {
+			metres = append(metres, p.neighbours[i].metres)
+		}
+	}
+	return metres
+}
+
 func (p *Prober) distance(probe *spatial.Value, row int32, limit float64) (float64, error) {
 	v := p.value(&p.decoder, row)
 	if p.condition.RowFirst {

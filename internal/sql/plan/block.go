@@ -34,6 +34,9 @@ type leaf struct {
 	// boxes are each met by every row that matters, and probes says that its rows will probe an index.
 	boxes  []geom.Box
 	probes bool
+	// positions names the column that has its rows' positions in the file of origin, once it has been given one.
+	positions string
+	origin    *Stored
 }
 
 // branch is one side of a join.

@@ -21,7 +21,7 @@ type View struct {
 // unreadKey notes a View's Unread on its table node.
 const unreadKey = "@unread"
 
-// readable is a * of all that can be read of a leaf, for a copy of its rows.
+// readable is a * of all that can be read of a leaf and that its block may want, for a copy of its rows.
 func (l *leaf) readable() node {
 	var unread []string
 	l.table.Walk(func(n node) bool {
@@ -32,7 +32,36 @@ func (l *leaf) readable() node {
 		}
 		return true
 	})
+	for _, column := range l.unnamed() {
+		if !slices.Contains(unread, column) && len(unread)+1 < len(l.columns) {
+			unread = append(unread, column)
+		}
+	}
 	return starWithout(unread...)
+}
+
+// unnamed lists the columns of a stored leaf that nothing in its block can read.
+func (l *leaf) unnamed() []string {
+	if l.stored() == nil || l.block.exotic {
+		return nil
+	}
+	named, takesAll := map[string]bool{}, false
+	l.block.query.Walk(func(n node) bool {
+		// A column can also be named before a function, as in name.upper().
+		for _, name := range slices.Concat(
+			n.Texts("column_names"), n.Texts("using_columns"), n.Child("qualified_name").Texts("path"),
+		) {
+			named[sqltree.Fold(name)] = true
+		}
+		takesAll = takesAll || n.Text("ref_type") == "NATURAL" ||
+			n.Class() == "STAR" && sqltree.SameName(n.Text("relation_name"), l.alias())
+		return true
+	})
+	isStar := func(item node) bool { return item.Class() == "STAR" }
+	if takesAll || slices.ContainsFunc(l.block.query.Children("select_list"), isStar) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.columns), func(column string) bool { return named[column] })
 }
 
 // rowsKey notes a dataset's size on its table node. DuckDB ignores members that it does not know.

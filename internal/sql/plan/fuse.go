@@ -17,6 +17,10 @@ func (p *Planner) fuse(query node) {
 				p.fused = true
 			}
 		}
+		if isCall(n, "ST_ConvexHull", 1) && isCall(n.Args()[0], "ST_Collect", 1) && isList(n.Args()[0].Args()[0]) {
+			n.Become(spatialCall(functions.Hull, n.Args()[0].Args()...))
+			p.fused = true
+		}
 		if isDistance(n) {
 			for _, arg := range n.Args()[:2] {
 				if union := unionOfRows(arg); union != nil {

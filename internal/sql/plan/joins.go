@@ -105,11 +105,12 @@ func (p *Planner) planJoin(pred *predicate, at int, others []node) (joinPlan, bo
 	if p.shrinksBelow(pred.leaves[1-smaller], pred.leaves[smaller], pred.geometries[smaller]) {
 		smaller = 1 - smaller
 	}
-	// A few points are best looked up among many polygons, whose index is then kept.
+	// A few points are best looked up among many polygons, whose index is then kept. A first query does not wait for
+	// that, if they are very few.
 	few, many := pred.leaves[smaller], pred.leaves[1-smaller]
 	if many.keptColumn(pred.geometries[1-smaller]) != "" && !many.stored().Points &&
 		pred.distanceFrom != many && len(many.filters()) == 0 && pred.geometries[smaller].Class() == "COLUMN_REF" &&
-		few.looksLikePoints() {
+		few.looksLikePoints() && (!many.stored().InPlace || few.rows*20 > many.rows) {
 		smaller = 1 - smaller
 	}
 	for _, indexed := range []int{smaller, 1 - smaller} {

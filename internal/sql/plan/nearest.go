@@ -145,6 +145,9 @@ func (p *Planner) indexNearest(b, outer *block) error {
 		return err
 	}
 	s.probeColumn, s.matchColumn = p.newName("probe"), p.newName("match")
+	if len(s.classes) == 1 && len(correlated) == 0 && slack == 0 {
+		s.metresColumn = p.newName("metres")
+	}
 	pairs, err := s.pairs()
 	if err != nil {
 		return err
@@ -160,6 +163,10 @@ func (p *Planner) indexNearest(b, outer *block) error {
 	own.table.Become(sqltree.Derived(sqltree.SelectAll(join), ""))
 	own.hide(s.probeColumn)
 	own.hide(s.matchColumn)
+	if s.metresColumn != "" {
+		own.hide(s.metresColumn)
+		b.replaceDistance(hint.Child("distance"), sqltree.Column(own.alias(), s.metresColumn), outer)
+	}
 	b.pair(own, other, at, sqltree.Equal(sqltree.Column(s.probeColumn), sqltree.Column(s.probes.column)))
 	order := b.query.Modifier("ORDER_MODIFIER")
 	if outer != nil && !b.groups() && len(order.Children("orders")) == 1 && s.probes.count*k > maxNeighboursInMemory {
@@ -167,6 +174,28 @@ func (p *Planner) indexNearest(b, outer *block) error {
 			node{"type": "ASCENDING", "null_order": "ORDER_DEFAULT", "expression": sqltree.Column(s.matchColumn)})
 	}
 	return nil
+}
+
+// replaceDistance puts a column in the place of each call in a block that measures between the same two geometries as
+// a distance, and in the same order.
+func (b *block) replaceDistance(distance, column node, outer *block) {
+	isSame := func(call node) bool {
+		for i, arg := range call.Args() {
+			own, _ := uses(arg, b, outer)
+			other, _ := uses(distance.Args()[i], b, outer)
+			if !isTwin(arg, distance.Args()[i]) || !slices.Equal(own, other) {
+				return false
+			}
+		}
+		return true
+	}
+	// The conditions are left, since they may be tested before the pairs are joined.
+	node{"list": b.query.List("select_list"), "order": b.query.List("modifiers"), "qualify": b.query["qualify"]}.
+		WalkOwn(func(n node) {
+			if isDistance(n) && len(n.Args()) == len(distance.Args()) && len(b.query.List("group_sets")) == 0 && isSame(n) {
+				n.Become(column.Clone())
+			}
+		})
 }
 
 // With one sort key DuckDB keeps a heap for each probe, which is faster but cannot spill. A second key makes it sort.
@@ -183,6 +212,8 @@ type nearestSearch struct {
 	// correlated are the conditions on both sides, such as a.id <> b.id, which may reject the nearest rows.
 	correlated               []node
 	probeColumn, matchColumn string
+	// metresColumn is set if the pairs also have their distances, which then need not be measured again.
+	metresColumn string
 }
 
 // nearestIndexes are the numbers of two indexes of the same rows. The wide one also gives those within the slack.
@@ -241,6 +272,9 @@ func (s *nearestSearch) probeAll() node {
 
 // pairs fills a table with the numbers of each probe and of its nearest rows.
 func (s *nearestSearch) pairs() (table string, err error) {
+	if s.metresColumn != "" {
+		return s.measuredPairs()
+	}
 	var selects []string
 	for _, class := range s.classes {
 		if table, err = s.run(class); err != nil {
@@ -251,6 +285,19 @@ func (s *nearestSearch) pairs() (table string, err error) {
 	if len(selects) > 1 {
 		table, _, err = s.create(strings.Join(selects, " UNION "))
 	}
+	return table, err
+}
+
+// measuredPairs is pairs for a plain search, with their distances.
+func (s *nearestSearch) measuredPairs() (string, error) {
+	neighbours := sqltree.Call(functions.Neighbours, integer(s.classes[0].exact), s.geometry, integer(s.k))
+	items := []node{sqltree.Column(s.probes.column), sqltree.As(sqltree.Call("unnest", neighbours), "neighbour")}
+	sql, err := s.print(sqltree.Select(items, s.probes.self()), s.rows.block.scope)
+	if err != nil {
+		return "", err
+	}
+	table, _, err := s.create(fmt.Sprintf("SELECT %s AS %s, neighbour.row AS %s, neighbour.metres AS %s FROM (%s)",
+		s.probes.column, s.probeColumn, s.matchColumn, s.metresColumn, sql))
 	return table, err
 }
 

@@ -21,7 +21,10 @@ type Planner struct {
 	Session *spatial.Session
 	Joins   *join.Registry
 	// Indexes counts the indexes used, and SortedCopies the Hilbert-sorted copies.
-	Indexes, SortedCopies int
+	// Skips counts the leaves that are tested against a box or matched ahead.
+	Indexes, SortedCopies, Skips int
+	// AheadFrom is the number of rows from which an index is too large to probe in the order of a file.
+	AheadFrom int
 	// Stage keeps the names of two planners of one query apart.
 	Stage string
 
@@ -31,10 +34,14 @@ type Planner struct {
 	// matched has the indexes that list every match, for Repeats.
 	matched []matching
 	slowest note.List
+	// sides has the build sides that a second join can share, by sideKey.
+	sides map[string]*join.BuildSide
 }
 
 // Plan rewrites a query in place, and builds the tables and indexes that it then needs.
 func (p *Planner) Plan(query node) error {
+	p.sides = map[string]*join.BuildSide{}
+	defer clear(p.sides)
 	p.fuse(query)
 	return query.WalkUp(nil, func(n node, scope sqltree.Scope) error {
 		if n.Type() != "SELECT_NODE" || !n.Any(relates) {
@@ -61,7 +68,7 @@ func (p *Planner) Plan(query node) error {
 }
 
 // Changed reports whether Plan has changed the query.
-func (p *Planner) Changed() bool { return p.Indexes+p.SortedCopies > 0 || p.fused }
+func (p *Planner) Changed() bool { return p.Indexes+p.SortedCopies+p.Skips > 0 || p.fused }
 
 // relates reports whether a node is a spatial test or a distance.
 func relates(n node) bool {
@@ -157,12 +164,21 @@ func (p *Planner) number(l *leaf, filters []node) (numbered, error) {
 	if err != nil {
 		return n, err
 	}
+	if len(filters) > 0 || !l.table.IsTable("BASE_TABLE") {
+		// One thread numbers the rows, so all threads find them first.
+		found, _, err := p.create(sql)
+		if err != nil {
+			return n, err
+		}
+		defer func() { _ = p.DB.Exec("DROP TABLE " + found) }()
+		sql = "FROM " + found
+	}
 	var table string
 	table, n.count, err = p.create(fmt.Sprintf("SELECT *, row_number() OVER () - 1 AS %s FROM (%s)", n.column, sql))
 	if err != nil {
 		return n, err
 	}
-	l.rows = n.count
+	l.rows, l.origin = n.count, nil
 	l.become(sqltree.Table(table, ""))
 	l.hide(n.column)
 	return n, nil
@@ -197,14 +213,11 @@ const fixedKey = "@fixed"
 // has its own.
 func (p *Planner) buildSide(l *leaf, geometry, distance node, filters []node) (numbered, *join.BuildSide, error) {
 	if kept := l.keptColumn(geometry); kept != "" && distance == nil && len(filters) == 0 {
-		n := numbered{l, p.newName("row"), l.rows}
-		side, view, err := l.stored().Cache.BuildSide(kept)
-		l.become(
-			sqltree.Derived(sqltree.Select([]node{
-				starWithout(RowNumber), sqltree.As(sqltree.Column(RowNumber), n.column),
-			}, sqltree.Table(view, "")), ""))
-		l.hide(n.column)
-		return n, side, err
+		side, err := l.stored().Cache.BuildSide(kept)
+		if err != nil {
+			return numbered{}, nil, err
+		}
+		return numbered{l, p.position(l), l.rows}, side, nil
 	}
 	n, err := p.number(l, filters)
 	if err != nil {
@@ -266,6 +279,10 @@ func Fill(db *duckdb.DB, joins *join.Registry, rows sqltree.Node, count int64) (
 
 func integer[N int | int64](n N) node {
 	return sqltree.Constant("INTEGER", strconv.FormatInt(int64(n), 10))
+}
+
+func double(value float64) node {
+	return sqltree.Constant("NUMERIC", strconv.FormatFloat(value, 'e', -1, 64))
 }
 
 // expand repeats each row of a leaf for every number that a probe lists, and gives the new column.

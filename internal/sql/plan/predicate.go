@@ -141,7 +141,7 @@ func (p *Planner) build(
 		return p.buildAny(pred, pred.leaves[i], filters, function)
 	}
 	condition, own, distance := pred.from(i)
-	rows, side, err := p.buildSide(pred.leaves[i], pred.geometries[i], own, filters)
+	rows, side, err := p.sideToMatch(pred.leaves[i], pred.geometries[i], own, filters, function)
 	if err != nil {
 		return rows, nil, err
 	}
@@ -151,7 +151,25 @@ func (p *Planner) build(
 		p.matched = append(p.matched, matching{ix, pred.location, i})
 	}
 	p.probeWith(pred.leaves[1-i], pred.geometries[1-i], distance, condition, ix, function == functions.Matches)
-	return rows, sqltree.Call(function, integer(p.Joins.Add(ix)), pred.geometries[1-i], distance), nil
+	number := p.Joins.Add(ix)
+	if lookUp := p.matchAhead(pred.leaves[1-i], pred.geometries[1-i], distance, ix, number, function); lookUp != nil {
+		return rows, lookUp, nil
+	}
+	return rows, sqltree.Call(function, integer(number), pred.geometries[1-i], distance), nil
+}
+
+// sideToMatch is buildSide for a probing function. Most take no notice of rows that are NULL, and can do with a
+// sparseSide.
+func (p *Planner) sideToMatch(
+	l *leaf, geometry, distance node, filters []node, function string,
+) (numbered, *join.BuildSide, error) {
+	isWhole := len(filters) == 0 && l.keptColumn(geometry) != ""
+	if function != functions.MatchesAndOthers && distance == nil && !isWhole {
+		if rows, side, ok, err := p.sparseSide(l, geometry, filters); ok {
+			return rows, side, err
+		}
+	}
+	return p.buildSide(l, geometry, distance, filters)
 }
 
 // from gives the condition for an index of side i, with the distance of each indexed row, or nil, and that of a probe.

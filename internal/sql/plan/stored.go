@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/geo/geom"
@@ -20,7 +19,9 @@ type Stored struct {
 	Frame  spatial.Frame
 	Extent geom.Box
 	Points bool
-	Cache  Cache
+	// InPlace says that it is a user's file which has yet to be stored, as on the first query.
+	InPlace bool
+	Cache   Cache
 }
 
 // Cache is what is kept of a stored dataset from one query to the next. Both kinds cost too much to make for a query
@@ -28,10 +29,18 @@ type Stored struct {
 type Cache interface {
 	// SortedView names a view of a Hilbert-sorted copy, with RowNumber and BoxColumns. It is "" while there is none.
 	SortedView() string
+	// IsLarge reports whether the dataset is large enough to get such a copy, and has a place on the earth.
+	IsLarge() bool
+	// PositionedView names a view of the dataset with RowNumber and Place.
+	PositionedView() (string, error)
+	// MainColumn is the number by which MeetsBox knows the main geometry.
+	MainColumn() (int, error)
+	// Points gives a column's points, if they are held in memory.
+	Points(column string) (points join.Points, held bool)
 	// CanKeep reports whether a column is geometry, and small enough to keep as a build side.
 	CanKeep(column string) bool
-	// BuildSide gives the values of such a column, and a view of the dataset with RowNumber.
-	BuildSide(column string) (side *join.BuildSide, view string, err error)
+	// BuildSide gives the values of such a column, by RowNumber.
+	BuildSide(column string) (*join.BuildSide, error)
 }
 
 // MarshalJSON keeps it out of the tree that DuckDB prints.
@@ -42,6 +51,13 @@ const storedKey = "@stored"
 
 // RowNumber is a row's position in its dataset's own file.
 const RowNumber = functions.Prefix + "alidade_at"
+
+// Place is a row's main geometry in the form that is quickest to read. MeetsBox takes that, the MainColumn and the
+// west, south, east and north of a box, and tests as BoxColumns would.
+const (
+	Place    = RowNumber + "_place"
+	MeetsBox = functions.Prefix + "meets_box"
+)
 
 // BoxColumns hold the west, south, east and north of all that a row's main geometry may be taken to cover.
 var BoxColumns = [4]string{RowNumber + "_x0", RowNumber + "_y0", RowNumber + "_x1", RowNumber + "_y1"}
@@ -85,7 +101,7 @@ func (p *Planner) pushDownBoxes(b *block) {
 				}
 				other := call.Args()[1-own]
 				both := (node{"list": []any{other, pred.distance}})
-				if !mayBeConstant(both) || l.stored().Cache.SortedView() == "" {
+				if !mayBeConstant(both) || !l.stored().Cache.IsLarge() {
 					continue
 				}
 				probes, ok := p.probes(l.asScan(), other, pred.distance, c, 1)
@@ -133,7 +149,7 @@ func (p *Planner) probeWith(
 	if !known {
 		metres, known = numberOf(distance)
 	}
-	if !onlyMatches || !placed || !known || l.stored().Cache.SortedView() == "" {
+	if !onlyMatches || !placed || !known || !l.stored().Cache.IsLarge() {
 		return
 	}
 	var probes []probe
@@ -160,18 +176,18 @@ func (p *Planner) useSortedCopy(l *leaf) {
 			continue
 		}
 		for i, bound := range []float64{box.MaxX, box.MaxY, box.MinX, box.MinY} {
-			test := sqltree.Equal(sqltree.Column(BoxColumns[i]),
-				sqltree.Constant("NUMERIC", strconv.FormatFloat(bound, 'e', -1, 64)))
+			test := sqltree.Equal(sqltree.Column(BoxColumns[i]), double(bound))
 			test["type"] = []string{"COMPARE_LESSTHANOREQUALTO", "COMPARE_GREATERTHANOREQUALTO"}[i/2]
 			conditions = append(conditions, test)
 		}
-		share = min(share, areaOf(box.Intersection(s.Extent))/areaOf(s.Extent))
+		share = min(share, shareOf(box, s.Extent))
 	}
-	if !anyOrder && !(share < smallShare) || !l.probes && conditions == nil {
-		return
+	view := ""
+	if (anyOrder || share < smallShare) && (l.probes || conditions != nil) {
+		view = s.Cache.SortedView()
 	}
-	view := s.Cache.SortedView()
 	if view == "" {
+		p.skipBeyondBoxes(l)
 		return
 	}
 	query := sqltree.Select([]node{starWithout(append(BoxColumns[:], RowNumber)...)}, sqltree.Table(view, ""),

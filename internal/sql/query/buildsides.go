@@ -48,6 +48,7 @@ func (e *Engine) stored(d *Dataset) *plan.Stored {
 		Frame:   frame,
 		Extent:  g.Bounds(),
 		Points:  g.arePoints(),
+		InPlace: d.original != nil,
 		Cache:   datasetCache{e, d},
 	}
 }
@@ -60,12 +61,27 @@ type datasetCache struct {
 
 func (c datasetCache) SortedView() string { return c.engine.sortedView(c.dataset) }
 
+func (c datasetCache) IsLarge() bool { return c.engine.deservesSortedCopy(c.dataset) }
+
+func (c datasetCache) PositionedView() (string, error) { return c.engine.positionedView(c.dataset) }
+
+func (c datasetCache) MainColumn() (int, error) { return c.engine.addColumn(c.dataset.Geometry()) }
+
+func (c datasetCache) Points(name string) (join.Points, bool) {
+	column, ok := c.geometryColumn(name)
+	if !ok || column.Geometry.held == nil {
+		return join.Points{}, false
+	}
+	frame, err := column.Geometry.frame()
+	return join.Points{Frame: frame, Extent: column.Geometry.Bounds(), XY: column.Geometry.held.xy}, err == nil
+}
+
 func (c datasetCache) CanKeep(name string) bool {
 	column, ok := c.geometryColumn(name)
 	return ok && sideBytes(c.dataset, column) <= c.engine.maxKeptBytes()
 }
 
-func (c datasetCache) BuildSide(name string) (*join.BuildSide, string, error) {
+func (c datasetCache) BuildSide(name string) (*join.BuildSide, error) {
 	column, _ := c.geometryColumn(name)
 	return c.engine.buildSide(c.dataset, column)
 }
@@ -85,16 +101,23 @@ func sideBytes(d *Dataset, column Column) int64 {
 	return join.Bytes(d.Rows, column.Geometry.Vertices, column.Geometry.arePoints())
 }
 
-// buildSide gives a column's values, and a view with their row numbers.
-func (e *Engine) buildSide(d *Dataset, column Column) (*join.BuildSide, string, error) {
-	numbered := *d
-	numbered.positioned = true
-	view, err := e.view(&numbered)
+func (e *Engine) positionedView(d *Dataset) (string, error) {
+	positioned := *d
+	positioned.positioned = true
+	return e.view(&positioned)
+}
+
+// buildSide gives a column's values, by their row numbers.
+func (e *Engine) buildSide(d *Dataset, column Column) (*join.BuildSide, error) {
+	view, err := e.positionedView(d)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	// Which further columns a view has is no matter to the index.
+	// Which further columns a view has is no matter to the index, and nor is whether the file is still read in place.
 	key := fmt.Sprint(d.File, d.state(), column.source(), column.Geometry.CRS, column.Geometry.Whole)
+	if d.Stamp != "" {
+		key = fmt.Sprint(d.Identity(), column.Name, column.Geometry.CRS)
+	}
 	kept := keptSide{key: key, bytes: sideBytes(d, column)}
 	if at := slices.IndexFunc(e.keptSides, func(k keptSide) bool { return k.key == kept.key }); at >= 0 {
 		kept = e.keptSides[at]
@@ -113,9 +136,9 @@ func (e *Engine) buildSide(d *Dataset, column Column) (*join.BuildSide, string, 
 			sqltree.Column(plan.RowNumber), sqltree.Column(column.Name), sqltree.Constant("NUMERIC", "0e0"),
 		}, sqltree.Table(view, ""))
 		if kept.BuildSide, err = plan.Fill(e.db, e.joins, rows, d.Rows); err != nil {
-			return nil, "", err
+			return nil, err
 		}
 	}
 	e.keptSides = append(e.keptSides, kept)
-	return kept.BuildSide, view, nil
+	return kept.BuildSide, nil
 }

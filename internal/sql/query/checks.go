@@ -87,6 +87,8 @@ func (c *checking) finish(s *Statement, kept bool) {
 			NoPointOnBorder: !contacts.PointOnBorder,
 			NoneMayTouch:    !contacts.MayTouch,
 			NoLineOnBorder:  !contacts.LineOnBorder,
+			NoStrayCentroid: !contacts.StrayCentroid,
+			Unions:          s.engine.session.Unions(),
 		}
 	}
 }

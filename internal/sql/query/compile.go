@@ -38,7 +38,7 @@ func (e *Engine) Compile(parsed *Parsed, datasets map[string]*Dataset) (*Compile
 	c := &Compiled{
 		statement: &Statement{
 			engine:   e,
-			planner:  &plan.Planner{DB: e.db, Session: e.session, Joins: e.joins},
+			planner:  &plan.Planner{DB: e.db, Session: e.session, Joins: e.joins, AheadFrom: e.config.AheadFrom},
 			pushdown: &plan.Planner{DB: e.db, Session: e.session, Joins: e.joins, Stage: "early"},
 		},
 		datasets: datasets,

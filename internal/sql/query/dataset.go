@@ -74,6 +74,8 @@ type Geometry struct {
 	unsurveyed bool
 	// validity is set for a surveyed column of such a file, unless it has only points.
 	validity validities
+	// held may be set if it has only points.
+	held *heldPoints
 }
 
 // Geometry describes the main geometry, or gives nil for a table.
@@ -134,7 +136,7 @@ type Dataset struct {
 	rowID, revealing bool
 	// validOnly hides the rows whose geometry is invalid.
 	validOnly bool
-	// positioned adds rewrite.RowNumber.
+	// positioned adds plan.RowNumber and plan.Place.
 	positioned bool
 }
 
@@ -214,10 +216,15 @@ type storedColumn struct {
 	// These are as in Geometry.
 	unsurveyed bool
 	validity   validities
+	held       *heldPoints
 }
 
-// loading is the SQL that makes values of the column's WKB, given the number of its storedColumn.
-func (g *Geometry) loading(wkb string, number int) string {
+// loading is the SQL that makes values of the column's WKB, given the number of its storedColumn and the SQL for that
+// of a row.
+func (g *Geometry) loading(wkb string, number int, row string) string {
+	if g.held != nil {
+		return fmt.Sprintf("%s(%s, %d)", heldFunction, row, number)
+	}
 	if g.validity != nil {
 		return fmt.Sprintf("%s(%s, %d, %s)", checkFunction, wkb, number, rowNumber)
 	}
@@ -234,6 +241,7 @@ func (e *Engine) addColumn(g *Geometry) (int, error) {
 		suspects:   slices.Sorted(slices.Values(g.Suspects)),
 		unsurveyed: g.unsurveyed,
 		validity:   g.validity,
+		held:       g.held,
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
@@ -269,7 +277,18 @@ func (e *Engine) view(d *Dataset) (string, error) {
 	if name, ok := e.views[key]; ok {
 		return name, nil
 	}
+	number := "(" + cmp.Or(d.numbering(), "row_number() OVER () - 1") + ")::BIGINT"
+	if d.Live != nil {
+		number = "0::BIGINT"
+	}
+	// DuckDB 2.0 fails if a filter on the row number reaches the scan under ORDER BY with a LIMIT. It does not push
+	// down a filter on two columns, and the number of the one file is 0.
+	filterable := number
+	if d.hasFileIndex() {
+		filterable += " + file_index::BIGINT"
+	}
 	items := make([]string, len(d.Columns))
+	var place string
 	for i, column := range d.Columns {
 		items[i] = column.value()
 		if column.Geometry != nil {
@@ -277,27 +296,24 @@ func (e *Engine) view(d *Dataset) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			items[i] = column.Geometry.loading(items[i], number)
+			if column.Name == GeomColumn {
+				place = items[i]
+				if column.Geometry.held != nil {
+					place = filterable
+				}
+			}
+			items[i] = column.Geometry.loading(items[i], number, filterable)
 		}
 		items[i] += " AS " + duckdb.Name(column.Name)
-	}
-	number := "(" + cmp.Or(d.numbering(), "row_number() OVER () - 1") + ")::BIGINT"
-	if d.Live != nil {
-		number = "0::BIGINT"
 	}
 	if d.Numbered {
 		items = append(items, number+" AS "+RowColumn)
 	}
 	if d.rowID {
-		// DuckDB 2.0 fails if a filter on the row number reaches the scan under ORDER BY with a LIMIT. It does not push
-		// down a filter on two columns, and the number of the one file is 0.
-		if d.hasFileIndex() {
-			number += " + file_index::BIGINT"
-		}
-		items = append(items, number+" AS "+bind.RowID)
+		items = append(items, filterable+" AS "+bind.RowID)
 	}
 	if d.positioned {
-		items = append(items, d.numbering()+" AS "+plan.RowNumber)
+		items = append(items, d.numbering()+" AS "+plan.RowNumber, place+" AS "+plan.Place)
 	}
 	name, sql := e.newName("view"), "SELECT "+strings.Join(items, ", ")+" FROM "+from
 	if d.validOnly {

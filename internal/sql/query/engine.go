@@ -25,6 +25,8 @@ type Config struct {
 	Cache string
 	// SortFrom is the number of vertices from which a dataset may get a copy.
 	SortFrom int64
+	// AheadFrom is as for plan.Planner.
+	AheadFrom int
 	// MaxSpill caps the bytes in Spill, so that a runaway query cannot fill the disk.
 	MaxSpill int64
 	// Memory is DuckDB's budget in bytes. The process may take up to three times as much.
@@ -46,11 +48,17 @@ type Engine struct {
 	keptSides []keptSide
 	// wanted has the Hilbert-sorted copies that queries have missed, by file. Those that could not be made are nil.
 	wanted map[string]*Dataset
+	// statistics are those of the file that was last asked about.
+	statistics statistics
+	// heldBytes is the memory of all heldPoints.
+	heldBytes int64
 
 	// mutex guards what the functions' threads share with the engine.
 	mutex   sync.Mutex
 	columns []*storedColumn
 	survey  *spatial.Survey
+	// holding is set while a survey is to hold the points that it meets.
+	holding *heldPoints
 }
 
 // Open starts an engine.

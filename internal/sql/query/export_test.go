@@ -20,6 +20,12 @@ func (s *Statement) Indexes() int { return s.planner.Indexes }
 // SortedCopies is the number of sorted copies that the statement reads.
 func (s *Statement) SortedCopies() int { return s.planner.SortedCopies }
 
+// Skips is the number of tables that the statement tests against a box or matches ahead.
+func (s *Statement) Skips() int { return s.planner.Skips }
+
+// MissSortedCopy asks for one, as a query does that would have read it.
+func (e *Engine) MissSortedCopy(d *Dataset) { e.sortedView(d) }
+
 // Aggregates lists the names of the aggregates in DuckDB's catalogue, but for those of its own optimizer.
 func (e *Engine) Aggregates() ([][]any, error) {
 	return e.db.All("SELECT DISTINCT function_name FROM duckdb_functions() " +

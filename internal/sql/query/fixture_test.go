@@ -131,9 +131,9 @@ func (f *fixture) save(t failer, name, sql string) *query.Dataset {
 type result struct {
 	columns []string
 	// rows are printed, with geometry as WKT and numbers to nine digits.
-	rows            []string
-	notes           note.List
-	indexes, copies int
+	rows                   []string
+	notes                  note.List
+	indexes, copies, skips int
 }
 
 func (r result) sorted() []string { return slices.Sorted(slices.Values(r.rows)) }
@@ -147,6 +147,7 @@ func finish(statement *query.Statement, err error) (result, error) {
 		columns: statement.Names(),
 		indexes: statement.Indexes(),
 		copies:  statement.SortedCopies(),
+		skips:   statement.Skips(),
 		notes:   statement.Close(),
 	}
 	for _, row := range rows {

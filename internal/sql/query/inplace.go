@@ -137,6 +137,7 @@ func (e *Engine) Survey(
 		if err := e.nestRings(&o.drafts[i], nil); err != nil {
 			return err
 		}
+		e.startHolding(d.Rows)
 		found, err := remember("survey "+column.Name, func() ([]byte, error) {
 			surveyed := o.drafts[i]
 			err := e.describeGeometry(&surveyed, o.scan, d.Rows, spatial.CheckPoints)
@@ -145,12 +146,14 @@ func (e *Engine) Survey(
 			}
 			return json.Marshal(surveyed.Geometry)
 		})
+		if err == nil {
+			err = json.Unmarshal(found, g)
+		}
 		if err != nil {
+			e.holding = nil
 			return err
 		}
-		if err := json.Unmarshal(found, g); err != nil {
-			return err
-		}
+		e.keepHeld(g, o)
 		g.unsurveyed = false
 		if !g.arePoints() {
 			g.validity = newValidities(d.Rows)

@@ -36,16 +36,23 @@ const (
 	placeFunction = functions.Prefix + "place"
 )
 
-// sortedFile is "" for a dataset that gets no copy.
-func (e *Engine) sortedFile(d *Dataset) string {
+// deservesSortedCopy reports whether a dataset is large, and its extent is one in which boxes can be compared.
+func (e *Engine) deservesSortedCopy(d *Dataset) bool {
 	g := d.Geometry()
 	if e.config.Cache == "" || g.Vertices < e.config.SortFrom || d.Rows < e.config.SortFrom/20 || g.CRS == "" ||
 		g.Extent == nil {
+		return false
+	}
+	frame, err := g.frame()
+	return err == nil && (!frame.CRS.IsLonLat() || geodesy.Fits(g.Bounds()))
+}
+
+// sortedFile is "" for a dataset that gets no copy.
+func (e *Engine) sortedFile(d *Dataset) string {
+	if !e.deservesSortedCopy(d) {
 		return ""
 	}
-	if frame, err := g.frame(); err != nil || frame.CRS.IsLonLat() && !geodesy.Fits(g.Bounds()) {
-		return ""
-	}
+	g := d.Geometry()
 	state := spatial.Hash(fmt.Append(nil, sortedFormat, d.state(), g.CRS, d.columnKey()))
 	return filepath.Join(e.config.Cache, fmt.Sprintf("%s.%x%s", filepath.Base(d.File), state, sortedSuffix))
 }
@@ -277,10 +284,11 @@ func (e *Engine) place(in duckdb.Chunk, out *duckdb.Vector) error {
 	for i := range fields {
 		fields[i] = out.Field(i)
 	}
+	var buffer geom.Buffer
 	for row := range in.Rows {
 		box, err := geom.EmptyBox(), error(nil)
 		if !in.Vectors[0].IsNull(row) {
-			box, err = covered(in.Vectors[0].Bytes(row), column.frame.CRS.IsLonLat())
+			box, err = covered(in.Vectors[0].Bytes(row), column.frame.CRS.IsLonLat(), &buffer)
 		}
 		if err != nil {
 			return err
@@ -297,11 +305,11 @@ func (e *Engine) place(in duckdb.Chunk, out *duckdb.Vector) error {
 }
 
 // covered is a box around a geometry however its edges are taken: as drawn, as geodesics, or over the antimeridian.
-func covered(wkb []byte, lonLat bool) (geom.Box, error) {
+func covered(wkb []byte, lonLat bool, buffer *geom.Buffer) (geom.Box, error) {
 	if x, y, ok := geom.PointFromWKB(wkb); ok {
 		return geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, nil
 	}
-	g, err := geom.ParseWKB(wkb)
+	g, err := buffer.ParseWKB(wkb)
 	box := g.Bounds()
 	switch width := box.MaxX - box.MinX; {
 	case !g.IsFinite() || lonLat && width > 90:

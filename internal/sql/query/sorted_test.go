@@ -17,7 +17,7 @@ import (
 // writeSortedCopy misses a dataset's sorted copy, and then gives the engine time to make it.
 func (f *fixture) writeSortedCopy(t *testing.T, name string) {
 	t.Helper()
-	f.run(t, "SELECT count(*) FROM "+name+" WHERE geom && 'POINT EMPTY'")
+	f.MissSortedCopy(f.datasets[name])
 	f.WriteSortedCopies(t.Context())
 }
 
@@ -120,6 +120,23 @@ func TestAKeptIndexRepeatsItsNotes(t *testing.T) {
 	first, second := f.run(t, sql), f.run(t, sql)
 	if second.rows[0] != "2" || !second.notes.Has(note.InvalidGeometry) || !slices.Equal(first.notes, second.notes) {
 		t.Errorf("first %+v, and then %+v", first, second)
+	}
+}
+
+func TestAFusedHullEqualsItsParts(t *testing.T) {
+	f, random := newFixture(t), rand.New(rand.NewPCG(6, *extraSeed))
+	for name, s := range stages {
+		f.save(t, "shapes", s.table(random, 120, s.a))
+		f.save(t, "points", "SELECT id, ST_PointOnSurface(geom) AS geom FROM shapes WHERE NOT ST_IsEmpty(geom)")
+		for _, table := range []string{"shapes", "points"} {
+			// The groups have from one member to many. A subquery's column is not fused.
+			const groups = " GROUP BY floor(sqrt(id))"
+			fused := f.run(t, "SELECT ST_ConvexHull(ST_Collect(geom ORDER BY id)) FROM "+table+groups)
+			plain := f.run(t, "SELECT ST_ConvexHull(g) FROM (SELECT ST_Collect(geom ORDER BY id) AS g FROM "+table+groups+")")
+			if len(fused.rows) < 10 || !slices.Equal(fused.sorted(), plain.sorted()) {
+				t.Errorf("%s in %s:\nfused: %q\nplain: %q", table, name, fused.sorted(), plain.sorted())
+			}
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ const (
 	crsFunction = functions.Prefix + "crs"
 	// alignFunction brings a value into the CRS with an ID.
 	alignFunction = functions.Prefix + "align"
-	// surveyFunction adds a value or WKB to the engine's survey.
+	// surveyFunction adds a value or WKB to the engine's survey. Given the row's number too, it holds a point.
 	surveyFunction = functions.Prefix + "survey"
 )
 
@@ -36,7 +36,9 @@ func (e *Engine) registerStorage() error {
 	}
 	var surveys []duckdb.Overload
 	for _, t := range []duckdb.Type{duckdb.Blob, duckdb.WKB, duckdb.Geometry} {
-		surveys = append(surveys, overload(e.surveyChunk, duckdb.Boolean, t))
+		holding := overload(e.surveyChunk, duckdb.Boolean, t, duckdb.BigInt)
+		holding.SeesNulls = true
+		surveys = append(surveys, overload(e.surveyChunk, duckdb.Boolean, t), holding)
 	}
 	return cmp.Or(
 		e.db.Register(loadFunction, overload(e.load, duckdb.Geometry, duckdb.Blob, duckdb.BigInt),
@@ -50,6 +52,7 @@ func (e *Engine) registerStorage() error {
 		e.db.Register(areaFunction, overload(filterChunk, duckdb.Geometry, duckdb.Geometry, duckdb.BigInt)),
 		e.db.Register(surveyFunction, surveys...),
 		e.registerSorting(),
+		e.registerHeld(),
 	)
 }
 
@@ -140,15 +143,29 @@ func (e *Engine) align(in duckdb.Chunk, out *duckdb.Vector) error {
 }
 
 func (e *Engine) surveyChunk(in duckdb.Chunk, out *duckdb.Vector) error {
-	return e.session.Evaluate(func(evaluator *spatial.Evaluator) error {
-		survey := spatial.NewSurvey()
-		e.mutex.Lock()
-		survey.Checks, survey.Extent = e.survey.Checks, e.survey.Extent
-		e.mutex.Unlock()
-		err := eachValue(in, out, func(row int, value []byte) error {
-			*duckdb.At[bool](out, row) = true
-			return survey.Add(evaluator, value)
-		})
+	var buffer [duckdb.ChunkRows][2]float64
+	points, arePoints := pointsIn(buffer[:0], in)
+	if len(in.Vectors) > 1 && !arePoints {
+		e.holding.spoiled.Store(true)
+	} else if len(in.Vectors) > 1 {
+		if err := e.holding.take(points, &in.Vectors[1]); err != nil {
+			return err
+		}
+	}
+	survey := spatial.NewSurvey()
+	if arePoints {
+		survey.AddPoints(points)
+	}
+	for row := range in.Rows {
+		*duckdb.At[bool](out, row) = true
+	}
+	return e.session.Evaluate(func(evaluator *spatial.Evaluator) (err error) {
+		if !arePoints {
+			e.mutex.Lock()
+			survey.Checks, survey.Extent = e.survey.Checks, e.survey.Extent
+			e.mutex.Unlock()
+			err = eachValue(in, out, func(_ int, value []byte) error { return survey.Add(evaluator, value) })
+		}
 		e.mutex.Lock()
 		defer e.mutex.Unlock()
 		e.survey.Merge(survey)

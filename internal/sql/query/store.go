@@ -254,7 +254,11 @@ func (e *Engine) describeGeometry(d *draft, from string, rows int64, checks spat
 	if s == nil {
 		s = spatial.NewSurvey()
 		s.Checks, s.Renested, e.survey = checks, d.renested, s
-		if _, err := e.db.All(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, d.sql, from)); err != nil {
+		args := d.sql
+		if e.holding != nil {
+			args += ", " + rowNumber
+		}
+		if _, err := e.db.All(fmt.Sprintf("SELECT count(%s(%s)) FROM %s", surveyFunction, args, from)); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"errors"
 	"sync/atomic"
 
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
@@ -52,7 +51,7 @@ func (e *Engine) loadChecking(in duckdb.Chunk, out *duckdb.Vector) error {
 		return eachValue(in, out, func(row int, wkb []byte) error {
 			header, number := unchecked[:], *duckdb.At[int64](&in.Vectors[2], row)
 			if uint64(number)/rowsInWord >= uint64(len(column.validity)) {
-				return errors.New("the file has more rows than it had")
+				return errMoreRows
 			}
 			if len(wkb) != geom.PointWKBSize && column.validity.of(number, wkb, evaluator, &buffer) {
 				header = valid[:]

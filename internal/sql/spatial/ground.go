@@ -105,6 +105,7 @@ func (e *Evaluator) Rotate(v *Value, radians float64, origin *Value) (*Value, er
 // Centroid is the centre of mass in the value's coordinates, or on the ground for a geography.
 func (e *Evaluator) Centroid(v *Value) (*Value, error) {
 	if v.Method == Geography {
+		e.contacts.StrayCentroid = true
 		return e.OnTheGround(v, (*geos.Shape).Centroid)
 	}
 	polygon := v.Geometry
@@ -113,8 +114,10 @@ func (e *Evaluator) Centroid(v *Value) (*Value, error) {
 	}
 	if polygon.Kind == geom.Polygon && v.CRS != nil && v.isPlain() && !MayBeTorn(v.CRS, v.Bounds) {
 		if x, y, ok := planar.Centroid(polygon); ok {
+			e.contacts.StrayCentroid = e.contacts.StrayCentroid || planar.Locate(polygon, x, y) == planar.Outside
 			return v.With(geom.NewPoint(x, y)), nil
 		}
 	}
+	e.contacts.StrayCentroid = true
 	return e.Derive(v, (*geos.Shape).Centroid)
 }

@@ -146,6 +146,8 @@ type Contacts struct {
 	MayTouch bool
 	// LineOnBorder is a line whose piece in a polygon has an edge with both ends on the outline.
 	LineOnBorder bool
+	// StrayCentroid is a centroid that was not seen to lie in its own polygon.
+	StrayCentroid bool
 }
 
 // noteLineOnBorder looks at the piece that two values have in common.

@@ -15,6 +15,7 @@ type Session struct {
 	// partitions are those of the window functions, by number.
 	partitions []*Partition
 	huge       hugeValues
+	unions     Unions
 }
 
 // Evaluate lends an evaluator to work. The first error is kept, because DuckDB passes on only its text.
@@ -69,9 +70,47 @@ func (s *Session) Contacts() (all Contacts) {
 	for _, e := range s.idle {
 		all.PointOnBorder = all.PointOnBorder || e.contacts.PointOnBorder
 		all.MayTouch = all.MayTouch || e.contacts.MayTouch
+		all.StrayCentroid = all.StrayCentroid || e.contacts.StrayCentroid
 		all.LineOnBorder = all.LineOnBorder || e.contacts.LineOnBorder
 	}
 	return all
+}
+
+// Unions are what a query's aggregate ST_Union gave. Whether they overlap is then known without uniting them again.
+type Unions struct {
+	values   []*Value
+	vertices int
+}
+
+// maxUnionVertices bounds those that are kept.
+const maxUnionVertices = 500_000
+
+// KeepUnion adds to the query's Unions.
+func (s *Session) KeepUnion(v *Value) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.unions.vertices += v.Geometry.NumPoints()
+	s.unions.values = append(s.unions.values, v)
+	if s.unions.vertices > maxUnionVertices {
+		s.unions.values = nil
+	}
+}
+
+// Unions gives those of the query so far.
+func (s *Session) Unions() Unions {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.unions
+}
+
+// AreDisjoint reports whether there are some, all were kept, and no two overlap.
+func (u Unions) AreDisjoint() (disjoint bool) {
+	err := WithEvaluator(func(e *Evaluator) error {
+		overlapping, err := e.CountOverlapping(u.values)
+		disjoint = len(u.values) > 0 && overlapping == 0
+		return err
+	})
+	return disjoint && err == nil
 }
 
 // Finish ends a query, and gives the notes on what its functions assumed.
@@ -85,7 +124,7 @@ func (s *Session) Finish() note.List {
 		e.contacts = Contacts{}
 		e.forget()
 	}
-	s.failure, s.partitions = nil, nil
+	s.failure, s.partitions, s.unions = nil, nil, Unions{}
 	s.huge.recent = nil
 	return all.notes()
 }

@@ -114,6 +114,25 @@ func overlapArea(a, b *Value) (area float64, ok bool) {
 // ConvexHull is that of the vertices, whether or not the value is valid.
 func (e *Evaluator) ConvexHull(v *Value) (*Value, error) { return e.InOnePiece(v, e.planarHull) }
 
+// HullOfPoints is the ConvexHull of some points of one dataset that lie close together. It is nil for anything else.
+func (e *Evaluator) HullOfPoints(values []*Value) *Value {
+	first, xy := values[0], make([]float64, 0, 2*len(values))
+	for _, v := range values {
+		if !v.IsPoint() || v.Frame != first.Frame || v.Geometry.Layout != geom.XY {
+			return nil
+		}
+		xy = append(xy, v.Geometry.Coords...)
+	}
+	all := first.With(geom.NewLine(xy...))
+	if first.CRS == nil || all.inDegrees() != nil || !all.Geometry.IsFinite() {
+		return nil
+	}
+	if hull, ok := planar.ConvexHull(all.Geometry); ok {
+		return first.WithValid(hull)
+	}
+	return nil
+}
+
 func (e *Evaluator) planarHull(v *Value) (*Value, error) {
 	if v.IsEmpty() {
 		return v, nil

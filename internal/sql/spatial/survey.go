@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"hash/fnv"
+	"math"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/geo/crs"
@@ -89,6 +90,22 @@ func (s *Survey) Add(e *Evaluator, wkb []byte) error {
 		}
 	}
 	return nil
+}
+
+// AddPoints is Add for the finite x and y of some points. It passes over those that are NaN.
+func (s *Survey) AddPoints(points [][2]float64) {
+	for _, p := range points {
+		if math.IsNaN(p[0]) {
+			continue
+		}
+		s.Values++
+		s.Vertices++
+		s.types[geom.Point][geom.XY] = true
+		s.Extent.Add(p[0], p[1])
+		if !geodesy.Fits(geom.Box{MinX: p[0], MinY: p[1], MaxX: p[0], MaxY: p[1]}) {
+			s.NotLonLat++
+		}
+	}
 }
 
 // addInside counts a value that lies in the extent so far, as nearly all do, and reports whether this one does.
