@@ -2,13 +2,14 @@
 
 import json
 import signal
+import statistics
 import struct
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +21,7 @@ import psycopg
 import pyarrow.parquet
 import pyproj
 from measure import Client
-from questions import LOCAL, Question, by_distance
+from questions import LOCAL, Question, by_distance, tables_in
 from turns import wants_more
 
 HERE = Path(__file__).resolve().parent
@@ -41,6 +42,7 @@ TRAPS = {
 # Alidade's background work is taken to be over when it has used no processor for this many seconds.
 # That must be longer than the pause before a worker starts such work.
 QUIET = 0.5
+QUICK = 1.5
 
 
 @dataclass
@@ -164,6 +166,23 @@ def alidade(binary: str, folder: Path, q: Question, rounds: int) -> Result:
             while wants_more(result.times[1:], rounds):
                 take_turn(client, q.alidade, result)
     return report("Alidade", q, result)
+
+
+def read_through(folder: Path, q: Question) -> None:
+    """Bring a question's files into the system's cache, so that no engine waits for the disk on behalf of the next."""
+    files = [folder / f"{table}.parquet" for table in tables_in(q.alidade, folder)]
+    for file in files or folder.glob("plots.*"):
+        with file.open("rb", buffering=0) as opened:
+            while opened.read(1 << 24):
+                pass
+
+
+def with_median_first_use(ask: Callable[[int], Result], rounds: int) -> Result:
+    """ask takes the number of warm rounds. A first use that is quick varies much, so two more processes time it too."""
+    result = ask(rounds)
+    if result.first < QUICK:
+        result.times[0] = statistics.median([result.first, ask(0).first, ask(0).first])
+    return result
 
 
 def report(engine: str, q: Question, result: Result) -> Result:

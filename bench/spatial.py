@@ -13,6 +13,7 @@ import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import engines
@@ -47,11 +48,15 @@ def ask_all(options: argparse.Namespace, folder: Path, questions: list[Question]
     results: Results = {name: {} for name in ["Alidade", *options.peers]}
     sixteen = [q for q in questions if q in suite.GROUPS["sixteen"]]
     for q in questions:
-        results["Alidade"][q.name] = engines.alidade(options.binary, folder, q, options.rounds)
+        askers = {"Alidade": partial(engines.alidade, options.binary, folder, q)}
         for peer in RIVALS:
             if peer in results:
-                results[peer][q.name] = engines.library(peer, folder, q, options.rounds, options.patience)
+                askers[peer] = partial(engines.library, peer, folder, q, patience=options.patience)
+        for name, ask in askers.items():
+            engines.read_through(folder, q)
+            results[name][q.name] = engines.with_median_first_use(ask, options.rounds)
         if "GeoPandas" in results and (q.name in GEOPANDAS_TARGETS or (options.all_geopandas and q in sixteen)):
+            engines.read_through(folder, q)
             results["GeoPandas"][q.name] = engines.library("GeoPandas", folder, q, 0, 4 * options.patience)
     if "PostGIS" in results and sixteen:
         results["PostGIS"] = engines.database(folder, sixteen, options.rounds, options.patience)

@@ -14,6 +14,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/clib/geos"
 	"github.com/alidade-gis/alidade/internal/clib/proj"
+	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/remote/postgis"
 	"github.com/alidade-gis/alidade/internal/sql/query"
@@ -41,6 +42,8 @@ const sortFrom = 200_000
 
 // Open opens the project at the roots.
 func Open(roots project.Roots, limits project.Limits) (*Catalog, error) {
+	// Nearly every call needs PROJ's database, which opens while DuckDB starts.
+	go crs.WGS84()
 	p, err := project.Open(roots)
 	if err != nil {
 		return nil, err

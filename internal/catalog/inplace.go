@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
+	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/sql/query"
@@ -126,6 +128,10 @@ func (c *Catalog) releaseAll() {
 // Rest does the work that calls have put off: it converts the files that they read in place, and then makes the
 // Hilbert-sorted copies that they missed. It gives up at once when the context ends, and starts afresh the next time.
 func (c *Catalog) Rest(ctx context.Context) {
+	if len(c.inPlace) > 0 {
+		// This work is not to come on top of what the last query has left.
+		ReleaseMemory()
+	}
 	for label, open := range c.inPlace {
 		if open.unconvertible || ctx.Err() != nil {
 			continue
@@ -133,11 +139,18 @@ func (c *Catalog) Rest(ctx context.Context) {
 		stored, err := c.convertAtRest(ctx, open.ref)
 		if err == nil || fault.Is(err, fault.Conflict) {
 			c.release(label, stored)
+			ReleaseMemory()
 		} else if ctx.Err() == nil {
 			open.unconvertible = true
 		}
 	}
 	c.engine.WriteSortedCopies(ctx)
+}
+
+// ReleaseMemory gives the system what is no longer used.
+func ReleaseMemory() {
+	duckdb.ReleaseMemory()
+	debug.FreeOSMemory()
 }
 
 func (c *Catalog) convertAtRest(ctx context.Context, ref Ref) (stored *query.Dataset, err error) {

@@ -1,4 +1,4 @@
-// Package memory makes the large arrays that a query reads in no order.
+// Package memory fits the use of memory to work on large arrays of coordinates.
 package memory
 
 import "unsafe"

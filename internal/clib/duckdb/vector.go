@@ -123,6 +123,21 @@ func (v *Vector) Flush() {
 	v.heap, v.long = v.heap[:0], v.long[:0]
 }
 
+// SetBlock gives each row of a text or blob vector its own stretch of a block. The stretches have one size, which is too
+// long to inline.
+func (v *Vector) SetBlock(block []byte, size int) {
+	if len(block) == 0 {
+		return
+	}
+	ddb.UnsafeVectorAssignStringElementLen(v.handle, 0, block)
+	copied := *At[stringSlot](v, 0).pointer()
+	for row := range len(block) / size {
+		slot := At[stringSlot](v, row)
+		slot.length, *(*[4]byte)(slot.inline[:]) = uint32(size), [4]byte(block[row*size:])
+		*slot.pointer() = unsafe.Add(copied, row*size)
+	}
+}
+
 // Span is a row of a list vector: where its elements lie in the child vector.
 type Span struct{ Offset, Length uint64 }
 

@@ -72,7 +72,7 @@ func (e *Ellipsoid) Area(g geom.Geometry) float64 {
 		sum, xy, stride := AreaSum{Ellipsoid: e}, ring.Coords, ring.Layout.Stride()
 		for i := 0; i < len(xy) && !sum.Long; i += stride {
 			next := (i + stride) % len(xy)
-			sum.Add(xy[i], xy[i+1], xy[next], xy[next+1])
+			sum.addUpToMedium(xy[i], xy[i+1], xy[next], xy[next+1])
 		}
 		if sum.Long {
 			return e.RingArea(xy, stride)

@@ -60,3 +60,24 @@ func TestSincos(t *testing.T) {
 		}
 	}
 }
+
+func TestMediumAreasAgreeWithPROJ(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	for i := range 20_000 {
+		e, size := earths[i/15%len(earths)], 10*math.Pow(0.004, random.Float64())
+		lon, lat := random.Float64()*340-175, random.Float64()*(170-size)-85
+		var xy []float64
+		for range 3 + i%3 {
+			xy = append(xy, lon+size*random.Float64(), lat+size*random.Float64())
+		}
+		// Some edges run along a meridian or a parallel.
+		if i%5 < 2 {
+			xy[2+i%5] = xy[i%5]
+		}
+		xy = append(xy, xy[0], xy[1])
+		got, want := e.Area(geom.NewPolygon(geom.NewLine(xy...))), math.Abs(e.RingArea(xy, 2))
+		if !(math.Abs(got-want) <= 0.002+0.002*size*size) {
+			t.Fatalf("%v has %.3f m², and by PROJ %.3f", xy, got, want)
+		}
+	}
+}

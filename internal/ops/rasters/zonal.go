@@ -48,8 +48,6 @@ func zonalStatistics(r *ops.Run, p *zonalStatisticsParams) (ops.Output, error) {
 	if err := noteCollar(r, c); err != nil {
 		return nil, err
 	}
-	// The garbage is mostly large buffers, which are cheap to collect often.
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	if err := r.NoteOverlaps(p.Zones, "the cells there count for each of them."); err != nil {
 		return nil, err
 	}

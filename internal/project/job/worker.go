@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/alidade-gis/alidade/internal/base/memory"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/project/access"
 	"github.com/alidade-gis/alidade/internal/project/history"
@@ -130,16 +131,11 @@ func rest(handler Handler, requests <-chan Request) Request {
 	return <-requests
 }
 
-var ballast []byte
-
 // capMemory is the backstop behind the parent's watch on resident memory. RLIMIT_DATA also counts what is reserved and
 // never touched, such as thread stacks, so it is set well above the cap.
 func capMemory(bytes int64) {
 	debug.SetMemoryLimit(bytes / 2)
-	// A small heap is best collected seldom, since much data flows through it, and a large one before it has doubled.
-	// The ballast is never touched, so it takes no memory, and counts as a part of the heap.
-	ballast = make([]byte, min(128<<20, bytes/16))
-	debug.SetGCPercent(40)
+	memory.PaceCollector()
 	limit := uint64(2*bytes + 4<<30)
 	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit})
 }

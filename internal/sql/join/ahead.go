@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -64,6 +65,10 @@ func (ix *Index) MatchAhead(session *spatial.Session, points Points, metres floa
 		return err
 	}
 	ix.ahead = ahead
+	if len(points.XY) > maxSlabRows {
+		// The orders of the slabs and what the index has outgrown are not to add to the memory of the query itself.
+		debug.FreeOSMemory()
+	}
 	return nil
 }
 

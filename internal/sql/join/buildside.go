@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geodesy"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
@@ -216,6 +217,25 @@ func (s *BuildSide) distanceOf(row int32) float64 {
 		return 0
 	}
 	return s.metres[row]
+}
+
+// PointBoxes gives a box in a CRS around all that is within some distance of each row. ok is false unless all rows are
+// points, and those boxes are sure.
+func (s *BuildSide) PointBoxes(metres float64, to *crs.CRS) (boxes []geom.Box, ok bool) {
+	for _, g := range s.groups {
+		if g.hasShapes {
+			return nil, false
+		}
+		for _, row := range g.members {
+			x, y := s.placeOf(row)
+			box, sure := g.class.CRS.Reach(geom.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, metres, to)
+			if !sure {
+				return nil, false
+			}
+			boxes = append(boxes, box)
+		}
+	}
+	return boxes, true
 }
 
 // Extents gives a box for each CRS, as a value, and the largest of the rows' own distances. ok is false if a row has no

@@ -34,6 +34,8 @@ type leaf struct {
 	// boxes are each met by every row that matters, and probes says that its rows will probe an index.
 	boxes  []geom.Box
 	probes bool
+	// spots, if set, are further boxes of which every row that matters meets one.
+	spots []geom.Box
 	// positions names the column that has its rows' positions in the file of origin, once it has been given one.
 	positions string
 	origin    *Stored

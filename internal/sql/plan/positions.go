@@ -34,14 +34,16 @@ func (p *Planner) position(l *leaf) string {
 // made.
 func (p *Planner) skipBeyondBoxes(l *leaf) {
 	s := l.stored()
-	boxes := slices.DeleteFunc(slices.Clone(l.boxes), func(box geom.Box) bool {
-		return !(shareOf(box, s.Extent) < mostOfExtent)
-	})
-	if len(boxes) == 0 {
-		return
+	var windows [][]geom.Box
+	for _, box := range l.boxes {
+		if shareOf(box, s.Extent) < mostOfExtent {
+			windows = append(windows, []geom.Box{box})
+		}
 	}
-	number, err := s.Cache.MainColumn()
-	if err != nil {
+	if l.spots != nil {
+		windows = [][]geom.Box{l.spots}
+	}
+	if windows == nil {
 		return
 	}
 	view, err := s.Cache.PositionedView()
@@ -49,9 +51,12 @@ func (p *Planner) skipBeyondBoxes(l *leaf) {
 		return
 	}
 	var conditions []node
-	for _, box := range boxes {
-		conditions = append(conditions, sqltree.Call(MeetsBox, sqltree.Column(Place), integer(number),
-			double(box.MinX), double(box.MinY), double(box.MaxX), double(box.MaxY)))
+	for _, boxes := range windows {
+		number, err := s.Cache.Window(boxes)
+		if err != nil {
+			return
+		}
+		conditions = append(conditions, sqltree.Call(InWindow, sqltree.Column(Place), integer(number)))
 	}
 	unread := l.table[unreadKey]
 	l.become(sqltree.Derived(

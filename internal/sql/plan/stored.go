@@ -33,8 +33,8 @@ type Cache interface {
 	IsLarge() bool
 	// PositionedView names a view of the dataset with RowNumber and Place.
 	PositionedView() (string, error)
-	// MainColumn is the number by which MeetsBox knows the main geometry.
-	MainColumn() (int, error)
+	// Window numbers a test of the main geometry against some boxes, for InWindow.
+	Window(boxes []geom.Box) (int, error)
 	// Points gives a column's points, if they are held in memory.
 	Points(column string) (points join.Points, held bool)
 	// CanKeep reports whether a column is geometry, and small enough to keep as a build side.
@@ -52,11 +52,11 @@ const storedKey = "@stored"
 // RowNumber is a row's position in its dataset's own file.
 const RowNumber = functions.Prefix + "alidade_at"
 
-// Place is a row's main geometry in the form that is quickest to read. MeetsBox takes that, the MainColumn and the
-// west, south, east and north of a box, and tests as BoxColumns would.
+// Place is a row's main geometry in the form that is quickest to read. InWindow takes that and the number of a Window,
+// and says whether the row's BoxColumns would meet any of the boxes.
 const (
 	Place    = RowNumber + "_place"
-	MeetsBox = functions.Prefix + "meets_box"
+	InWindow = functions.Prefix + "in_window"
 )
 
 // BoxColumns hold the west, south, east and north of all that a row's main geometry may be taken to cover.
@@ -156,7 +156,13 @@ func (p *Planner) probeWith(
 	for _, extent := range extents {
 		probes = append(probes, probe{extent, metres})
 	}
+	limited := len(l.boxes)
 	p.limit(l, geometry, condition, probes)
+	// A few scattered points have a large extent, and still meet few shapes. Only the first query checks those.
+	const fewPoints = 5000
+	if s := l.stored(); len(l.boxes) > limited && s.InPlace && !s.Points && ix.Size() <= fewPoints {
+		l.spots, _ = ix.PointBoxes(metres, s.Frame.CRS)
+	}
 }
 
 // smallShare is the part of a dataset's extent under which it is faster to sort the rows there than to read them all.

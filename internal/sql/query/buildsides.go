@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/sql/bind"
 	"github.com/alidade-gis/alidade/internal/sql/join"
 	"github.com/alidade-gis/alidade/internal/sql/plan"
@@ -65,7 +66,9 @@ func (c datasetCache) IsLarge() bool { return c.engine.deservesSortedCopy(c.data
 
 func (c datasetCache) PositionedView() (string, error) { return c.engine.positionedView(c.dataset) }
 
-func (c datasetCache) MainColumn() (int, error) { return c.engine.addColumn(c.dataset.Geometry()) }
+func (c datasetCache) Window(boxes []geom.Box) (int, error) {
+	return c.engine.addWindow(c.dataset.Geometry(), boxes)
+}
 
 func (c datasetCache) Points(name string) (join.Points, bool) {
 	column, ok := c.geometryColumn(name)

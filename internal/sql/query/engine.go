@@ -57,6 +57,8 @@ type Engine struct {
 	mutex   sync.Mutex
 	columns []*storedColumn
 	survey  *spatial.Survey
+	// windows are those of the running query.
+	windows []*window
 	// holding is set while a survey is to hold the points that it meets.
 	holding *heldPoints
 }
@@ -149,6 +151,7 @@ func (e *Engine) Interruptible(ctx context.Context, work func()) {
 // finish ends a query, and gives the notes on what its functions assumed.
 func (e *Engine) finish() note.List {
 	e.joins.Clear()
+	e.windows = nil
 	return e.session.Finish()
 }
 

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
-	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
 
@@ -91,76 +89,46 @@ func (e *Engine) keepHeld(g *Geometry, o *original) {
 	})
 }
 
-func (e *Engine) registerHeld() error {
-	boxTest := func(place duckdb.Type, run func(duckdb.Chunk, *duckdb.Vector) error) duckdb.Overload {
-		params := []duckdb.Type{place, duckdb.BigInt, duckdb.Double, duckdb.Double, duckdb.Double, duckdb.Double}
-		return duckdb.Overload{Params: params, Result: duckdb.Boolean, Run: run}
-	}
-	return cmp.Or(
-		e.db.Register(heldFunction, duckdb.Overload{
-			Params: []duckdb.Type{duckdb.BigInt, duckdb.BigInt}, Result: duckdb.Geometry, Run: e.loadHeld,
-		}),
-		e.db.Register(plan.MeetsBox,
-			boxTest(duckdb.BigInt, e.heldMeetsBox), boxTest(duckdb.Blob, e.meetsBox), boxTest(duckdb.WKB, e.meetsBox)),
-	)
-}
-
 // loadHeld gives the same bytes as load would once the file is stored.
 func (e *Engine) loadHeld(in duckdb.Chunk, out *duckdb.Vector) error {
 	if in.Rows == 0 {
 		return nil
 	}
 	column := e.column(&in.Vectors[1])
-	header, points := spatial.Header(column.frame, spatial.Unchecked), column.held.xy
-	value := geom.AppendPointWKB(header[:], 0, 0)
-	x, y := value[len(value)-16:], value[len(value)-8:]
-	for row := range in.Rows {
+	var buffer [duckdb.ChunkRows][2]float64
+	points := buffer[:in.Rows]
+	for row := range points {
 		number := *duckdb.At[int64](&in.Vectors[0], row)
-		switch {
-		case uint64(number) >= uint64(len(points)):
+		if uint64(number) >= uint64(len(column.held.xy)) {
 			return errMoreRows
-		case math.IsNaN(points[number][0]):
+		}
+		points[row] = column.held.xy[number]
+	}
+	writePoints(out, column.frame, points)
+	return nil
+}
+
+const encodedPointSize = spatial.HeaderSize + geom.PointWKBSize
+
+type pointBlock [duckdb.ChunkRows * encodedPointSize]byte
+
+var pointBlocks = sync.Pool{New: func() any { return new(pointBlock) }}
+
+// writePoints makes each row of a vector the value of a point, or NULL if its x is NaN.
+func writePoints(out *duckdb.Vector, frame spatial.Frame, points [][2]float64) {
+	const start = encodedPointSize - 16
+	header := spatial.Header(frame, spatial.Unchecked)
+	prefix := [start]byte(geom.AppendPointWKB(header[:], 0, 0))
+	block := pointBlocks.Get().(*pointBlock)
+	defer pointBlocks.Put(block)
+	for row, xy := range points {
+		value := block[row*encodedPointSize:][:encodedPointSize]
+		*(*[start]byte)(value) = prefix
+		binary.LittleEndian.PutUint64(value[start:], math.Float64bits(xy[0]))
+		binary.LittleEndian.PutUint64(value[start+8:], math.Float64bits(xy[1]))
+		if math.IsNaN(xy[0]) {
 			out.SetNull(row)
-		default:
-			binary.LittleEndian.PutUint64(x, math.Float64bits(points[number][0]))
-			binary.LittleEndian.PutUint64(y, math.Float64bits(points[number][1]))
-			out.SetBytes(row, nil, value)
 		}
 	}
-	return nil
-}
-
-// boxIn reads the box of a call of plan.MeetsBox, which is the same in every row.
-func boxIn(in duckdb.Chunk) geom.Box {
-	side := func(i int) float64 { return *duckdb.At[float64](&in.Vectors[2+i], 0) }
-	return geom.Box{MinX: side(0), MinY: side(1), MaxX: side(2), MaxY: side(3)}
-}
-
-func (e *Engine) heldMeetsBox(in duckdb.Chunk, out *duckdb.Vector) error {
-	if in.Rows == 0 {
-		return nil
-	}
-	points, box := e.column(&in.Vectors[1]).held.xy, boxIn(in)
-	for row := range in.Rows {
-		number := *duckdb.At[int64](&in.Vectors[0], row)
-		if uint64(number) >= uint64(len(points)) {
-			return errMoreRows
-		}
-		*duckdb.At[bool](out, row) = box.Holds(points[number][0], points[number][1])
-	}
-	return nil
-}
-
-// meetsBox tests WKB before it is made a value, which spares the check of its validity too.
-func (e *Engine) meetsBox(in duckdb.Chunk, out *duckdb.Vector) error {
-	if in.Rows == 0 {
-		return nil
-	}
-	lonLat, box := e.column(&in.Vectors[1]).frame.CRS.IsLonLat(), boxIn(in)
-	var buffer geom.Buffer
-	return eachValue(in, out, func(row int, wkb []byte) error {
-		around, err := covered(wkb, lonLat, &buffer)
-		*duckdb.At[bool](out, row) = around.Intersects(box)
-		return err
-	})
+	out.SetBlock(block[:len(points)*encodedPointSize], encodedPointSize)
 }

@@ -42,8 +42,10 @@ func TestHeldPointsEqualStoredOnes(t *testing.T) {
 			f.save(t, "stored", "SELECT * REPLACE (ST_PointOnSurface(geom) AS geom) FROM ("+s.table(random, 40, s.a)+
 				") WHERE NOT ST_IsEmpty(geom) OR geom IS NULL")
 			f.readInPlace(t, "stored", "a")
+			f.save(t, "stored_shapes", s.table(random, 100, s.b))
+			f.readInPlace(t, "stored_shapes", "shapes")
 			stored := maps.Clone(f.datasets)
-			stored["a"] = stored["stored"]
+			stored["a"], stored["shapes"] = stored["stored"], stored["stored_shapes"]
 			rows, skips := 0, 0
 			check := func(shape, predicate string) {
 				sql := strings.ReplaceAll(strings.ReplaceAll(shape, "$P", predicate), "$D", fmt.Sprint(2*s.metres))
@@ -60,6 +62,7 @@ func TestHeldPointsEqualStoredOnes(t *testing.T) {
 			}
 			for _, predicate := range predicates {
 				check(indexedShapes["inner"], predicate)
+				check("SELECT a.id, b.id FROM (FROM a ORDER BY id LIMIT 4) a JOIN shapes b ON $P", predicate)
 				check("SELECT id FROM a WHERE "+strings.ReplaceAll(strings.ReplaceAll(predicate, "b.reach", "$D"),
 					"b.geom", "(SELECT geom FROM b WHERE geom IS NOT NULL ORDER BY id LIMIT 1)"), "")
 			}

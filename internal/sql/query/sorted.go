@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"os"
@@ -325,17 +324,14 @@ func (e *Engine) point(in duckdb.Chunk, out *duckdb.Vector) error {
 	if in.Rows == 0 {
 		return nil
 	}
-	header := spatial.Header(e.column(&in.Vectors[2]).frame, spatial.Unchecked)
-	xs, ys, value := &in.Vectors[0], &in.Vectors[1], geom.AppendPointWKB(header[:], 0, 0)
-	x, y := value[len(value)-16:], value[len(value)-8:]
-	for row := range in.Rows {
+	var buffer [duckdb.ChunkRows][2]float64
+	xs, ys, points := &in.Vectors[0], &in.Vectors[1], buffer[:in.Rows]
+	for row := range points {
+		points[row] = [2]float64{*duckdb.At[float64](xs, row), *duckdb.At[float64](ys, row)}
 		if xs.IsNull(row) {
-			out.SetNull(row)
-		} else {
-			binary.LittleEndian.PutUint64(x, *duckdb.At[uint64](xs, row))
-			binary.LittleEndian.PutUint64(y, *duckdb.At[uint64](ys, row))
-			out.SetBytes(row, nil, value)
+			points[row][0] = math.NaN()
 		}
 	}
+	writePoints(out, e.column(&in.Vectors[2]).frame, points)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/plan"
 	"github.com/alidade-gis/alidade/internal/sql/spatial"
 )
 
@@ -52,7 +53,10 @@ func (e *Engine) registerStorage() error {
 		e.db.Register(areaFunction, overload(filterChunk, duckdb.Geometry, duckdb.Geometry, duckdb.BigInt)),
 		e.db.Register(surveyFunction, surveys...),
 		e.registerSorting(),
-		e.registerHeld(),
+		e.db.Register(heldFunction, overload(e.loadHeld, duckdb.Geometry, duckdb.BigInt, duckdb.BigInt)),
+		e.db.Register(plan.InWindow, overload(e.heldInWindow, duckdb.Boolean, duckdb.BigInt, duckdb.BigInt),
+			overload(e.inWindow, duckdb.Boolean, duckdb.Blob, duckdb.BigInt),
+			overload(e.inWindow, duckdb.Boolean, duckdb.WKB, duckdb.BigInt)),
 	)
 }
 

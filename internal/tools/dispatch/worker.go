@@ -2,13 +2,11 @@ package dispatch
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/catalog"
-	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/project/job"
 	"github.com/alidade-gis/alidade/internal/remote/sedona"
@@ -62,8 +60,7 @@ func (h *handler) Rest(ctx context.Context) {
 		h.catalog.Rest(ctx)
 	}
 	if ctx.Err() == nil {
-		duckdb.ReleaseMemory()
-		debug.FreeOSMemory()
+		catalog.ReleaseMemory()
 	}
 }
 
