@@ -92,7 +92,8 @@ func compare(given, corrected *Answer, ordered bool, tolerance float64) *change 
 		known := len(cells)
 		for j := range before[i] {
 			if !sameCell(before[i][j], after[i][j], max(tolerance, rounding)) {
-				cells = append(cells, changedCell{nameOfColumn(given.Columns, j), labelOf(before[i]), before[i][j], after[i][j]})
+				column := nameOfColumn(given.Columns, j)
+				cells = append(cells, changedCell{column, labelOf(before[i]), before[i][j], after[i][j]})
 			}
 		}
 		if len(cells) > known {

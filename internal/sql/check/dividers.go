@@ -62,8 +62,9 @@ func placesWhole(t *bind.Term, input *bind.Input) bool {
 	return t.Any(func(part *bind.Term) bool {
 		test := part.Test()
 		isEnclosed := test != nil && (test.Relation == bind.Within || test.Relation == bind.Covered)
-		return isEnclosed && slices.Contains(bind.Inputs(test.A), input) || weighsShare(part) && len(part.Args) > 1 &&
-			part.Node.Class() == "COMPARISON" || part.Is("arg_max", "max_by", "arg_min", "min_by")
+		isWeighed := part.Node.Class() == "COMPARISON" && weighsShare(part)
+		isRanked := part.Is("arg_max", "max_by", "arg_min", "min_by")
+		return isEnclosed && slices.Contains(bind.Inputs(test.A), input) || isWeighed || isRanked
 	})
 }
 

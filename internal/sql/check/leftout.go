@@ -99,7 +99,8 @@ func growsWith(t *bind.Term, isTally func(*bind.Term) bool) bool {
 	if len(product.Factors) != 1 || product.Scale <= 0 {
 		return false
 	}
-	return isTally(product.Factors[0]) || slices.ContainsFunc(product.Factors[0].Definitions(), func(inner *bind.Term) bool {
+	factor := product.Factors[0]
+	return isTally(factor) || slices.ContainsFunc(factor.Definitions(), func(inner *bind.Term) bool {
 		return growsWith(inner, isTally)
 	})
 }

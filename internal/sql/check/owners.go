@@ -26,8 +26,9 @@ func featureKeys(rows *bind.Rows, table *bind.Input) (keys []*bind.Term) {
 // rows is joined to one feature of another.
 func (c *checker) ownerOf(rows *bind.Rows, amounts *bind.Input) *bind.Input {
 	for _, key := range featureKeys(rows, amounts) {
-		if field := key.Field(); field != nil && c.isUnique([]*bind.Field{field}) ||
-			field == nil && key.Input.Source.Query != nil && coversGroupKeys(key.Input.Source.Query, []*bind.Term{key}) {
+		field, query := key.Field(), key.Input.Source.Query
+		if field != nil && c.isUnique([]*bind.Field{field}) ||
+			query != nil && coversGroupKeys(query, []*bind.Term{key}) {
 			return key.Input
 		}
 	}

@@ -27,12 +27,15 @@ func (t *Trace) mayRetrace() bool {
 
 // traceGround keeps the polygons that a column has the areas of, if the query made them, drops them, and they overlap.
 func (t *Trace) traceGround(value *bind.Term) string {
-	if field := value.Product().Single(); field != nil && field.Field() != nil && field.Field().Ground != "" && !t.grouped {
-		key := hiddenKey{input: field.Input, kind: "ground", of: field.Field().Ground}
-		return t.add(key, someOverlap(), func() node { return t.lift(field.Input.Column(field.Field().Ground)) })
-	}
 	area := value.Product().Single()
-	if area == nil || !area.Is("ST_Area") || len(area.Args) != 1 || t.grouped || !t.mayRetrace() {
+	if area == nil || t.grouped {
+		return ""
+	}
+	if field := area.Field(); field != nil && field.Ground != "" {
+		key := hiddenKey{input: area.Input, kind: "ground", of: field.Ground}
+		return t.add(key, someOverlap(), func() node { return t.lift(area.Input.Column(field.Ground)) })
+	}
+	if !area.Is("ST_Area") || len(area.Args) != 1 || !t.mayRetrace() {
 		return ""
 	}
 	polygons := area.Args[0]
@@ -103,8 +106,12 @@ func (c *checker) repeatedInSaved(t *total) *finding {
 		return nil
 	}
 	return &finding{
-		says: fmt.Sprintf("Some rows of %s are in several of the subtotals of %s, and %s takes each as often as it comes.",
-			column.Field().From, column.Input.Label(), t.label()),
+		says: fmt.Sprintf(
+			"Some rows of %s are in several of the subtotals of %s, and %s takes each as often as it comes.",
+			column.Field().From,
+			column.Input.Label(),
+			t.label(),
+		),
 		advice: "It reads the total with each row once, which was saved with them.",
 		proven: true,
 		fix: func(e *bind.Edit) {

@@ -234,7 +234,8 @@ func (t *Trace) traceAmount(facts *bind.Facts, amount *bind.Term, origin bind.Fa
 	facts.Cut = p == nil && origin.Cut || p != nil && p.column != ""
 	facts.Divided = p != nil && p.divided ||
 		p == nil && origin.Divided && !readsZone(filtersOf(input, t.root.Rows().Conditions))
-	facts.Share = t.add(hiddenKey{input: input, origin: origin, kind: "share"}, somePartial, func() node {
+	key := func(kind string) hiddenKey { return hiddenKey{input: input, origin: origin, kind: kind} }
+	facts.Share = t.add(key("share"), somePartial, func() node {
 		switch {
 		case p == nil:
 			return stored(origin.Share)
@@ -244,13 +245,13 @@ func (t *Trace) traceAmount(facts *bind.Facts, amount *bind.Term, origin bind.Fa
 		return p.share()
 	})
 	if origin.Whole != "" {
-		facts.Whole = t.add(hiddenKey{input: input, origin: origin, kind: "whole"}, someRepeat, func() node { return stored(origin.Whole) })
+		facts.Whole = t.add(key("whole"), someRepeat, func() node { return stored(origin.Whole) })
 	}
 	if facts.Key == "" {
 		return
 	}
 	known := len(t.Hidden)
-	facts.Part = t.add(hiddenKey{input: input, origin: origin, kind: "part"}, someRepeat, func() node {
+	facts.Part = t.add(key("part"), someRepeat, func() node {
 		switch {
 		case p != nil:
 			return sqltree.Call("row", append(p.zones(), number(0))...)

@@ -65,7 +65,8 @@ func rankingsOf(frame *bind.Frame) (orders []node) {
 		return nil
 	}
 	b.Expressions(func(n node) {
-		if slices.Contains([]string{"row_number", "rank", "dense_rank"}, n.Function()) && len(n.List("partitions")) > 0 {
+		if slices.Contains([]string{"row_number", "rank", "dense_rank"}, n.Function()) &&
+			len(n.List("partitions")) > 0 {
 			orders = append(orders, n.Children("orders")...)
 		}
 	})

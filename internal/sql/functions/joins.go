@@ -144,7 +144,8 @@ func lookingUp(joins *join.Registry) duckdb.Overload {
 			if in.Rows == 0 {
 				return nil
 			}
-			ix, keepsProbes := joins.Index(int(*duckdb.At[int64](&in.Vectors[0], 0))), *duckdb.At[bool](&in.Vectors[2], 0)
+			ix := joins.Index(int(*duckdb.At[int64](&in.Vectors[0], 0)))
+			keepsProbes := *duckdb.At[bool](&in.Vectors[2], 0)
 			found := make([]int32, 0, 2*in.Rows)
 			for row := range in.Rows {
 				matches, ok := ix.MatchesOf(*duckdb.At[int64](&in.Vectors[1], row))
@@ -156,7 +157,10 @@ func lookingUp(joins *join.Registry) duckdb.Overload {
 				if len(matches) == 0 && keepsProbes {
 					found = append(found, -1)
 				}
-				*duckdb.At[duckdb.Span](out, row) = duckdb.Span{Offset: uint64(before), Length: uint64(len(found) - before)}
+				*duckdb.At[duckdb.Span](out, row) = duckdb.Span{
+					Offset: uint64(before),
+					Length: uint64(len(found) - before),
+				}
 			}
 			writeRows(out, found, nil)
 			return nil

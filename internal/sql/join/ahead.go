@@ -56,7 +56,9 @@ func (ix *Index) MatchAhead(session *spatial.Session, points Points, metres floa
 		part := points
 		part.XY = points.XY[i*ahead.slabRows : min(len(points.XY), (i+1)*ahead.slabRows)]
 		group.Go(func() error {
-			return session.Evaluate(func(e *spatial.Evaluator) error { return ahead.slabs[i].fill(ix, e, part, metres) })
+			return session.Evaluate(func(e *spatial.Evaluator) error {
+				return ahead.slabs[i].fill(ix, e, part, metres)
+			})
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -101,7 +103,8 @@ func (s *slab) fill(ix *Index, e *spatial.Evaluator, points Points, metres float
 		prober := Prober{Index: ix, Evaluator: e}
 		for i, place := range places[:len(rows)] {
 			e.TrimCache()
-			if found, err = prober.Match(found[:0], decoder.Point(header, place[0], place[1]), metres, false); err != nil {
+			probe := decoder.Point(header, place[0], place[1])
+			if found, err = prober.Match(found[:0], probe, metres, false); err != nil {
 				return err
 			}
 			positions[i] = s.add(found, &recent)

@@ -189,13 +189,20 @@ func (b *block) replaceDistance(distance, column node, outer *block) {
 		}
 		return true
 	}
+	if len(b.query.List("group_sets")) > 0 {
+		return
+	}
 	// The conditions are left, since they may be tested before the pairs are joined.
-	node{"list": b.query.List("select_list"), "order": b.query.List("modifiers"), "qualify": b.query["qualify"]}.
-		WalkOwn(func(n node) {
-			if isDistance(n) && len(n.Args()) == len(distance.Args()) && len(b.query.List("group_sets")) == 0 && isSame(n) {
-				n.Become(column.Clone())
-			}
-		})
+	later := node{
+		"list":    b.query.List("select_list"),
+		"order":   b.query.List("modifiers"),
+		"qualify": b.query["qualify"],
+	}
+	later.WalkOwn(func(n node) {
+		if isDistance(n) && len(n.Args()) == len(distance.Args()) && isSame(n) {
+			n.Become(column.Clone())
+		}
+	})
 }
 
 // With one sort key DuckDB keeps a heap for each probe, which is faster but cannot spill. A second key makes it sort.

@@ -112,20 +112,21 @@ func (p *Planner) matchAhead(l *leaf, geometry, distance node, ix *join.Index, n
 const maxSparseRows = 1_000_000
 
 // sparseSide is buildSide for some of the lines or polygons of a large dataset, which it numbers by their positions.
-// The rows that are left out are in it as NULL. ok is false for any other leaf.
-func (p *Planner) sparseSide(l *leaf, geometry node, filters []node) (n numbered, side *join.BuildSide, ok bool, err error) {
+// The rows that are left out are in it as NULL. The side is nil for any other leaf.
+func (p *Planner) sparseSide(l *leaf, geometry node, filters []node) (n numbered, side *join.BuildSide, err error) {
 	source := l
 	if l.table.IsTable("SUBQUERY") {
 		source = p.onlySource(l)
 	}
+	isSpatial := func(filter node) bool { return filter.Any(isSpatialCall) }
 	if source == nil || source.stored() == nil || source.stored().Points || !source.stored().Cache.IsLarge() ||
-		source.rows > maxSparseRows || l.boxes != nil || (node{"list": anyOf(filters)}).Any(isSpatialCall) {
-		return n, nil, false, nil
+		source.rows > maxSparseRows || l.boxes != nil || slices.ContainsFunc(filters, isSpatial) {
+		return n, nil, nil
 	}
 	key := p.sideKey(l, geometry, filters)
 	n = numbered{leaf: l, column: p.position(source), count: source.rows}
 	if n.column == "" {
-		return n, nil, false, nil
+		return n, nil, nil
 	}
 	if source != l {
 		query := source.block.query
@@ -143,7 +144,7 @@ func (p *Planner) sparseSide(l *leaf, geometry node, filters []node) (n numbered
 	if key != "" && err == nil {
 		p.sides[key] = side
 	}
-	return n, side, true, err
+	return n, side, err
 }
 
 // onlySource gives the one table of a leaf that is a subquery, if that only picks its rows and columns, or else nil.
@@ -174,11 +175,4 @@ func (p *Planner) sideKey(l *leaf, geometry node, filters []node) string {
 	rows["from_table"] = sqltree.As(l.table, name)
 	sql, _ := p.print(rows, l.block.scope)
 	return sql
-}
-
-func anyOf(nodes []node) (list []any) {
-	for _, n := range nodes {
-		list = append(list, n)
-	}
-	return list
 }

@@ -165,7 +165,7 @@ func (p *Planner) sideToMatch(
 ) (numbered, *join.BuildSide, error) {
 	isWhole := len(filters) == 0 && l.keptColumn(geometry) != ""
 	if function != functions.MatchesAndOthers && distance == nil && !isWhole {
-		if rows, side, ok, err := p.sparseSide(l, geometry, filters); ok {
+		if rows, side, err := p.sparseSide(l, geometry, filters); side != nil || err != nil {
 			return rows, side, err
 		}
 	}

@@ -55,7 +55,8 @@ func TestHeldPointsEqualStoredOnes(t *testing.T) {
 					t.Fatal(err)
 				}
 				want, err := finish(compiled.Unindexed())
-				if err != nil || !slices.Equal(got.sorted(), want.sorted()) || !slices.Equal(got.columns, want.columns) {
+				if err != nil || !slices.Equal(got.sorted(), want.sorted()) ||
+					!slices.Equal(got.columns, want.columns) {
 					t.Fatalf("%s\nheld:   %q\nstored: %q %v", sql, got.sorted(), want.sorted(), err)
 				}
 				rows, skips = rows+len(got.rows), skips+got.skips
@@ -81,8 +82,12 @@ func TestHeldPointsEqualStoredOnes(t *testing.T) {
 // The points are in several chunks and slabs, and one whole row group of them is NULL.
 func TestManyHeldPoints(t *testing.T) {
 	f := newFixture(t)
-	f.save(t, "zones", `SELECT i AS id, ST_Expand(ST_Point(500000 + i % 5 * 30, 3400000 + i // 5 * 30, 4547), 14 + i % 4)
-		AS geom FROM range(25) t(i)`)
+	f.save(
+		t,
+		"zones",
+		`SELECT i AS id, ST_Expand(ST_Point(500000 + i % 5 * 30, 3400000 + i // 5 * 30, 4547), 14 + i % 4)
+		AS geom FROM range(25) t(i)`,
+	)
 	f.save(t, "stored", `SELECT i AS id, CASE WHEN i >= 125000 AND i % 97 > 0
 		THEN ST_Point(499980 + i * 7919 % 170, 3399980 + i // 170 % 170, 4547) END AS geom FROM range(150000) t(i)`)
 	f.readInPlace(t, "stored", "held")

@@ -132,7 +132,10 @@ func TestAFusedHullEqualsItsParts(t *testing.T) {
 			// The groups have from one member to many. A subquery's column is not fused.
 			const groups = " GROUP BY floor(sqrt(id))"
 			fused := f.run(t, "SELECT ST_ConvexHull(ST_Collect(geom ORDER BY id)) FROM "+table+groups)
-			plain := f.run(t, "SELECT ST_ConvexHull(g) FROM (SELECT ST_Collect(geom ORDER BY id) AS g FROM "+table+groups+")")
+			plain := f.run(
+				t,
+				"SELECT ST_ConvexHull(g) FROM (SELECT ST_Collect(geom ORDER BY id) AS g FROM "+table+groups+")",
+			)
 			if len(fused.rows) < 10 || !slices.Equal(fused.sorted(), plain.sorted()) {
 				t.Errorf("%s in %s:\nfused: %q\nplain: %q", table, name, fused.sorted(), plain.sorted())
 			}

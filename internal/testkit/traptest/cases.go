@@ -87,7 +87,9 @@ var Cases = map[string][]Case{
 		{"SELECT sum(j.people) FROM (tracts JOIN owners USING (tract)) j", "join_fanout", 1560},
 		{"SELECT sum(dwellings) FROM (SELECT DISTINCT tract, dwellings FROM homes JOIN owners USING (tract))",
 			"join_fanout", 12},
-		{SQL: "SELECT sum(tract_people) FROM (SELECT DISTINCT tract, tract_people FROM homes JOIN owners USING (tract))"},
+		{
+			SQL: "SELECT sum(tract_people) FROM (SELECT DISTINCT tract, tract_people FROM homes JOIN owners USING (tract))",
+		},
 		{"SELECT sum(people) FROM owned", "join_fanout", 1560},
 		{"SELECT avg(people) FROM owned WHERE county = 'W'", "join_fanout", 750},
 		{"SELECT count(*) FROM flooded", "join_fanout", 1},
@@ -180,18 +182,37 @@ var Cases = map[string][]Case{
 	"inside and outside": {
 		{"SELECT sum(people)" + tractsOrSite + " WHERE s.n IS NOT NULL", "undivided", 300},
 		{"SELECT sum(people) FILTER (WHERE s.n = 1)" + tractsOrSite, "undivided", 300},
-		{inside("SELECT s.geom IS NOT NULL AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY 1"), "undivided", 300},
+		{
+			inside("SELECT s.geom IS NOT NULL AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY 1"),
+			"undivided",
+			300,
+		},
 		{outside("SELECT s.geom IS NOT NULL AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY 1"),
 			"undivided", 1260},
-		{outside("SELECT count(s.n) > 0 AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY s.n"), "undivided", 1260},
-		{outside("SELECT coalesce(hit, false) AS inside, sum(people) AS n FROM (SELECT true AS hit, geom FROM site) s " +
-			"RIGHT JOIN tracts t ON ST_Intersects(t.geom, s.geom) GROUP BY ALL"), "undivided", 1260},
+		{
+			outside("SELECT count(s.n) > 0 AS inside, sum(people) AS n" + tractsOrSite + " GROUP BY s.n"),
+			"undivided",
+			1260,
+		},
+		{
+			outside(
+				"SELECT coalesce(hit, false) AS inside, sum(people) AS n FROM (SELECT true AS hit, geom FROM site) s " +
+					"RIGHT JOIN tracts t ON ST_Intersects(t.geom, s.geom) GROUP BY ALL",
+			),
+			"undivided",
+			1260,
+		},
 		{outside("SELECT ST_Intersects(t.geom, s.geom) AS inside, sum(people) AS n FROM tracts t, site s " +
 			"GROUP BY ST_Intersects(t.geom, s.geom)"), "undivided", 1260},
 		{outside("SELECT EXISTS (FROM floods f WHERE ST_Intersects(t.geom, f.geom)) AS inside, sum(people) AS n " +
 			"FROM tracts t GROUP BY 1"), "undivided", 960},
-		{outside("SELECT ST_DWithin(geom, (SELECT geom FROM site), 20) AS inside, sum(people) AS n FROM tracts GROUP BY 1"),
-			"undivided", 1060},
+		{
+			outside(
+				"SELECT ST_DWithin(geom, (SELECT geom FROM site), 20) AS inside, sum(people) AS n FROM tracts GROUP BY 1",
+			),
+			"undivided",
+			1060,
+		},
 		{outside("SELECT f.flood IS NOT NULL AS inside, sum(people) AS n FROM tracts t " +
 			"LEFT JOIN LATERAL (FROM floods z WHERE ST_Intersects(t.geom, z.geom) AND flood = 1) f ON true GROUP BY 1"),
 			"undivided", 1160},
@@ -206,8 +227,11 @@ var Cases = map[string][]Case{
 			"AS inside, sum(ST_Area(geom)) AS n FROM tracts t GROUP BY ALL"), "undivided", 27000},
 		{"SELECT sum(people) FROM tracts t, site s WHERE county = 'E' OR ST_Intersects(t.geom, s.geom)",
 			"undivided", 360},
-		{"SELECT sum(people) FROM tracts t WHERE (SELECT count(*) FROM floods f WHERE ST_Intersects(t.geom, f.geom)) > 0",
-			"undivided", 600},
+		{
+			"SELECT sum(people) FROM tracts t WHERE (SELECT count(*) FROM floods f WHERE ST_Intersects(t.geom, f.geom)) > 0",
+			"undivided",
+			600,
+		},
 		{"SELECT s.n, sum(people)" + tractsOrSite + " GROUP BY ROLLUP (s.n)", "undivided", noFigure},
 		{"SELECT DISTINCT s.n, sum(people) OVER (PARTITION BY s.n)" + tractsOrSite, "undivided", noFigure},
 		{"SELECT (SELECT half FROM halves h WHERE ST_Intersects(t.geom, h.geom) LIMIT 1), sum(people) FROM tracts t " +
@@ -227,10 +251,14 @@ var Cases = map[string][]Case{
 		{SQL: "SELECT sum(people)" + tractsOrSite + " WHERE s.n IS NULL"},
 		{SQL: "SELECT sum(people) FROM tracts t WHERE NOT EXISTS (FROM site s WHERE ST_Intersects(t.geom, s.geom))"},
 		{SQL: "SELECT s.n, sum(people) FROM tracts t LEFT JOIN whole s ON ST_Intersects(t.geom, s.geom) GROUP BY 1"},
-		{SQL: "SELECT EXISTS (FROM halves h WHERE ST_Intersects(t.geom, h.geom)), sum(people) FROM tracts t GROUP BY 1"},
+		{
+			SQL: "SELECT EXISTS (FROM halves h WHERE ST_Intersects(t.geom, h.geom)), sum(people) FROM tracts t GROUP BY 1",
+		},
 		{SQL: "SELECT ST_Share(t.geom, s.geom) > 0.5, sum(people)" + tractsOrSite + " GROUP BY 1"},
 		{SQL: "SELECT ST_Within(t.geom, s.geom), sum(people)" + tractsOrSite + " GROUP BY 1"},
-		{SQL: "SELECT sum(people) FROM tracts t LEFT JOIN LATERAL (FROM site z WHERE ST_Intersects(t.geom, z.geom)) ON true"},
+		{
+			SQL: "SELECT sum(people) FROM tracts t LEFT JOIN LATERAL (FROM site z WHERE ST_Intersects(t.geom, z.geom)) ON true",
+		},
 		{SQL: "SELECT half, sum(people) FROM (SELECT half, people FROM tracts t JOIN halves h " +
 			"ON ST_Intersects(t.geom, h.geom) QUALIFY row_number() OVER " +
 			"(PARTITION BY tract ORDER BY ST_Area(ST_Intersection(t.geom, h.geom)) DESC, half) = 1) GROUP BY 1"},
@@ -242,8 +270,11 @@ var Cases = map[string][]Case{
 		{"SELECT sum(income)" + tractsGaps + " JOIN site s ON ST_Intersects(t.geom, s.geom)", "undivided", 9},
 		{"SELECT sum(tax) FROM owners o JOIN tracts t USING (tract) " +
 			"WHERE EXISTS (FROM halves h WHERE half = 2 AND ST_Intersects(t.geom, h.geom))", "undivided", 22},
-		{"SELECT sum(income * ST_Share(t.geom, f.geom))" + tractsGaps + " JOIN floods f ON ST_Intersects(t.geom, f.geom)",
-			"overlap", 18},
+		{
+			"SELECT sum(income * ST_Share(t.geom, f.geom))" + tractsGaps + " JOIN floods f ON ST_Intersects(t.geom, f.geom)",
+			"overlap",
+			18,
+		},
 		{"SELECT sum(income) FROM (SELECT DISTINCT t.tract, income" + tractsGaps +
 			" JOIN floods f ON ST_Intersects(t.geom, f.geom))", "undivided", 18},
 		{outside("SELECT s.n IS NOT NULL AS inside, sum(income) AS n" + tractsGaps +
@@ -258,8 +289,10 @@ var Cases = map[string][]Case{
 		{"SELECT sum(ST_Area(t.geom) - coalesce(ST_Area(ST_Intersection(t.geom, h.geom)), 0)) / 1e4 FROM tracts t " +
 			"LEFT JOIN halves h ON ST_Intersects(t.geom, h.geom)", "join_fanout", 0},
 
-		{SQL: "SELECT sum_distinct(ST_Area(t.geom), t.rowid) - sum_apportioned(ST_Area(t.geom), t.geom, f.geom, t.rowid) " +
-			"FROM tracts t JOIN floods f ON ST_Intersects(t.geom, f.geom)"},
+		{
+			SQL: "SELECT sum_distinct(ST_Area(t.geom), t.rowid) - sum_apportioned(ST_Area(t.geom), t.geom, f.geom, t.rowid) " +
+				"FROM tracts t JOIN floods f ON ST_Intersects(t.geom, f.geom)",
+		},
 	},
 	"being apart": {
 		{"SELECT sum(depth) FROM wells w JOIN taps v ON NOT ST_DWithin(w.geom, v.geom, 45)", "join_fanout", 4},

@@ -91,8 +91,14 @@ func Results(save func(name, sql string)) {
 	save("once_listed", "SELECT * FROM tracts WHERE tract IN (SELECT tract"+inFloods+")")
 	save("once_behind", "SELECT people FROM (SELECT DISTINCT tract, people"+inFloods+")")
 	save("wet_counties", "SELECT * FROM tracts WHERE county IN (SELECT county"+inFloods+")")
-	save("incomes_met", "SELECT income FROM gaps JOIN tracts t USING (tract) JOIN site s ON ST_Intersects(t.geom, s.geom)")
-	save("by_tap", "SELECT v.n, sum(depth) AS depth FROM taps v JOIN wells w ON ST_DWithin(w.geom, v.geom, 65) GROUP BY 1")
+	save(
+		"incomes_met",
+		"SELECT income FROM gaps JOIN tracts t USING (tract) JOIN site s ON ST_Intersects(t.geom, s.geom)",
+	)
+	save(
+		"by_tap",
+		"SELECT v.n, sum(depth) AS depth FROM taps v JOIN wells w ON ST_DWithin(w.geom, v.geom, 65) GROUP BY 1",
+	)
 	save("by_tract", "SELECT tract, count(*) AS n FROM tracts t JOIN wells w ON ST_Within(w.geom, t.geom) GROUP BY 1")
 	save("wet_areas", "SELECT tract, flood, ST_Area(ST_Intersection(t.geom, f.geom)) / 1e4 AS ha"+inFloods)
 	save("centres", "SELECT n, ST_Centroid(geom) AS geom FROM bent")
