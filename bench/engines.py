@@ -42,6 +42,7 @@ TRAPS = {
 # Alidade's background work is taken to be over when it has used no processor for this many seconds.
 # That must be longer than the pause before a worker starts such work.
 QUIET = 0.5
+# A first use of fewer seconds than this is timed three times.
 QUICK = 1.5
 
 

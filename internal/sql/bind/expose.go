@@ -15,6 +15,11 @@ func (e *Edit) Lift(rows *Rows, t *Term) node {
 	if _, isNumber := t.Node.Literal("INTEGER", "NUMERIC"); isNumber {
 		return t.Node.Clone().Detach()
 	}
+	if t.isElse {
+		isTrue := sqltree.Equal(e.Lift(rows, t.Args[0]), sqltree.Constant("BOOLEAN", "true"))
+		isTrue["type"] = "COMPARE_DISTINCT_FROM"
+		return isTrue
+	}
 	if t.RefFrame.Rows != rows || t.RefFrame.Parent == nil {
 		return e.Copy(t.Ref)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/alidade-gis/alidade/internal/sql/functions"
+	"github.com/alidade-gis/alidade/internal/sql/sqltree"
 )
 
 // The normal forms in this file let a reader of terms handle one wording of each idea.
@@ -127,11 +128,31 @@ func (p Product) Single() *Term {
 // Any other term is its own value, and has no condition.
 func (t *Term) Guarded() (value, condition *Term) {
 	if bare := t.Bare(); bare.Is("CASE_EXPR") && len(bare.Args) == 3 {
-		if otherwise, isNumber := bare.Args[2].Number(); bare.Args[2].IsNull() || isNumber && otherwise == 0 {
+		if bare.Args[2].addsNothing() {
 			return bare.Args[1], bare.Args[0]
 		}
 	}
 	return t, nil
+}
+
+// GuardedByNot is Guarded for CASE WHEN condition THEN 0 ELSE value. The condition that it gives is written nowhere,
+// and is for reading and for Edit.Lift.
+func (t *Term) GuardedByNot() (value, condition *Term) {
+	bare := t.Bare()
+	if !bare.Is("CASE_EXPR") || len(bare.Args) != 3 || !bare.Args[1].addsNothing() {
+		return t, nil
+	}
+	when := bare.Args[0]
+	not := sqltree.Not(when.Ref)
+	return bare.Args[2], &Term{
+		Node: not, Frame: when.RefFrame, Ref: not, RefFrame: when.RefFrame,
+		Name: not.Type(), Args: []*Term{when}, isElse: true,
+	}
+}
+
+func (t *Term) addsNothing() bool {
+	value, isNumber := t.Number()
+	return t.IsNull() || isNumber && value == 0
 }
 
 // Conjuncts splits a condition at its ANDs. It gives none for nil.

@@ -26,6 +26,9 @@ type Term struct {
 	Column *Column
 	// Opaque says that the value may depend on more than its Args: on other rows, or on a name that is unknown.
 	Opaque bool
+
+	// isElse marks the condition of a CASE's ELSE, which holds wherever its one operand is not true.
+	isElse bool
 }
 
 // Term sees through an expression that is written in the frame's block.

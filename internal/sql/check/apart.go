@@ -26,6 +26,10 @@ func (c *checker) findApartJoins() (findings []finding) {
 		if j == nil || j.zones.Table != nil && j.zones.Table.Rows <= 1 && !j.zones.Table.Live {
 			continue
 		}
+		if rows := b.Rows(); j.features != nil && slices.ContainsFunc(rows.Frames[0].Under(j.features),
+			func(features *bind.Input) bool { return c.countsZones(rows, features) }) {
+			continue
+		}
 		findings = append(findings, finding{
 			says: fmt.Sprintf("The query takes a row if it is apart from any one row of %s, however near it is to "+
 				"another.", j.zones.Label()),
@@ -73,14 +77,34 @@ func apartJoinOf(b *bind.Block) *apartJoin {
 		return nil
 	}
 	j.features, j.zones = b.Sources[0], b.Sources[1]
+	if inner := innerSide(apartCall(b.Rows().Term(j.link))); len(read) == 0 && inner != nil {
+		read, _ = b.SourcesOf(inner.Ref)
+	}
 	if slices.Contains(read, j.zones) {
 		j.features, j.zones = j.zones, j.features
 	}
 	return j
 }
 
+// innerSide gives the geometry of a call that would lie in the other, or nil if it may be either.
+func innerSide(call *bind.Term) *bind.Term {
+	switch test := call.Test(); {
+	case call.Is("ST_Disjoint", "ST_Intersects"):
+		return pointsIn(&bind.Test{A: call.Args[0], B: call.Args[1]})
+	case test != nil && (test.Relation == bind.Within || test.Relation == bind.Covered):
+		return test.A
+	}
+	return nil
+}
+
 // isApart reports whether a condition says that the geometries of two datasets do not meet, or are beyond a distance.
 func isApart(t *bind.Term) bool {
+	call := apartCall(t)
+	return call != nil && !ofOneDataset(call.Args[0], call.Args[1])
+}
+
+// apartCall gives the call that takes the two geometries of such a condition, or nil.
+func apartCall(t *bind.Term) *bind.Term {
 	var call *bind.Term
 	switch {
 	case t.Is("ST_Disjoint"):
@@ -92,7 +116,10 @@ func isApart(t *bind.Term) bool {
 			call = distance
 		}
 	}
-	return call != nil && len(call.Args) >= 2 && !ofOneDataset(call.Args[0], call.Args[1])
+	if call == nil || len(call.Args) < 2 {
+		return nil
+	}
+	return call
 }
 
 func (j *apartJoin) conditions() []node {

@@ -76,6 +76,8 @@ type trap struct {
 // traps are in the order of their notes.
 var traps = []trap{
 	{note.JoinFanout, "joins on being apart", (*checker).findApartJoins, false},
+	{note.JoinFanout, "tests against each of several zones", (*checker).findCrossedZones, false},
+	{note.JoinFanout, "pairs in both orders", (*checker).findPairsBothWays, false},
 	{note.JoinFanout, "repeated rows", (*checker).findFanout, true},
 	{note.OnBoundary, "points on borders", (*checker).findBorderPoints, false},
 	{note.OnBoundary, "neighbours that only touch", (*checker).findTouching, false},

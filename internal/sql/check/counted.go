@@ -57,7 +57,40 @@ func countsPairs(t *total) bool {
 	}
 	isLink := func(condition bind.Condition) bool { return len(bind.Inputs(condition.Term)) > 1 }
 	crossJoin := len(joined(t.rows)) > 1 && !slices.ContainsFunc(t.allConditions(), isLink)
-	return crossJoin || pairsName.MatchString(t.call.Text("alias"))
+	return crossJoin || pairsName.MatchString(t.call.Text("alias")) || isMeanCount(t)
+}
+
+var meanName = regexp.MustCompile(`(?i)(^|[_ ])per([_ ]|$)|avg|mean|average|平均|每`)
+
+// isMeanCount reports whether a count is divided by a number of things, to give the matches that each has on average.
+// Over a count of all rows it may as well be meant as a share, and the column's name decides.
+func isMeanCount(t *total) bool {
+	return slices.ContainsFunc(t.rows.Block.Columns, func(column *bind.Column) bool {
+		if column.Expression == nil {
+			return false
+		}
+		product := t.rows.Term(column.Expression).Product()
+		if len(product.Factors) != 1 || !product.Factors[0].WrittenAs(t.call) || len(product.Divisors) != 1 {
+			return false
+		}
+		things := product.Divisors[0]
+		if inner := things.Subquery(); inner != nil && len(inner.Columns) == 1 && inner.Columns[0].Expression != nil {
+			things = inner.Rows().Term(inner.Columns[0].Expression).Bare()
+			return isCount(things) && meanName.MatchString(column.Name)
+		}
+		return things.Is("count") && things.Node.Flag("distinct") || isCount(things) && meanName.MatchString(column.Name)
+	})
+}
+
+var crossingsName = regexp.MustCompile(`(?i)crossings|intersections|junctions|bridges|culverts|交叉口|交点|桥`)
+
+// countsCrossings reports whether a count over two sets of lines is named for the places where they meet.
+func (s *subjects) countsCrossings(pair []*bind.Input) bool {
+	return crossingsName.MatchString(s.call.Text("alias")) &&
+		slices.ContainsFunc(s.linksOf(pair), func(link bind.Condition) bool {
+			test := link.Test()
+			return test != nil && test.A.Dimensions() == bind.Lines && test.B.Dimensions() == bind.Lines
+		})
 }
 
 // subjects chooses among the inputs that a count may be of. It probes each at most once, and only if it must.
@@ -103,6 +136,9 @@ func (s *subjects) choose(candidates []*bind.Input) *bind.Input {
 		return named
 	}
 	if len(candidates) == 2 {
+		if s.countsCrossings(candidates) {
+			return nil
+		}
 		if implied := cmp.Or(s.points(candidates), s.leadingTable(candidates)); implied != nil {
 			return implied
 		}

@@ -41,7 +41,7 @@ func (c *checker) findDegrees() (findings []finding) {
 			findings = append(findings, finding{
 				says: fmt.Sprintf("%s of %s is in %s, which are no measure on the ground.",
 					column.Field().Name, column.Input.Label(), kind.unit),
-				advice: "It measures the geometry in metres.",
+				advice: "It measures the geometry, in metres or square metres.",
 				proven: true,
 				fix: func(e *bind.Edit) {
 					product := t.value.Product()

@@ -85,7 +85,7 @@ func (c *checker) probeRepeats(t *total, g grain) repeats {
 // findFanout finds the totals that take a row several times because a join repeated it.
 func (c *checker) findFanout() (findings []finding) {
 	for _, t := range c.totals {
-		if !c.FieldsOnly && hasApartJoin(t.rows) {
+		if !c.FieldsOnly && (hasApartJoin(t.rows) || c.crossedZonesOf(t.rows) != nil) {
 			continue
 		}
 		find := c.repeatedValues

@@ -46,7 +46,13 @@ func (c *checker) lostKeys(j *keyJoin) *finding {
 			return nearMiss(lost[i], own, sides[1-i], func(e *bind.Edit) { c.loosen(e, j) })
 		}
 	}
-	for i, own := range sides {
+	// The side whose amounts are added up loses the most by it.
+	order := []int{0, 1}
+	if c.addsUp(j, second) && !c.addsUp(j, first) {
+		order = []int{1, 0}
+	}
+	for _, i := range order {
+		own := sides[i]
 		found, back, other := lost[i], lost[1-i], sides[1-i]
 		says := found.describe(own, other)
 		switch {
@@ -96,7 +102,8 @@ func (j *keyJoin) isAudit() bool {
 
 // droppedRows is the finding for an inner join that loses rows of one side.
 func (c *checker) droppedRows(j *keyJoin, side int, says string) *finding {
-	f := &finding{says: says + " The join leaves them out.", advice: "An outer join keeps them.", proven: true}
+	const sayOrFind = "Say that the figures are without them, or find their keys in the other."
+	f := &finding{says: says + " The join leaves them out.", advice: sayOrFind, proven: true}
 	// An outer join would also keep the rows that a filter in ON, or in the other side's query, is there to drop.
 	query := j.sides[1-side].Query
 	if j.join == nil || len(j.join.Conditions) != len(j.equalities) ||
@@ -110,7 +117,7 @@ func (c *checker) droppedRows(j *keyJoin, side int, says string) *finding {
 			isOther := func(input *bind.Input) bool { return slices.Contains(frame.Under(j.sides[1-side]), input) }
 			if frame.Block == j.block && t.value != nil && slices.ContainsFunc(bind.Inputs(t.value), isOther) {
 				// Those rows would be in one side's totals and not in the other's, which would bias any ratio.
-				f.advice, f.withheld = "Say that the figures are without them, or find their keys in the other.", true
+				f.advice, f.withheld = sayOrFind, true
 			}
 		}
 	}
@@ -155,14 +162,19 @@ func (c *checker) loosen(e *bind.Edit, j *keyJoin) {
 	}
 }
 
+// addsUp reports whether some total over a join is of one side's values.
+func (c *checker) addsUp(j *keyJoin, side keySide) bool {
+	return slices.ContainsFunc(c.totals, func(t *total) bool {
+		isHere := slices.ContainsFunc(t.rows.Frames, func(f *bind.Frame) bool { return f.Block == j.block })
+		return isHere && t.input() != nil && t.input().Table() == side.table
+	})
+}
+
 // isSubject reports whether the rows of one side are what the query is about, and not a table that it looks things up
 // in, whose unused rows are no loss.
 func (c *checker) isSubject(j *keyJoin, side int, sides [2]keySide) bool {
-	for _, t := range c.totals {
-		isHere := slices.ContainsFunc(t.rows.Frames, func(f *bind.Frame) bool { return f.Block == j.block })
-		if input := t.input(); isHere && input != nil && input.Table() == sides[side].table {
-			return true
-		}
+	if c.addsUp(j, sides[side]) {
+		return true
 	}
 	if !c.isUnique(sides[1-side].fields) {
 		return false

@@ -37,7 +37,7 @@ func (c *checker) findOverlaps() (findings []finding) {
 			continue
 		}
 		f := finding{
-			says:      overlapSentence(inputs, found, t.label()+" takes some ground more than once."),
+			says:      overlapSentence(polygons, inputs, found, t.label()+" takes some ground more than once."),
 			advice:    "It takes each piece of ground once.",
 			fix:       fix,
 			proven:    found.known,
@@ -49,10 +49,12 @@ func (c *checker) findOverlaps() (findings []finding) {
 	return findings
 }
 
-func overlapSentence(inputs []*bind.Input, found tally, consequence string) string {
+func overlapSentence(polygons *bind.Term, inputs []*bind.Input, found tally, consequence string) string {
 	among := "the polygons of"
 	if len(inputs) > 1 {
 		among = "the pieces from"
+	} else if polygons.Bare().Is("ST_Buffer") {
+		among = "the buffers of"
 	}
 	return fmt.Sprintf("Among %s %s, %s overlap another, so %s",
 		among, grain{inputs: inputs}.label(), found.of("row"), consequence)
@@ -74,7 +76,7 @@ func (c *checker) guardOverlaps(t *total, polygons *bind.Term) []finding {
 	case !found.known:
 		c.fail(fault.New(fault.Limit, "That takes too long for %s.", g.label()))
 	case found.hit > 0:
-		return []finding{{says: overlapSentence(g.inputs, found, c.OnOverlap), proven: true}}
+		return []finding{{says: overlapSentence(polygons, g.inputs, found, c.OnOverlap), proven: true}}
 	case cut:
 		c.markSampled()
 	}

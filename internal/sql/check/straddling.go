@@ -95,6 +95,25 @@ func (c *checker) findStraddling(sums []*total) (findings []finding, divided []*
 	return findings, divided
 }
 
+// findRemainders finds the sums of what is outside a zone, in a query where a like sum of the inside is to be shared
+// out. Alone, such a sum is a rule of whole features. Here the two must still add up.
+func (c *checker) findRemainders(sums, shared []*total) (findings []finding) {
+	others := slices.DeleteFunc(slices.Clone(sums), func(t *total) bool {
+		return slices.Contains(shared, t) || !slices.ContainsFunc(shared, func(inside *total) bool {
+			return inside.label() == t.label() && inside.input().Label() == t.input().Label()
+		})
+	})
+	for _, d := range c.divisionsOf(others) {
+		f := c.straddlingFinding(d, tally{})
+		f.says = "The sum of the outside lacks the rest of those features."
+		if f.fix != nil {
+			f.advice = "The rest of each feature counts as outside."
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
 // probeStraddling counts the rows of a total whose feature lies across the edge of a divider, of those that meet it.
 func (c *checker) probeStraddling(t *total, d *divider) tally {
 	e := c.Query.Edit()

@@ -92,6 +92,9 @@ func newTotal(b *bind.Block, call node) *total {
 	t.argument = t.rows.Term(call.Args()[0])
 	t.value = t.argument
 	value, condition := t.argument.Guarded()
+	if condition == nil && t.function == "sum" {
+		value, condition = t.argument.GuardedByNot()
+	}
 	switch {
 	case strings.HasSuffix(call.Function(), "if"):
 		t.value, condition = nil, t.argument

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (c *checker) findUndivided() (findings []finding) {
 	sums := slices.DeleteFunc(c.totalsAndKeyedSums(), func(t *total) bool {
 		input := t.input()
 		return t.function != "sum" || input == nil || t.value.Only() == nil || !isUsers(input) || !isAmount(t.value) ||
-			c.standsBesideItsPart(t)
+			c.standsBesideItsPart(t) || isNamedWhole(t)
 	})
 	var divided []*total
 	if !c.FieldsOnly {
@@ -39,10 +40,23 @@ func (c *checker) findUndivided() (findings []finding) {
 		}
 		if f != nil {
 			f.tolerance = groundTolerance
-			findings = append(findings, *f)
+			findings, divided = append(findings, *f), append(divided, t)
 		}
 	}
+	if !c.FieldsOnly {
+		findings = append(findings, c.findRemainders(sums, divided)...)
+	}
 	return findings
+}
+
+var wholeName = regexp.MustCompile(`(?i)(^|[_ ])(whole|entire)|^full_(len|area|size)|整宗|整块|全长`)
+
+// isNamedWhole reports whether the column that a sum is in says that it is of whole features.
+func isNamedWhole(t *total) bool {
+	return slices.ContainsFunc(t.rows.Block.Columns, func(column *bind.Column) bool {
+		return wholeName.MatchString(column.Expression.Text("alias")) &&
+			column.Expression.Any(func(n node) bool { return sqltree.Same(n, t.call) })
+	})
 }
 
 // standsBesideItsPart reports whether a sum of whole amounts is compared with a sum of their parts, as in the share of
@@ -146,7 +160,7 @@ func partlyFinding(t *total, feature *bind.Term, found tally) finding {
 	return finding{
 		says: fmt.Sprintf("In %s, a feature of %s lies only partly in the zone, but %s takes its whole amount.",
 			found.of("row"), feature.Bare().Input.Label(), t.label()),
-		advice: sharingAdvice(feature.Dimensions()),
+		advice: sharingAdvice(feature.Dimensions()) + ` If whole features are meant, put "whole" in the column's name.`,
 		proven: found.known,
 	}
 }

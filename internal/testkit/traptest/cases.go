@@ -18,6 +18,7 @@ const (
 	tractsOrSite = " FROM tracts t LEFT JOIN site s ON ST_Intersects(t.geom, s.geom)"
 	tractsGaps   = " FROM gaps g JOIN tracts t ON t.tract = g.tract"
 	hedgesTracts = " FROM hedges h JOIN tracts t ON ST_Intersects(h.geom, t.geom)"
+	neighbours   = " FROM tracts a JOIN tracts b ON a.tract <> b.tract AND ST_Intersects(a.geom, b.geom)"
 	noFigure     = math.MaxFloat64
 )
 
@@ -46,7 +47,14 @@ var Cases = map[string][]Case{
 		{"SELECT sum(tract) FROM owner JOIN grants USING (owner)", "unmatched", noFigure},
 		{"SELECT sum(income) / sum(people) FROM tracts JOIN gaps USING (tract)", "unmatched", noFigure},
 		{"SELECT sum(pop) FROM grand", "layout_guessed", 75},
+		{"SELECT sum(ST_Length(ST_Intersection(a.geom, b.geom)))" + neighbours, "join_fanout", 200},
 
+		{SQL: "SELECT sum(ST_Length(ST_Intersection(a.geom, b.geom))) / 2000" + neighbours},
+		{SQL: "SELECT a.tract, sum(ST_Length(ST_Intersection(a.geom, b.geom)))" + neighbours + " GROUP BY 1"},
+		{SQL: "SELECT count(v.n) / count(DISTINCT w.n) FROM wells w LEFT JOIN taps v ON ST_DWithin(w.geom, v.geom, 65)"},
+		{SQL: "SELECT count(*) / (SELECT count(*) FROM wells) AS taps_per_well FROM wells w " +
+			"JOIN taps v ON ST_DWithin(w.geom, v.geom, 65)"},
+		{SQL: "SELECT sum(people) AS in_whole_tracts" + tractsSite},
 		{SQL: "SELECT sum(ST_Area(ST_Intersection(t.geom, s.geom))) / sum(ST_Area(t.geom))" + tractsSite},
 		{SQL: "SELECT sum(people), sum(people * ST_Share(t.geom, s.geom))" + tractsSite},
 		{SQL: "SELECT sum(people / n)" + tractOwners +
@@ -240,6 +248,10 @@ var Cases = map[string][]Case{
 			" GROUP BY ALL) WHERE inside", "undivided", 300},
 		{"SELECT inside, sum(people) FROM (SELECT DISTINCT tract, people, s.n IS NOT NULL AS inside" + tractsOrSite +
 			") GROUP BY 1", "undivided", noFigure},
+		{"SELECT sum(CASE WHEN ST_Intersects(t.geom, s.geom) THEN 0 ELSE people END) - " +
+			"sum(CASE WHEN ST_Intersects(t.geom, s.geom) THEN people ELSE 0 END) FROM tracts t, site s", "undivided", 960},
+		{"SELECT (SELECT sum(people) FROM tracts t, site s WHERE NOT ST_Intersects(t.geom, s.geom)) - " +
+			"(SELECT sum(people)" + tractsSite + ")", "undivided", 960},
 		{"SELECT sum(people) FROM tagged WHERE site IS NOT NULL", "undivided", 300},
 		{"SELECT site, sum(people) FROM tagged GROUP BY 1", "undivided", noFigure},
 		{"SELECT sum(people) FROM retagged", "undivided", 300},
@@ -300,7 +312,20 @@ var Cases = map[string][]Case{
 			"join_fanout", 2},
 		{"SELECT sum(depth) FROM wells w WHERE EXISTS (FROM tracts t WHERE ST_Disjoint(w.geom, t.geom) AND tract > 1)",
 			"join_fanout", 3},
+		{"WITH d AS (SELECT depth, ST_Distance(w.geom, v.geom) AS m FROM wells w, taps v) " +
+			"SELECT sum(depth) FROM d WHERE m > 45", "join_fanout", 4},
+		{"SELECT sum(depth) FILTER (WHERE ST_Distance(w.geom, v.geom) > 45) FROM taps v, wells w", "join_fanout", 4},
+		{"SELECT sum(CASE WHEN ST_DWithin(w.geom, v.geom, 45) THEN 0 ELSE depth END) FROM wells w, taps v",
+			"join_fanout", 4},
+		{outside("SELECT ST_DWithin(w.geom, v.geom, 45) AS inside, sum(depth) AS n FROM wells w, taps v GROUP BY 1"),
+			"join_fanout", 4},
+		{"SELECT sum(depth)" + tractWells + " JOIN taps v ON ST_Distance(w.geom, v.geom) > 45", "join_fanout", 4},
 
+		{SQL: "SELECT w.n, count(*) FROM wells w JOIN taps v ON ST_Distance(w.geom, v.geom) > 45 GROUP BY 1"},
+		{SQL: "SELECT sum(ST_Contains(t.geom, w.geom)::INT) FROM tracts t, wells w"},
+		{SQL: "SELECT count(*) FROM tracts t, wells w WHERE NOT ST_Contains(t.geom, w.geom) AND tract = 2"},
+		{SQL: "SELECT w.n, bool_or(ST_DWithin(w.geom, v.geom, 45)) FROM wells w, taps v GROUP BY 1"},
+		{SQL: "SELECT v.n, sum(depth) FILTER (WHERE NOT ST_DWithin(w.geom, v.geom, 45)) FROM wells w, taps v GROUP BY 1"},
 		{SQL: "SELECT sum(depth) FROM wells w JOIN site s ON NOT ST_Intersects(w.geom, s.geom)"},
 		{SQL: "SELECT w.n, v.n FROM wells w JOIN taps v ON ST_Distance(w.geom, v.geom) > 45"},
 		{SQL: "SELECT sum(depth) FROM wells w WHERE NOT EXISTS (FROM taps v WHERE ST_DWithin(w.geom, v.geom, 45))"},
