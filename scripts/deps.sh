@@ -34,6 +34,7 @@ test)
   has nginx || [ -x /usr/sbin/nginx ] || need nginx-light nginx
   has pdftotext || need poppler-utils poppler
   has pgrep || need procps ""
+  has bzip2 || need bzip2 ""
   ;;
 bench)
   compgen -G '/usr/share/postgresql/*/extension/pgrouting.control' >/dev/null || need postgresql-pgrouting pgrouting

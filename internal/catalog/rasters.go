@@ -23,7 +23,7 @@ func (c *Call) Raster(ref *Ref) (layer.RasterInfo, note.List, error) {
 	}
 	defer file.Close()
 	info, err := file.Describe()
-	return info, file.FillNotes(ref.Label), err
+	return info, file.Notes(ref.Label), err
 }
 
 // OpenRaster opens a raster's file, with its undeclared fill values as nodata.
@@ -83,7 +83,7 @@ func (c *Call) CellsWith(ref *Ref, given *crs.CRS, noData []float64) (*raster.Ra
 	// Otherwise a wide file that is stored in strips would be decoded again for each block across it.
 	c.Work.Defer(gdal.GrowCache(file.RowBytes(raster.BlockRows)))
 	r, notes, err := AssignRasterCRS(ref.Label, file, given)
-	return r, append(notes, file.FillNotes(ref.Label)...), err
+	return r, append(notes, file.Notes(ref.Label)...), err
 }
 
 // AssignRasterCRS gives a raster its CRS as a vector file is given one, unless the caller knows it.

@@ -19,7 +19,7 @@ type file struct {
 	container bool
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+func stem(path string) string { return formats.Stem(path) }
 
 type walk struct {
 	files   []file

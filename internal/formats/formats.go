@@ -18,9 +18,12 @@ import (
 // Extension is a path's extension in lower case.
 func Extension(path string) string { return driver.Extension(path) }
 
+// Stem is a file's name without its folder, its extension and that of any compression.
+func Stem(path string) string { return driver.Stem(registry.Inner(filepath.Base(path))) }
+
 // Recognise tells from a name alone whether it may be data, and whether it may hold several named datasets.
 func Recognise(name string, isFolder bool) (known, container bool) {
-	format := Lookup(name, isFolder)
+	format := Lookup(registry.Inner(name), isFolder)
 	return format != nil, format != nil && format.Container
 }
 
@@ -29,7 +32,7 @@ func IsParquet(path string) bool { return slices.Contains(geoParquet.Extensions,
 
 // IsSheet reports whether a file is rows of cells, in which the reader looks for coordinates.
 func IsSheet(path string) bool {
-	format := registry.Detect(path, false)
+	format := registry.Detect(registry.Inner(path), false)
 	return format != nil && format.Sheet
 }
 

@@ -55,3 +55,25 @@ func TestOSM(t *testing.T) {
 	_, err := read(put(t, "cut.pbf", content[:len(content)-5]), layer.ReadOptions{Layer: "points"})
 	wantFault(t, err, fault.Unreadable)
 }
+
+func TestOSMXML(t *testing.T) {
+	const content = `<?xml version="1.0"?><osm version="0.6">
+		<node id="2" lat="50" lon="10.1"><tag k="barrier" v="gate"/></node><node id="1" lat="50" lon="10"/>
+		<way id="7"><nd ref="1"/><nd ref="2"/><tag k="highway" v="path"/></way>
+		<relation id="9"><member type="way" ref="7" role="from"/><member type="node" ref="1" role="via"/>
+		<member type="way" ref="7" role="to"/><tag k="type" v="restriction"/></relation></osm>`
+	lines := mustRead(t, put(t, "a.osm.gz", gzipOf(content)), "lines")
+	equal(t, "barriers", columnOf(lines, "barrier_nodes"), []string{`[{"at":[10.1,50],"tags":{"barrier":"gate"}}]`})
+	equal(t, "restrictions", columnOf(lines, "turn_restrictions"),
+		[]string{`[{"via_node":[10,50],"to":[7],"tags":{"type":"restriction"}}]`})
+	equal(t, "line", geometriesOf(lines)[0].Coords, []float64{10, 50, 10.1, 50})
+	stopped := strings.Replace(content, "</osm>", "<remark>runtime error</remark></osm>", 1)
+	wantSaid(t, mustRead(t, put(t, "a.osm", stopped), "lines").notes, "cut short")
+
+	for _, bad := range []string{
+		content[:strings.Index(content, "<way")], "<html/>", strings.Replace(content, "<way ", "<way action='delete' ", 1),
+	} {
+		_, err := read(put(t, "a.osm", bad), layer.ReadOptions{Layer: "points"})
+		wantFault(t, err, fault.Unreadable)
+	}
+}

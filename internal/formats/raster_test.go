@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -88,4 +89,66 @@ func describeRaster(path string) (layer.RasterInfo, error) {
 	}
 	defer r.Close()
 	return r.Describe()
+}
+
+func firstCells(t *testing.T, path string, band int) ([]float64, int) {
+	t.Helper()
+	r := must(OpenRaster(path, ""))
+	defer r.Close()
+	return must(r.Read(band, r.Whole()))[:2], len(r.Cells(nil).Bands)
+}
+
+func TestInfraredThatIsLabelledAlpha(t *testing.T) {
+	image := func(fourth string) string {
+		dir := t.TempDir()
+		put(t, filepath.Join(dir, "a.hdr"), "NROWS 1\nNCOLS 3\nNBANDS 4\nNBITS 8\nLAYOUT BSQ\n")
+		path := filepath.Join(dir, "a.tif")
+		run(t, "gdal_translate", "-co", "PHOTOMETRIC=RGB", "-co", "ALPHA=YES", "-colorinterp", "red,green,blue,alpha",
+			put(t, filepath.Join(dir, "a.bsq"), strings.Repeat("\x05\x06\x07", 3)+fourth), path)
+		return path
+	}
+	red, bands := firstCells(t, image("\x00\x80\xc8"), 0)
+	equal(t, "infrared", fmt.Sprint(red, bands), "[5 6] 4")
+	red, bands = firstCells(t, image("\x00\xff\xff"), 0)
+	equal(t, "alpha", fmt.Sprint(red, bands), "[NaN 6] 3")
+}
+
+func TestBareGrids(t *testing.T) {
+	grid := put(t, "a.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -1\n-1 6\n7 8\n")
+	bil := filepath.Join(t.TempDir(), "a.bil")
+	run(t, "gdal_translate", "-of", "EHdr", grid, bil)
+	cells, _ := firstCells(t, bil, 0)
+	equal(t, "BIL", fmt.Sprint(cells), "[NaN 6]")
+
+	tile := strings.Repeat("\x80\x00\x01\x02", 1201*1201)[:2*1201*1201]
+	cells, _ = firstCells(t, put(t, "tile.hgt.zip", zipOf(map[string]string{"N47E008.hgt": tile})), 0)
+	equal(t, "SRTM", fmt.Sprint(cells), "[NaN 258]")
+
+	for _, path := range []string{put(t, bil, contentOf(bil)[:9]), put(t, "N47E008.hgt", tile[:5000]), put(t, "b.bil", "ab")} {
+		r, err := OpenRaster(path, "")
+		if err == nil {
+			_, err = r.Read(0, r.Whole())
+			r.Close()
+		}
+		wantFault(t, err, fault.Unreadable)
+	}
+}
+
+func TestSidecarsThatPlaceARasterElsewhere(t *testing.T) {
+	grid := put(t, "a.asc", "ncols 2\nnrows 2\nxllcorner 500000\nyllcorner 3400000\ncellsize 10\n1 2\n3 4\n")
+	for _, c := range []struct{ sidecar, content, says string }{
+		{"a.tif.aux.xml", "<PAMDataset><GeoTransform>505000,10,0,3400020,0,-10</GeoTransform></PAMDataset>", "500 cells"},
+		{"a.tif.aux.xml", "<PAMDataset><SRS>EPSG:4548</SRS></PAMDataset>", "EPSG:4547"},
+		{"a.tfw", "10\n0\n0\n-10\n500105\n3400015\n", "its world file"},
+		{"a.tfw", "10\n0\n0\n-10\n500005\n3400015\n", ""},
+		{"a.tif.aux.xml", "<PAMDataset/>", ""},
+	} {
+		dir := t.TempDir()
+		run(t, "gdal_translate", "-a_srs", "EPSG:4547", grid, filepath.Join(dir, "a.tif"))
+		put(t, filepath.Join(dir, c.sidecar), c.content)
+		r := must(OpenRaster(filepath.Join(dir, "a.tif"), ""))
+		equal(t, c.content, len(r.Notes("a")) > 0, c.says != "")
+		wantSaid(t, r.Notes("a"), c.says)
+		r.Close()
+	}
 }

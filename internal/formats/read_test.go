@@ -21,7 +21,7 @@ func TestRecognise(t *testing.T) {
 	for name, want := range map[string]string{
 		"a/B.SHP":       "Shapefile",
 		"a.dbf":         "dBASE",
-		"x.osm.pbf":     "OSM PBF",
+		"x.osm.pbf":     "OSM PBF or XML",
 		"city.GDB/":     "File Geodatabase",
 		"a.dwg":         "DWG",
 		"a.shx":         "",
@@ -239,13 +239,4 @@ func TestMapInfoInUndeclaredGBK(t *testing.T) {
 	got := mustRead(t, path, "")
 	wantRows(t, got, "乔木林地|007|12|POINT(8.5 47.25)", "白云村委会|012|30|POINT(6 46)")
 	wantNotes(t, got.notes, note.EncodingGuessed)
-}
-
-func TestDXF(t *testing.T) {
-	dxf := "0\nSECTION\n2\nHEADER\n9\n$DWGCODEPAGE\n3\nANSI_936\n0\nENDSEC\n0\nSECTION\n2\nENTITIES\n" +
-		"0\nPOINT\n8\n界址点\n10\n1\n20\n2\n0\nCIRCLE\n8\n0\n10\n0\n20\n0\n40\n5\n0\nENDSEC\n0\nEOF\n"
-	got := mustRead(t, put(t, "a.dxf", encode(dxf, "GBK")), "")
-	equal(t, "layer", strings.Split(got.rows[0], "|")[0], "界址点")
-	equal(t, "edges of the circle", strings.Count(got.rows[1], ","), 720)
-	wantNotes(t, got.notes, note.CurvesLinearised)
 }

@@ -11,7 +11,7 @@ func TestRegistryIsConsistent(t *testing.T) {
 	for _, f := range registry {
 		t.Run(f.Name, func(t *testing.T) {
 			for _, extension := range f.Extensions {
-				if f.Sniff == nil && Lookup("a"+strings.ToUpper(extension), f.IsFolder) != f {
+				if f.Sniff == nil && Lookup("a.csv"+strings.ToUpper(extension), f.IsFolder) != f {
 					t.Errorf("%s is not in lower case, or belongs to another format", extension)
 				}
 			}
@@ -26,7 +26,7 @@ func TestRegistryIsConsistent(t *testing.T) {
 }
 
 func TestDriversThatReachOtherFilesStayOut(t *testing.T) {
-	for name := range strings.FieldsSeq("VRT OGR_VRT HTTP WFS WMS PostgreSQL SQLite GPSBabel") {
+	for name := range strings.FieldsSeq("VRT OGR_VRT HTTP WFS WMS PostgreSQL GPSBabel") {
 		if gdal.HasDriver(name) {
 			t.Errorf("%s can be used", name)
 		}

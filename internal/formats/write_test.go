@@ -153,7 +153,7 @@ func TestWhatAFormatCannotHold(t *testing.T) {
 	for _, c := range []struct {
 		formats string
 		out     layer.Output
-	}{{".shp .gdb", shapes("POINT(1 2)", "LINESTRING(0 0,1 1)")}, {".shp .fgb .kml", plain}, {".dxf", shapes()}} {
+	}{{".shp .gdb", shapes("POINT(1 2)", "LINESTRING(0 0,1 1)")}, {".shp .fgb .kml", plain}, {".dxf .gpx", shapes()}} {
 		for ext := range strings.FieldsSeq(c.formats) {
 			_, err := Write(filepath.Join(t.TempDir(), "o"+ext), c.out)
 			wantFault(t, err, fault.InvalidArgument)

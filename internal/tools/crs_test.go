@@ -191,3 +191,18 @@ func TestAWorkersPastChangesNoCRS(t *testing.T) {
 		t.Errorf("a new worker gives %s, and a used one %s", first, second)
 	}
 }
+
+func TestRowsOfSeveralZonesInOneCRS(t *testing.T) {
+	t.Parallel()
+	for zones, suspect := range map[[2]string]bool{{"32N", "33N"}: true, {"32", "32U"}: false, {"1", "2"}: false} {
+		app := apptest.New(t, map[string]string{
+			"sites.csv": "zone,easting,northing\n" + zones[0] + ",700000,5500000\n" + zones[1] + ",290000,5500000\n",
+		})
+		reply := app.Call("import_data", args{"source": "sites.csv", "crs": "EPSG:32632", "save_as": "placed"})
+		if suspect {
+			reply.Noted(note.CRSSuspect).Says("32, 33")
+		} else {
+			reply.Lacks("names the zones")
+		}
+	}
+}

@@ -72,7 +72,7 @@ func (s *Session) OpenRaster(l *mapdoc.Layer) (*Raster, error) {
 			return nil, err
 		}
 	}
-	s.Notes.Merge(r.FillNotes(l.Name)...)
+	s.Notes.Merge(r.Notes(l.Name)...)
 	return r, nil
 }
 

@@ -67,6 +67,11 @@ func Import(c *catalog.Call, in ImportOptions, name string, overwrite bool, step
 		return nil, err
 	}
 	step.Notes = importNotes(d, in.CRS, geometry != query.GeomColumn)
+	if g := d.Geometry(); projected && (g == nil || g.CRS == "") {
+		if err := noteOtherZones(c, d, system, &step.Notes); err != nil {
+			return nil, err
+		}
+	}
 	statement, err := c.PrepareOver(sql, d)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,8 @@ type Band struct {
 	Classes map[int64]string
 	// Masked says that something other than NoData tells which cells have data.
 	Masked bool
+	// MaskedByAlpha says that this is an alpha band.
+	MaskedByAlpha bool
 }
 
 // Grid describes the dataset's raster.
@@ -80,16 +82,17 @@ func describeBand(band C.GDALRasterBandH, text *cStrings) Band {
 		Classes: readClasses(band, text),
 		Masked: C.GDALGetMaskFlags(band)&(C.GMF_ALL_VALID|C.GMF_NODATA) == 0 ||
 			C.GDALGetMaskFlags(band)&C.GMF_PER_DATASET != 0,
-		Type:        C.GoString(C.GDALGetDataTypeName(C.GDALGetRasterDataType(band))),
-		Description: C.GoString(C.GDALGetDescription(C.GDALMajorObjectH(band))),
-		Unit:        C.GoString(C.GDALGetRasterUnitType(band)),
-		NoData:      float64(noData),
-		HasNoData:   hasNoData != 0,
-		Scale:       float64(C.GDALGetRasterScale(band, nil)),
-		Offset:      float64(C.GDALGetRasterOffset(band, nil)),
-		BlockWidth:  int(blockWidth),
-		BlockHeight: int(blockHeight),
-		SignedByte:  C.GoString(pixelType) == "SIGNEDBYTE",
+		MaskedByAlpha: C.GDALGetMaskFlags(band)&C.GMF_ALPHA != 0,
+		Type:          C.GoString(C.GDALGetDataTypeName(C.GDALGetRasterDataType(band))),
+		Description:   C.GoString(C.GDALGetDescription(C.GDALMajorObjectH(band))),
+		Unit:          C.GoString(C.GDALGetRasterUnitType(band)),
+		NoData:        float64(noData),
+		HasNoData:     hasNoData != 0,
+		Scale:         float64(C.GDALGetRasterScale(band, nil)),
+		Offset:        float64(C.GDALGetRasterOffset(band, nil)),
+		BlockWidth:    int(blockWidth),
+		BlockHeight:   int(blockHeight),
+		SignedByte:    C.GoString(pixelType) == "SIGNEDBYTE",
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,8 +58,16 @@ func (a *archive) findMembers() (members []member) {
 			members = append(members, member{format: format, path: name})
 		}
 	}
-	return members
+	// Beside other data, a text file is a description of it.
+	hasOthers := slices.ContainsFunc(members, func(m member) bool {
+		return m.format.Unsupported == "" && driver.Extension(m.path) != ".txt" && driver.Extension(m.path) != ".json"
+	})
+	return slices.DeleteFunc(members, func(m member) bool {
+		return driver.Extension(m.path) == ".txt" && (hasOthers || prose.MatchString(path.Base(m.path)))
+	})
 }
+
+var prose = regexp.MustCompile(`(?i)read.?me|licen[cs]e|copyright|说明`)
 
 // entries lists the datasets. One that cannot be read is listed only where there is nothing else.
 func (a *archive) entries() ([]zippedEntry, error) {
@@ -85,19 +94,35 @@ func (a *archive) entries() ([]zippedEntry, error) {
 		return nil, firstErr
 	case len(entries) == 0:
 		return nil, fault.New(fault.Unreadable, "%s holds no GIS dataset.", a.source.Name).
-			WithHint("Unpack it: tables and other archives inside an archive are not read.")
+			WithHint("Unpack it: Parquet files and other archives inside an archive are not read.")
 	}
-	nameEntries(entries)
+	// A table that comes along with a GIS file takes neither its place nor its name.
+	slices.SortStableFunc(entries, func(a, b zippedEntry) int {
+		return int(driver.BoolAsInt(a.member.format.Sheet) - driver.BoolAsInt(b.member.format.Sheet))
+	})
+	nameEntries(entries[:countGIS(entries)], nil)
+	nameEntries(entries[countGIS(entries):], entries[:countGIS(entries)])
 	if len(entries) == 1 && driver.Extension(a.source.Path) == ".kmz" {
 		entries[0].Name = ""
 	}
 	return entries, nil
 }
 
+// countGIS counts the entries before the first of a CSV file or a workbook.
+func countGIS(entries []zippedEntry) int {
+	if at := slices.IndexFunc(entries, func(e zippedEntry) bool { return e.member.format.Sheet }); at >= 0 {
+		return at
+	}
+	return len(entries)
+}
+
 // nameEntries gives each dataset the shortest name that no other has: its layer or stem, its file's name, or its path.
-func nameEntries(entries []zippedEntry) {
+func nameEntries(entries, named []zippedEntry) {
 	candidates := make([][]string, len(entries))
 	uses := map[string]int{}
+	for _, e := range named {
+		uses[strings.ToLower(e.Name)]++
+	}
 	for i, e := range entries {
 		base := path.Base(e.member.path)
 		candidates[i] = []string{e.inner, path.Join(base, e.inner), path.Join(e.member.path, e.inner)}
@@ -121,6 +146,17 @@ func (a *archive) listMember(m member) ([]layer.Entry, error) {
 	s := a.source
 	inner := &driver.Source{Formats: s.Formats, Name: path.Base(m.path) + " in " + s.Name, Options: s.Options}
 	defer inner.CleanUp()
+	if m.format.Sheet {
+		// Its content decides its format.
+		unpacked, err := a.unpack(m)
+		if err == nil {
+			err = inner.SwitchTo(unpacked, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return inner.Entries()
+	}
 	if err := inner.SwitchTo(m.path, m.isDir); err != nil {
 		return nil, err
 	}
@@ -175,6 +211,9 @@ func Unpack(s *driver.Source) error {
 	entries, err := a.entries()
 	if err != nil {
 		return err
+	}
+	if s.Options.Layer == "" && countGIS(entries) == 1 {
+		entries = entries[:1]
 	}
 	i, err := s.SelectEntry(plainEntries(entries))
 	if fault.Is(err, fault.Unreadable) && entries[i].err != nil {

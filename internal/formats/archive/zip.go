@@ -1,4 +1,4 @@
-// Package archive reads the datasets inside zip and KMZ files, within limits on how far they may expand.
+// Package archive reads the datasets inside zip, KMZ, gzip and bzip2 files, within limits on how far they may expand.
 package archive
 
 import (

@@ -4,7 +4,10 @@ package cadastre
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
+	"github.com/alidade-gis/alidade/internal/geo/crs"
+	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
@@ -97,4 +100,17 @@ func GridAt(longitude float64) string {
 		return grid{datums[0], zone, true}.crs()
 	}
 	return ""
+}
+
+// ZonesOf names the CRSs of some coordinates in China whose eastings have their zone in front, or gives "".
+func ZonesOf(box geom.Box) string {
+	const perZone = 1e6
+	var names []string
+	for _, d := range datums {
+		g := grid{datum: d, zone: int(box.MinX / perZone), prefixed: true}
+		if system, err := crs.Parse(g.crs()); err == nil && system.Doubt(box) == "" {
+			names = append(names, fmt.Sprintf("%s (%s)", g.crs(), d.name))
+		}
+	}
+	return strings.Join(names, " or ")
 }

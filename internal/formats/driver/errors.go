@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/note"
 )
 
 // Damaged is the error for a broken or truncated file.
@@ -81,3 +82,12 @@ const damagedHint = "Get a complete copy of the file, or export it again from th
 
 // LinkHint is the advice for a file that only refers to others.
 const LinkHint = "Use the files that it refers to directly, or save them as one self-contained file."
+
+// NotePage says that a file is one page of a service's answer. matched is 0 if the size of the whole is not known.
+func (s *Source) NotePage(features, matched int64) {
+	size := "the service has more features than the file"
+	if matched > features {
+		size = fmt.Sprintf("it has %d of %d features", features, matched)
+	}
+	s.Notes.Add(note.ValuesUnread, "%s is only one page of a service's answer: %s.", s.Name, size)
+}

@@ -43,6 +43,8 @@ type Format struct {
 	Sheet bool
 	// SkipInArchive says that a file is not read from inside a zip archive.
 	SkipInArchive bool
+	// Compresses says that a file holds one other, whose name is its own without the extension.
+	Compresses bool
 	// List names the datasets in a file. It is nil where a file is always one dataset.
 	List func(*Source) ([]layer.Entry, error)
 	// Open starts reading a vector or table dataset.
@@ -120,10 +122,27 @@ func (r Registry) find(name string, isFolder bool, accept func(*Format) bool) *F
 	ext := Extension(name)
 	for _, f := range r {
 		if f.IsFolder == isFolder && slices.Contains(f.Extensions, ext) && accept(f) {
+			if f.Compresses && !r.canBeCompressed(Stem(name)) {
+				return nil
+			}
 			return f
 		}
 	}
 	return nil
+}
+
+// canBeCompressed reports whether a name is that of a file which can be read once it is expanded.
+func (r Registry) canBeCompressed(name string) bool {
+	f := r.Lookup(name, false)
+	return f != nil && f.Unsupported == "" && !f.SkipInArchive
+}
+
+// Inner is a name without the extension of any compression.
+func (r Registry) Inner(name string) string {
+	if f := r.Lookup(name, false); f != nil && f.Compresses {
+		return Stem(name)
+	}
+	return name
 }
 
 // Extension is a path's extension in lower case.

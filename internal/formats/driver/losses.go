@@ -38,12 +38,17 @@ func (l *TextLosses) Parse(wkb []byte, file string) (geom.Geometry, error) {
 	return g, nil
 }
 
-// Report notes the losses, with those that every text format has.
-func (l *TextLosses) Report(target *Target) {
+// ReportMeasures notes the M values that Parse dropped.
+func (l *TextLosses) ReportMeasures(target *Target) {
 	if l.measured > 0 {
 		target.Notes.Add(note.Lossy, "%s has no M values, so those of %s were dropped.",
 			target.FileName, note.Count(l.measured, "geometry"))
 	}
+}
+
+// Report notes the losses, with those that every text format has.
+func (l *TextLosses) Report(target *Target) {
+	l.ReportMeasures(target)
 	target.NoteFields("holds NULL for NaN and infinity in", func(i int, _ layer.Field) bool {
 		return slices.Contains(l.NotFinite, i)
 	})

@@ -1,4 +1,4 @@
-// Package excel reads the cells of .xlsx and .xls workbooks, and writes .xlsx.
+// Package excel reads the cells of .xlsx, .xls and .ods workbooks, and writes .xlsx.
 //
 // Writing is excelize's. Reading is not, because its streaming reader gives neither a cell's type nor its number
 // format, and its other reader holds the whole sheet in memory. bench/workbooks measures both.
@@ -36,7 +36,7 @@ type Workbook struct {
 	file *os.File
 }
 
-// fileFormat is what differs between .xlsx and .xls.
+// fileFormat is what differs between .xlsx, .xls and .ods.
 type fileFormat interface {
 	rows(Sheet) (rowSource, error)
 	merges(Sheet) ([]Range, error)
@@ -136,6 +136,9 @@ func openFile(file *os.File) (*Workbook, error) {
 	parts, err := opc.Open(file, info.Size())
 	if err != nil {
 		return nil, readError(name, err)
+	}
+	if strings.EqualFold(filepath.Ext(name), ".ods") {
+		return openODS(name, parts)
 	}
 	return OpenPackage(name, parts)
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/ogr"
+	"github.com/alidade-gis/alidade/internal/formats/table"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
@@ -24,6 +24,7 @@ const (
 	geoJSON
 	esriJSON
 	topoJSON
+	records
 )
 
 // dialectOf looks at the outermost members only, since other JSON often has GeoJSON somewhere inside.
@@ -82,6 +83,8 @@ func detectDialect(s *driver.Source) (jsonDialect, error) {
 	switch {
 	case dialect == otherJSON && s.Format.List == nil:
 		return geoJSON, nil // the extension says so
+	case dialect == otherJSON && isRecords(newDecoder(bytes.NewReader(head))):
+		return records, nil
 	case dialect == otherJSON:
 		return otherJSON, notGeoJSON(s)
 	}
@@ -89,7 +92,7 @@ func detectDialect(s *driver.Source) (jsonDialect, error) {
 }
 
 func notGeoJSON(s *driver.Source) error {
-	return fault.New(fault.Unreadable, "%s is not GeoJSON, Esri JSON or TopoJSON.", s.Name).
+	return fault.New(fault.Unreadable, "%s is not GeoJSON, Esri JSON, TopoJSON or a list of records.", s.Name).
 		WithHint("Save the data as a GeoJSON FeatureCollection, or as CSV. " +
 			"A GeoLibre project is opened by create_map's source.")
 }
@@ -100,17 +103,24 @@ func List(s *driver.Source) ([]layer.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if dialect == records {
+		path, options, err := recordsAsCSV(s)
+		if err != nil {
+			return nil, err
+		}
+		return table.List(path, options)
+	}
 	if dialect != topoJSON {
 		return []layer.Entry{{Kind: layer.Vector}}, nil
 	}
-	from, err := stageJSON(s, gdal.TopoJSON)
+	from, err := stageTopoJSON(s)
 	if err != nil {
 		return nil, err
 	}
 	return ogr.ListLayers(s, from)
 }
 
-// Open reads GeoJSON, Esri JSON or TopoJSON, as the content shows.
+// Open reads GeoJSON, Esri JSON, TopoJSON or records, as the content shows.
 func Open(s *driver.Source) (layer.Reader, error) {
 	dialect, err := detectDialect(s)
 	if err != nil {
@@ -122,48 +132,33 @@ func Open(s *driver.Source) (layer.Reader, error) {
 	if _, err := s.SelectEntry([]layer.Entry{{Kind: layer.Vector}}); err != nil {
 		return nil, err
 	}
+	if dialect == records {
+		path, options, err := recordsAsCSV(s)
+		if err != nil {
+			return nil, err
+		}
+		return table.Open(path, options)
+	}
 	if dialect == esriJSON {
 		return openEsriJSON(s)
 	}
 	return openGeoJSON(s)
 }
 
-func stageJSON(s *driver.Source, gdalDriver string) (gdal.Source, error) {
+func stageTopoJSON(s *driver.Source) (gdal.Source, error) {
 	path, err := s.AsUTF8(s.Path, charset.UTF8)
 	if err != nil {
 		return gdal.Source{}, err
 	}
 	dir, err := s.StageFiles(map[string]string{"features.json": path})
 	// The prefix spares GDAL its own guess from the first bytes.
-	return gdal.Source{Path: gdalDriver + ":" + filepath.Join(dir, "features.json"), Driver: gdalDriver}, err
+	return gdal.Source{Path: gdal.TopoJSON + ":" + filepath.Join(dir, "features.json"), Driver: gdal.TopoJSON}, err
 }
 
 func openTopoJSON(s *driver.Source) (layer.Reader, error) {
-	from, err := stageJSON(s, gdal.TopoJSON)
+	from, err := stageTopoJSON(s)
 	if err != nil {
 		return nil, err
 	}
-	return ogr.OpenSelected(s, from, ogr.ReadRules{})
-}
-
-var morePages = regexp.MustCompile(`"exceededTransferLimit"\s*:\s*true`)
-
-func openEsriJSON(s *driver.Source) (layer.Reader, error) {
-	from, err := stageJSON(s, gdal.EsriJSON)
-	if err != nil {
-		return nil, err
-	}
-	// The rings are first grouped by their winding, as a shapefile's are.
-	from.Config = append(from.Config, "OGR_ORGANIZE_POLYGONS=ONLY_CCW")
-	err = driver.EachChunk(s.Path, ",", func(chunk []byte) {
-		if morePages.Match(chunk) {
-			s.Notes.Add(note.ValuesUnread,
-				"%s is only one page of a service's answer: the service has more features than the file.", s.Name)
-		}
-	})
-	if err != nil {
-		return nil, s.ReadError(err)
-	}
-	from.Options = []string{"FEATURE_SERVER_PAGING=NO"}
 	return ogr.OpenSelected(s, from, ogr.ReadRules{})
 }

@@ -38,6 +38,7 @@ type parser struct {
 	crsMembers   []string
 	features     int64
 	blankPoints  int
+	paging       paging
 }
 
 // object is any object of the format. Its members may come in any order.
@@ -109,7 +110,13 @@ func (p *parser) run(path string) error {
 // feature reads an object and passes it on, unless it is a collection, whose features were passed on as they came.
 func (p *parser) feature() {
 	o := p.readObject()
-	if p.err != nil || o == nil || o.hasFeatures {
+	if p.err != nil || o == nil {
+		return
+	}
+	if o.hasFeatures {
+		if !p.withGeometry {
+			p.notePage(o)
+		}
 		return
 	}
 	p.features++
@@ -186,6 +193,8 @@ func (p *parser) readMember(o *object, key string) {
 	case key == "coordinates":
 		// Passing over a value at once is much quicker than token by token, but holds all of it in memory.
 		p.value()
+	case p.tokens.StackDepth() == 1:
+		p.readPaging(key)
 	default:
 		p.skip()
 	}

@@ -50,6 +50,11 @@ func List(s *driver.Source) ([]layer.Entry, error) {
 }
 
 func inspect(s *driver.Source) (*geoPackage, error) {
+	return inspectWith(s, (*geoPackage).readContents)
+}
+
+// inspectWith checks a database, and has list find its entries.
+func inspectWith(s *driver.Source, list func(*geoPackage) error) (*geoPackage, error) {
 	if err := driver.RefuseVRT(s.Path, s.Name); err != nil {
 		return nil, err
 	}
@@ -74,7 +79,7 @@ func inspect(s *driver.Source) (*geoPackage, error) {
 	}
 	g := &geoPackage{DB: db, path: path}
 	if err = g.refuseVirtualTables(s.Name); err == nil {
-		err = g.readContents()
+		err = list(g)
 	}
 	if err != nil {
 		driver.CloseQuietly(db)
@@ -127,7 +132,7 @@ func checkSQLiteLength(s *driver.Source, path string) error {
 		return s.ReadError(err)
 	}
 	if len(header) < sqliteHeaderSize || !bytes.HasPrefix(header, []byte("SQLite format 3\x00")) {
-		return s.Damaged("it is not an SQLite database, as a GeoPackage must be")
+		return s.Damaged("it is not an SQLite database")
 	}
 	pageSize := int64(pageSizeOf(header))
 	countIsCurrent := bytes.Equal(header[24:28], header[92:96])

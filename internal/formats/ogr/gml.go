@@ -1,8 +1,11 @@
 package ogr
 
 import (
+	"encoding/xml"
+	"errors"
 	"path/filepath"
 	"regexp"
+	"strconv"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
@@ -27,11 +30,79 @@ func OpenGML(s *driver.Source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if hasSchema {
-		return OpenSelected(s, from, ReadRules{})
+	var rules ReadRules
+	if !hasSchema {
+		// Later releases of GDAL take a feature's bounding box for two fields.
+		rules = ReadRules{inferTypes: true, without: []string{"lowerCorner", "upperCorner"}}
 	}
-	// Later releases of GDAL take a feature's bounding box for two fields.
-	return OpenSelected(s, from, ReadRules{inferTypes: true, without: []string{"lowerCorner", "upperCorner"}})
+	r, err := OpenLayer(s, from, "", rules)
+	if err != nil {
+		return nil, err
+	}
+	if r.schema.CRS == "" {
+		r.schema.CRS, err = germanCRS(from.Path)
+	}
+	if err = errors.Join(err, noteWFSPage(s, from.Path)); err != nil {
+		driver.CloseQuietly(r)
+		return nil, s.ReadError(err)
+	}
+	return r, nil
+}
+
+// advCRSs has the names that Germany's surveying authorities (AdV) give their grids. A state's own variant or a
+// height system may follow one.
+var advCRSs = map[string]string{
+	"ETRS89_UTM31": "EPSG:25831", "ETRS89_UTM32": "EPSG:25832", "ETRS89_UTM33": "EPSG:25833",
+	"DE_DHDN_3GK2": "EPSG:31466", "DE_DHDN_3GK3": "EPSG:31467", "DE_DHDN_3GK4": "EPSG:31468",
+	"DE_DHDN_3GK5": "EPSG:31469",
+}
+
+var advName = regexp.MustCompile(`srsName\s*=\s*["']urn:adv:crs:(ETRS89_UTM\d\d|DE_DHDN_3GK\d)`)
+
+// germanCRS gives the one of advCRSs that a file's geometry is in, or "" for none or several.
+func germanCRS(path string) (string, error) {
+	named := map[string]bool{}
+	var last string
+	err := driver.EachChunk(path, ">", func(chunk []byte) {
+		for _, match := range advName.FindAllSubmatch(chunk, -1) {
+			last = string(match[1])
+			named[last] = true
+		}
+	})
+	if len(named) != 1 {
+		return "", err
+	}
+	return advCRSs[last], err
+}
+
+// noteWFSPage says so if the root element is that of one page of a WFS 2 answer.
+func noteWFSPage(s *driver.Source, path string) error {
+	file, _, err := driver.OpenSized(path)
+	if err != nil {
+		return err
+	}
+	defer driver.CloseQuietly(file)
+	for tokens := xml.NewDecoder(file); ; {
+		token, err := tokens.RawToken()
+		if err != nil {
+			return err
+		}
+		root, isElement := token.(xml.StartElement)
+		if !isElement {
+			continue
+		}
+		attributes := map[string]string{}
+		for _, attribute := range root.Attr {
+			attributes[attribute.Name.Local] = attribute.Value
+		}
+		// The number matched may be "unknown".
+		matched, _ := strconv.ParseInt(attributes["numberMatched"], 10, 64)
+		returned, _ := strconv.ParseInt(attributes["numberReturned"], 10, 64)
+		if returned > 0 && matched > returned || matched == 0 && attributes["next"] != "" {
+			s.NotePage(returned, matched)
+		}
+		return nil
+	}
 }
 
 // stageGML leaves any .gfs out: it holds GDAL's earlier guesses, which take 007 for a number.

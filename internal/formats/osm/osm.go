@@ -1,4 +1,4 @@
-// Package osm reads OpenStreetMap PBF files, with the barriers and turn restrictions of their roads.
+// Package osm reads OpenStreetMap's PBF and XML files, with the barriers and turn restrictions of their roads.
 package osm
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/ogr"
@@ -25,13 +26,39 @@ var (
 	unescapeHstore = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 )
 
+var xmlRoot = regexp.MustCompile(`<osm[\s>]`)
+
+func isXML(s *driver.Source) bool { return driver.Extension(s.Path) == ".osm" }
+
+// The marks of XML that is not simply the map: an editor's deletions, and the message of an Overpass query that failed.
+const deleted, deletedByJOSM, remark = `action="delete"`, `action='delete'`, "<remark>"
+
+// plainXML gives the path of an XML file in UTF-8.
+func plainXML(s *driver.Source) (string, error) {
+	path, counts, err := s.NormaliseXML(s.Path, deleted, deletedByJOSM, "<remark")
+	switch {
+	case err != nil:
+		return "", err
+	case counts[deleted]+counts[deletedByJOSM] > 0:
+		return "", fault.New(fault.Unreadable, "%s has objects that were deleted in an editor.", s.Name).
+			WithHint("Download the area again, or purge those objects and save it.")
+	case counts["<remark"] > 0:
+		s.Notes.Add(note.ValuesUnread, "%s has a %s from Overpass, whose answer may have been cut short.", s.Name, remark)
+	}
+	return path, nil
+}
+
 // List names the layers that GDAL makes of any OpenStreetMap file.
 func List(s *driver.Source) ([]layer.Entry, error) {
-	head, _, err := driver.ReadHead(s.Path, 64)
+	head, err := driver.ReadTextHead(s.Path, 1<<12)
 	if err != nil {
 		return nil, s.ReadError(err)
 	}
-	if !bytes.Contains(head, []byte("OSMHeader")) {
+	if isXML(s) && !xmlRoot.Match(head) {
+		return nil, fault.New(fault.Unreadable, "%s is not OpenStreetMap XML.", s.Name).
+			WithHint("Download it again, as .osm or .osm.pbf.")
+	}
+	if !isXML(s) && !bytes.Contains(head, []byte("OSMHeader")) {
 		return nil, fault.New(fault.Unreadable, "%s is not an OpenStreetMap PBF file.", s.Name).
 			WithHint("If it is a vector tile, convert it with `ogr2ogr out.gpkg FILE`.")
 	}
@@ -52,15 +79,24 @@ func Open(s *driver.Source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, size, err := driver.OpenSized(s.Path)
+	path := s.Path
+	if isXML(s) {
+		if path, err = plainXML(s); err != nil {
+			return nil, err
+		}
+	}
+	file, size, err := driver.OpenSized(path)
 	if err != nil {
 		return nil, s.ReadError(err)
 	}
 	defer driver.CloseQuietly(file)
 	var rules osmpbf.Rules
-	if entry.Name == "lines" {
+	switch {
+	case isXML(s):
+		rules, err = osmpbf.ReadXMLRules(io.NewSectionReader(file, 0, size))
+	case entry.Name == "lines":
 		rules, err = osmpbf.ReadRules(io.NewSectionReader(file, 0, size))
-	} else {
+	default:
 		err = osmpbf.Check(io.NewSectionReader(file, 0, size))
 	}
 	if err != nil {
@@ -70,8 +106,8 @@ func Open(s *driver.Source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := gdal.Source{Path: s.Path, Driver: gdal.OSM, Config: []string{"CPL_TMPDIR=" + dir}}
-	if size < smallestSortedPBF {
+	from := gdal.Source{Path: path, Driver: gdal.OSM, Config: []string{"CPL_TMPDIR=" + dir}}
+	if size < smallestSortedPBF || isXML(s) {
 		from.Options = []string{"USE_CUSTOM_INDEXING=NO"}
 	}
 	r, err := ogr.OpenLayer(s, from, entry.Name, ogr.ReadRules{LocalTimes: true})

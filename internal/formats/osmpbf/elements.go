@@ -31,8 +31,9 @@ func (t tagList) keep(wanted func(key string) bool) map[string]string {
 
 // The types of a relation's members.
 const (
-	nodeMember = 0
-	wayMember  = 1
+	nodeMember     = 0
+	wayMember      = 1
+	relationMember = 2
 )
 
 type member struct {

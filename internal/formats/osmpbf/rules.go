@@ -47,7 +47,9 @@ type relation struct {
 
 // ReadRules reads the file twice, since a relation comes after the nodes that it names, and keeping all of those
 // would take as much memory as the file.
-func ReadRules(file *io.SectionReader) (Rules, error) {
+func ReadRules(file *io.SectionReader) (Rules, error) { return readRules(file, scan) }
+
+func readRules(file *io.SectionReader, scan func(*io.SectionReader, visitor) error) (Rules, error) {
 	rules := Rules{map[int64][]Barrier{}, map[int64][]Restriction{}}
 	barriers, viaNodes := map[int64]Barrier{}, map[int64][]float64{}
 	var relations []relation

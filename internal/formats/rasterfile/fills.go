@@ -293,8 +293,8 @@ func (f Fills) clear(band int, cells []float64) {
 	}
 }
 
-// FillNotes says how many cells of each fill value are nodata. label names the raster.
-func (r *Raster) FillNotes(label string) (notes note.List) {
+// fillNotes says how many cells of each fill value are nodata. label names the raster.
+func (r *Raster) fillNotes(label string) (notes note.List) {
 	counts := map[float64]int64{}
 	for _, fill := range r.Fills.Values {
 		counts[cellValue(r.Bands[fill.Band], fill.Value)] += fill.Cells

@@ -94,3 +94,20 @@ func stageRaster(s *driver.Source, cells string) (gdal.Source, error) {
 		Config: []string{"GDAL_ERROR_ON_LIBJPEG_WARNING=TRUE"}, // a cut JPEG is otherwise filled with grey
 	}, err
 }
+
+// LocateRaw is Format.LocateRaster for bare cells that an Esri .hdr describes.
+func LocateRaw(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
+	sidecars, err := s.FindSidecars()
+	if err != nil {
+		return gdal.Source{}, err
+	}
+	if sidecars[".hdr"] == "" {
+		return gdal.Source{}, fault.New(fault.Unreadable, "%s has no .hdr, which says how its cells are laid out.", s.Name).
+			WithHint("Put the .hdr of the same name beside it.")
+	}
+	if head, _ := driver.ReadTextHead(sidecars[".hdr"], 4); string(head) == "ENVI" {
+		return gdal.Source{}, fault.New(fault.Unreadable, "%s has an ENVI header, which cannot be read.", s.Name).
+			WithHint("Convert it with `gdal_translate FILE out.tif`.")
+	}
+	return stageRaster(s, s.Path)
+}

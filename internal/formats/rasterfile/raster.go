@@ -28,6 +28,10 @@ type Raster struct {
 	dataset *gdal.Dataset
 	failed  func(error) error
 	release func()
+	// alphaIsData says that a band is wrongly labelled alpha, and masks nothing.
+	alphaIsData bool
+	// conflict says how a sidecar and the file disagree on where it lies, or is empty.
+	conflict string
 }
 
 // Open opens the raster that a source names. Closing the raster cleans the source up.
@@ -43,7 +47,11 @@ func Open(s *driver.Source) (*Raster, error) {
 	if err == nil && s.Format.Kind == layer.Raster {
 		r.Attributes, err = readVAT(s)
 	}
-	return r.start(err)
+	// A PNG can hold nothing but a picture.
+	if r, err = r.start(err, s.Format.GDALDriver != gdal.PNG); err == nil {
+		r.comparePlaces(s, from)
+	}
+	return r, err
 }
 
 // OpenCOG opens a GeoTIFF of which only the parts that are needed are read.
@@ -68,13 +76,16 @@ func OpenCOG(name string, file io.ReaderAt, size int64) (*Raster, error) {
 	if err = r.failed(err); err == nil && r.dataset.Metadata("OVERVIEWS", "OVERVIEW_FILE") != "" {
 		err = driver.RefersElsewhere(name, "keeps overviews in another file")
 	}
-	return r.start(err)
+	return r.start(err, true)
 }
 
-func (r *Raster) start(err error) (*Raster, error) {
+func (r *Raster) start(err error, doubtsAlpha bool) (*Raster, error) {
 	if err == nil {
 		r.Grid, err = r.dataset.Grid()
 		err = r.failed(err)
+	}
+	if err == nil && doubtsAlpha {
+		err = r.relabelAlpha()
 	}
 	if err != nil {
 		r.Close()
@@ -147,7 +158,7 @@ func (r *Raster) readStored(band int, window gdal.Window) ([]float64, error) {
 func (r *Raster) sampleStored(band int, window gdal.Window, width, height int) ([]float64, error) {
 	cells, valid, err := r.dataset.SampleCells(band, window, width, height)
 	for i := range cells {
-		if valid[i] == 0 {
+		if valid[i] == 0 && !r.alphaIsData {
 			cells[i] = math.NaN()
 		}
 	}

@@ -107,5 +107,5 @@ func kindOf(src source) (layer.Kind, error) {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func isWorkbook(path string) bool {
-	return slices.Contains([]string{".xlsx", ".xlsm", ".xls"}, extension(path))
+	return slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods"}, extension(path))
 }

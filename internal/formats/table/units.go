@@ -13,6 +13,9 @@ var unitWords = typing.Words("m km cm mm ft mi ha kg g t l s h d a min sec deg d
 	"km2 m² m³ km² kw kwh mw w v " +
 	"eur usd cny rmb € $ ¥ pcs count unit units persons people years 米 千米 公里 平方米 平方公里 公顷 亩 万亩 人 万人 元 万元 亿元 度 个 户 吨")
 
+// censusLabel is between the levels of the US Census Bureau's labels, such as "Estimate!!Total!!Under 5 years".
+const censusLabel = "!!"
+
 // describesColumns tells a row of units or of translated names from a first row of data that has words for numbers.
 func (h *head) describesColumns(i int) bool {
 	if i+1 >= len(h.rows) || hasValue(h.rows[i]) {
@@ -27,7 +30,7 @@ func (h *head) describesColumns(i int) bool {
 		c := h.rows[i].at(column)
 		switch {
 		case classify(c) != classText:
-		case isUnit(c.Text):
+		case isUnit(c.Text), strings.Contains(c.Text, censusLabel):
 			units++
 		case !strings.ContainsAny(c.Text, "0123456789"):
 			wordy++

@@ -137,7 +137,7 @@ func openRemoteWindow(
 	if err := file.FindFills(searched); err != nil {
 		return nil, err
 	}
-	r.Notes.Merge(file.FillNotes(ref.Label)...)
+	r.Notes.Merge(file.Notes(ref.Label)...)
 	return c.With(c.Crop(window)), nil
 }
 
