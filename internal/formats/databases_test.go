@@ -37,7 +37,12 @@ func TestJSONRecords(t *testing.T) {
 	for name, content := range map[string]string{"a.json": "[" + first + "," + second + "]", "a.jsonl": first + "\n" + second} {
 		path := put(t, name, content)
 		equal(t, "entries", entryNames(t, path), ":vector")
-		wantRows(t, mustRead(t, path, ""), `a, "b"|10.125|50|007|NULL|POINT(10.125 50)`, "NULL|11|51|NULL|[1]|POINT(11 51)")
+		wantRows(
+			t,
+			mustRead(t, path, ""),
+			`a, "b"|10.125|50|007|NULL|POINT(10.125 50)`,
+			"NULL|11|51|NULL|[1]|POINT(11 51)",
+		)
 		_, err := read(put(t, name, content[:len(content)-4]), layer.ReadOptions{})
 		wantFault(t, err, fault.Unreadable)
 	}
@@ -45,11 +50,27 @@ func TestJSONRecords(t *testing.T) {
 
 func spreadsheet(rows string) string {
 	const space = "urn:oasis:names:tc:opendocument:xmlns:"
-	rows = strings.NewReplacer("<r", "<t:table-row", "</r", "</t:table-row", "<c", "<t:table-cell", "</c", "</t:table-cell",
-		"<p", "<x:p", "</p", "</x:p").Replace(rows)
-	return zipOf(map[string]string{"content.xml": `<o:document-content xmlns:o="` + space + `office:1.0" xmlns:t="` + space +
-		`table:1.0" xmlns:x="` + space + `text:1.0"><t:table t:name="empty"/><t:table t:name="plots">` + rows +
-		`</t:table></o:document-content>`})
+	rows = strings.NewReplacer(
+		"<r",
+		"<t:table-row",
+		"</r",
+		"</t:table-row",
+		"<c",
+		"<t:table-cell",
+		"</c",
+		"</t:table-cell",
+		"<p",
+		"<x:p",
+		"</p",
+		"</x:p",
+	).Replace(
+		rows,
+	)
+	return zipOf(
+		map[string]string{"content.xml": `<o:document-content xmlns:o="` + space + `office:1.0" xmlns:t="` + space +
+			`table:1.0" xmlns:x="` + space + `text:1.0"><t:table t:name="empty"/><t:table t:name="plots">` + rows +
+			`</t:table></o:document-content>`},
+	)
 }
 
 func TestODS(t *testing.T) {

@@ -19,8 +19,13 @@ func drawing(header, blocks, entities string) string {
 }
 
 func plot(x, y, width, height float64) string {
-	return fmt.Sprintf(" 0 LWPOLYLINE 8 LOT 90 4 70 1 10 %[1]f 20 %[2]f 10 %[3]f 20 %[2]f 10 %[3]f 20 %[4]f 10 %[1]f 20 %[4]f ",
-		x, y, x+width, y+height)
+	return fmt.Sprintf(
+		" 0 LWPOLYLINE 8 LOT 90 4 70 1 10 %[1]f 20 %[2]f 10 %[3]f 20 %[2]f 10 %[3]f 20 %[4]f 10 %[1]f 20 %[4]f ",
+		x,
+		y,
+		x+width,
+		y+height,
+	)
 }
 
 func geometriesOf(got dataset) (all []geom.Geometry) {
@@ -117,11 +122,17 @@ func TestDXFLeavesOutWhatIsNotOnTheGround(t *testing.T) {
 }
 
 func TestDXFIsWrittenWithLayersAndLabels(t *testing.T) {
-	out := output([]layer.Field{{Name: "layer", Type: layer.Text}, {Name: "text", Type: layer.Text}, {Name: "n", Type: layer.Int}},
+	out := output(
+		[]layer.Field{
+			{Name: "layer", Type: layer.Text},
+			{Name: "text", Type: layer.Text},
+			{Name: "n", Type: layer.Int},
+		},
 		[]any{"宗地", "一号\n0\nEOF", int64(1), "POLYGON((0 0,20 0,20 30,0 30,0 0),(1 1,2 1,2 2,1 1))"},
 		[]any{"a/b", nil, int64(2), "LINESTRING Z(0 0 1,3 4 2)"},
 		[]any{"a:b", nil, int64(3), "MULTIPOINT(1 2,3 4)"},
-		[]any{nil, nil, int64(4), ""})
+		[]any{nil, nil, int64(4), ""},
+	)
 	out.Geographic, out.Schema.CRS = false, "EPSG:4547"
 	path, notes := mustWrite(t, "a.dxf", out)
 	wantSaid(t, notes, "fields: n", "EPSG:4547", "hole", "1 row", "a/b → a_b")

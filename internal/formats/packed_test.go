@@ -46,7 +46,9 @@ func TestCompressedFiles(t *testing.T) {
 
 func TestTablesInAZip(t *testing.T) {
 	feed := put(t, "feed.zip", zipOf(map[string]string{
-		"stops.txt": "stop_id,stop_lat,stop_lon\nA,50,10\n", "trips.txt": "trip_id,route_id\nt,r\n", "README.txt": "A feed.",
+		"stops.txt":  "stop_id,stop_lat,stop_lon\nA,50,10\n",
+		"trips.txt":  "trip_id,route_id\nt,r\n",
+		"README.txt": "A feed.",
 	}))
 	equal(t, "entries", entryNames(t, feed), "stops:vector trips:table")
 	wantRows(t, mustRead(t, feed, "stops"), "A|50|10|POINT(10 50)")

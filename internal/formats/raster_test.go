@@ -91,11 +91,11 @@ func describeRaster(path string) (layer.RasterInfo, error) {
 	return r.Describe()
 }
 
-func firstCells(t *testing.T, path string, band int) ([]float64, int) {
+func firstCells(t *testing.T, path string) ([]float64, int) {
 	t.Helper()
 	r := must(OpenRaster(path, ""))
 	defer r.Close()
-	return must(r.Read(band, r.Whole()))[:2], len(r.Cells(nil).Bands)
+	return must(r.Read(0, r.Whole()))[:2], len(r.Cells(nil).Bands)
 }
 
 func TestInfraredThatIsLabelledAlpha(t *testing.T) {
@@ -107,9 +107,9 @@ func TestInfraredThatIsLabelledAlpha(t *testing.T) {
 			put(t, filepath.Join(dir, "a.bsq"), strings.Repeat("\x05\x06\x07", 3)+fourth), path)
 		return path
 	}
-	red, bands := firstCells(t, image("\x00\x80\xc8"), 0)
+	red, bands := firstCells(t, image("\x00\x80\xc8"))
 	equal(t, "infrared", fmt.Sprint(red, bands), "[5 6] 4")
-	red, bands = firstCells(t, image("\x00\xff\xff"), 0)
+	red, bands = firstCells(t, image("\x00\xff\xff"))
 	equal(t, "alpha", fmt.Sprint(red, bands), "[NaN 6] 3")
 }
 
@@ -117,11 +117,11 @@ func TestBareGrids(t *testing.T) {
 	grid := put(t, "a.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -1\n-1 6\n7 8\n")
 	bil := filepath.Join(t.TempDir(), "a.bil")
 	run(t, "gdal_translate", "-of", "EHdr", grid, bil)
-	cells, _ := firstCells(t, bil, 0)
+	cells, _ := firstCells(t, bil)
 	equal(t, "BIL", fmt.Sprint(cells), "[NaN 6]")
 
 	tile := strings.Repeat("\x80\x00\x01\x02", 1201*1201)[:2*1201*1201]
-	cells, _ = firstCells(t, put(t, "tile.hgt.zip", zipOf(map[string]string{"N47E008.hgt": tile})), 0)
+	cells, _ = firstCells(t, put(t, "tile.hgt.zip", zipOf(map[string]string{"N47E008.hgt": tile})))
 	equal(t, "SRTM", fmt.Sprint(cells), "[NaN 258]")
 
 	for _, path := range []string{put(t, bil, contentOf(bil)[:9]), put(t, "N47E008.hgt", tile[:5000]), put(t, "b.bil", "ab")} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 	"github.com/alidade-gis/alidade/internal/testkit/apptest"

@@ -158,8 +158,13 @@ func (d *drawing) noteChanges(s *driver.Source, found *survey) {
 			"The arcs, circles and splines of %s were replaced by short straight edges.", s.Name)
 	}
 	if lost > 0 {
-		s.Notes.Add(note.ValuesUnread, "%s has %s that could not be read, of type %s. Explode those in the CAD program.",
-			s.Name, note.Count(lost, "object"), fault.List(kinds, 5))
+		s.Notes.Add(
+			note.ValuesUnread,
+			"%s has %s that could not be read, of type %s. Explode those in the CAD program.",
+			s.Name,
+			note.Count(lost, "object"),
+			fault.List(kinds, 5),
+		)
 	}
 	if d.hasOutside {
 		s.Notes.Add(note.ValuesUnread, "%s refers to other drawings, which were not read.", s.Name)

@@ -52,7 +52,10 @@ func (r record) number(code int) float64 {
 
 // variable gives the value of a header's whole number, or 0.
 func (r record) variable(name string) int {
-	at := slices.IndexFunc(r, func(g group) bool { return g.code == codeVariable && strings.TrimSpace(g.value) == name })
+	at := slices.IndexFunc(
+		r,
+		func(g group) bool { return g.code == codeVariable && strings.TrimSpace(g.value) == name },
+	)
 	if at < 0 || at+1 == len(r) {
 		return 0
 	}

@@ -51,7 +51,10 @@ func WriteDXF(target *driver.Target) error {
 			WithHint("Give export_data the crs of the project's grid, such as its UTM or Gauss-Krüger zone.")
 	}
 	field := func(name string) int {
-		return slices.IndexFunc(target.Schema.Fields, func(f layer.Field) bool { return strings.EqualFold(f.Name, name) })
+		return slices.IndexFunc(
+			target.Schema.Fields,
+			func(f layer.Field) bool { return strings.EqualFold(f.Name, name) },
+		)
 	}
 	w := &writer{
 		Target: target, layerAt: field("Layer"), textAt: field("Text"),
@@ -156,7 +159,30 @@ func (w *writer) writeHead() {
 		w.put(9, "$EXTMAX", 10, w.extent.MaxX, 20, w.extent.MaxY, 30, 0)
 	}
 	w.put(0, "ENDSEC", 0, "SECTION", 2, "TABLES")
-	w.put(0, "TABLE", 2, "LTYPE", 70, 1, 0, "LTYPE", 2, "CONTINUOUS", 70, 0, 3, "Solid line", 72, 65, 73, 0, 40, 0, 0, "ENDTAB")
+	w.put(
+		0,
+		"TABLE",
+		2,
+		"LTYPE",
+		70,
+		1,
+		0,
+		"LTYPE",
+		2,
+		"CONTINUOUS",
+		70,
+		0,
+		3,
+		"Solid line",
+		72,
+		65,
+		73,
+		0,
+		40,
+		0,
+		0,
+		"ENDTAB",
+	)
 	w.put(0, "TABLE", 2, "LAYER", 70, len(w.layers))
 	for i, value := range w.layers {
 		// The first seven colours are the plain ones, and the seventh is that of ink.

@@ -232,7 +232,11 @@ var (
 func odsCell(element xml.StartElement, shown string) Cell {
 	switch attributeOf(element, "value-type") {
 	case "float", "percentage", "currency":
-		if number, err := strconv.ParseFloat(attributeOf(element, "value"), 64); err == nil && !strings.HasPrefix(shown, "#") {
+		if number, err := strconv.ParseFloat(
+			attributeOf(element, "value"),
+			64,
+		); err == nil &&
+			!strings.HasPrefix(shown, "#") {
 			cell := Cell{Kind: Number, Number: number}
 			if paddedCode.MatchString(shown) {
 				cell.Format.Digits = uint8(len(shown))

@@ -43,7 +43,12 @@ func plainXML(s *driver.Source) (string, error) {
 		return "", fault.New(fault.Unreadable, "%s has objects that were deleted in an editor.", s.Name).
 			WithHint("Download the area again, or purge those objects and save it.")
 	case counts["<remark"] > 0:
-		s.Notes.Add(note.ValuesUnread, "%s has a %s from Overpass, whose answer may have been cut short.", s.Name, remark)
+		s.Notes.Add(
+			note.ValuesUnread,
+			"%s has a %s from Overpass, whose answer may have been cut short.",
+			s.Name,
+			remark,
+		)
 	}
 	return path, nil
 }

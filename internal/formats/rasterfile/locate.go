@@ -102,8 +102,14 @@ func LocateRaw(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
 		return gdal.Source{}, err
 	}
 	if sidecars[".hdr"] == "" {
-		return gdal.Source{}, fault.New(fault.Unreadable, "%s has no .hdr, which says how its cells are laid out.", s.Name).
-			WithHint("Put the .hdr of the same name beside it.")
+		return gdal.Source{}, fault.New(
+			fault.Unreadable,
+			"%s has no .hdr, which says how its cells are laid out.",
+			s.Name,
+		).
+			WithHint(
+				"Put the .hdr of the same name beside it.",
+			)
 	}
 	if head, _ := driver.ReadTextHead(sidecars[".hdr"], 4); string(head) == "ENVI" {
 		return gdal.Source{}, fault.New(fault.Unreadable, "%s has an ENVI header, which cannot be read.", s.Name).

@@ -61,7 +61,12 @@ func (r *Raster) differenceFrom(other gdal.Grid) string {
 	}
 	// World files are often written for a cell's corner in place of its centre, which is less than a cell off.
 	if cells := farthest / math.Hypot(a[1], a[4]); cells >= 1 {
-		return fmt.Sprintf("puts its corner at %.10g, %.10g, up to %.0f cells from the place that was used", b[0], b[3], cells)
+		return fmt.Sprintf(
+			"puts its corner at %.10g, %.10g, up to %.0f cells from the place that was used",
+			b[0],
+			b[3],
+			cells,
+		)
 	}
 	return ""
 }
@@ -70,9 +75,13 @@ func (r *Raster) differenceFrom(other gdal.Grid) string {
 func (r *Raster) Notes(label string) note.List {
 	notes := r.fillNotes(label)
 	if r.conflict != "" {
-		notes.Add(note.CRSSuspect, "%s and a sidecar disagree on where it lies: %s. An .aux.xml counts before the file, "+
-			"and the file before a world file. Check it on a map, and remove a sidecar that is out of date.",
-			label, r.conflict)
+		notes.Add(
+			note.CRSSuspect,
+			"%s and a sidecar disagree on where it lies: %s. An .aux.xml counts before the file, "+
+				"and the file before a world file. Check it on a map, and remove a sidecar that is out of date.",
+			label,
+			r.conflict,
+		)
 	}
 	return notes
 }

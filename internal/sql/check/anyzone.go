@@ -133,7 +133,8 @@ func (z *crossedZones) read(t *bind.Term, filters bool) bool {
 			!slices.ContainsFunc(bind.Conjuncts(condition), func(part *bind.Term) bool { return !z.read(part, true) })
 	}
 	// These pass over the rows that fail their argument.
-	filters = t.Is("bool_or", "max", "sum", "count_if", "countif") || filters && t.Is("CONJUNCTION_AND", "OPERATOR_CAST")
+	filters = t.Is("bool_or", "max", "sum", "count_if", "countif") ||
+		filters && t.Is("CONJUNCTION_AND", "OPERATOR_CAST")
 	return t.Input == nil && t.Subquery() == nil &&
 		!slices.ContainsFunc(t.Args, func(part *bind.Term) bool { return !z.read(part, filters) })
 }
@@ -144,7 +145,8 @@ func pairTest(t *bind.Term) *bind.Term {
 		return call
 	}
 	test := t.Test()
-	if test == nil || test.Relation == bind.OtherRelation || test.Distance != nil && len(bind.Inputs(test.Distance)) > 0 {
+	if test == nil || test.Relation == bind.OtherRelation ||
+		test.Distance != nil && len(bind.Inputs(test.Distance)) > 0 {
 		return nil
 	}
 	return test.Call

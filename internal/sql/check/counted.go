@@ -78,7 +78,8 @@ func isMeanCount(t *total) bool {
 			things = inner.Rows().Term(inner.Columns[0].Expression).Bare()
 			return isCount(things) && meanName.MatchString(column.Name)
 		}
-		return things.Is("count") && things.Node.Flag("distinct") || isCount(things) && meanName.MatchString(column.Name)
+		return things.Is("count") && things.Node.Flag("distinct") ||
+			isCount(things) && meanName.MatchString(column.Name)
 	})
 }
 

@@ -51,7 +51,9 @@ var Cases = map[string][]Case{
 
 		{SQL: "SELECT sum(ST_Length(ST_Intersection(a.geom, b.geom))) / 2000" + neighbours},
 		{SQL: "SELECT a.tract, sum(ST_Length(ST_Intersection(a.geom, b.geom)))" + neighbours + " GROUP BY 1"},
-		{SQL: "SELECT count(v.n) / count(DISTINCT w.n) FROM wells w LEFT JOIN taps v ON ST_DWithin(w.geom, v.geom, 65)"},
+		{
+			SQL: "SELECT count(v.n) / count(DISTINCT w.n) FROM wells w LEFT JOIN taps v ON ST_DWithin(w.geom, v.geom, 65)",
+		},
 		{SQL: "SELECT count(*) / (SELECT count(*) FROM wells) AS taps_per_well FROM wells w " +
 			"JOIN taps v ON ST_DWithin(w.geom, v.geom, 65)"},
 		{SQL: "SELECT sum(people) AS in_whole_tracts" + tractsSite},
@@ -325,7 +327,9 @@ var Cases = map[string][]Case{
 		{SQL: "SELECT sum(ST_Contains(t.geom, w.geom)::INT) FROM tracts t, wells w"},
 		{SQL: "SELECT count(*) FROM tracts t, wells w WHERE NOT ST_Contains(t.geom, w.geom) AND tract = 2"},
 		{SQL: "SELECT w.n, bool_or(ST_DWithin(w.geom, v.geom, 45)) FROM wells w, taps v GROUP BY 1"},
-		{SQL: "SELECT v.n, sum(depth) FILTER (WHERE NOT ST_DWithin(w.geom, v.geom, 45)) FROM wells w, taps v GROUP BY 1"},
+		{
+			SQL: "SELECT v.n, sum(depth) FILTER (WHERE NOT ST_DWithin(w.geom, v.geom, 45)) FROM wells w, taps v GROUP BY 1",
+		},
 		{SQL: "SELECT sum(depth) FROM wells w JOIN site s ON NOT ST_Intersects(w.geom, s.geom)"},
 		{SQL: "SELECT w.n, v.n FROM wells w JOIN taps v ON ST_Distance(w.geom, v.geom) > 45"},
 		{SQL: "SELECT sum(depth) FROM wells w WHERE NOT EXISTS (FROM taps v WHERE ST_DWithin(w.geom, v.geom, 45))"},
