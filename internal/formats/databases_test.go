@@ -12,15 +12,17 @@ import (
 func TestSQLite(t *testing.T) {
 	for _, spatiaLite := range []string{"SPATIALITE=YES", "SPATIALITE=NO"} {
 		path := convert(t, places, "a.sqlite", "-f", "SQLite", "-dsco", spatiaLite)
-		execSQL(path, `PRAGMA journal_mode = WAL; CREATE TABLE rents (amount INTEGER); CREATE VIEW v AS SELECT 1;
-			INSERT INTO rents VALUES (5000000000), (2.5), ('none')`)
-		equal(t, "entries", entryNames(t, path), "places:vector rents:table")
+		execSQL(path, `PRAGMA journal_mode = WAL; CREATE VIEW v AS SELECT 1; CREATE TABLE unused (n INTEGER);
+			CREATE TABLE rents (id INTEGER PRIMARY KEY, amount NUMERIC, due DATE, paid DATE) WITHOUT ROWID;
+			INSERT INTO rents VALUES (5000000000, 9007199254740993, 'unknown', '2020-03-02'), (6000000000, 2, 'May', NULL)`)
+		equal(t, "entries", entryNames(t, path), "places:vector unused:table rents:table")
 		got := mustRead(t, path, "places")
 		equal(t, "CRS", got.schema.CRS, "EPSG:4326")
 		wantRows(t, got, "1|"+placeRows[0], "2|"+placeRows[1])
 		rents := mustRead(t, path, "rents")
-		equal(t, "values of any type", columnOf(rents, "amount"), []string{"5000000000", "2.5", "NULL"})
-		wantSaid(t, rents.notes, `"none"`)
+		equal(t, "values of any type", rents.rows[0][:45], "5000000000|9007199254740993|unknown|2020-03-0")
+		equal(t, "fields", rents.fields(), "id BIGINT, amount BIGINT, due VARCHAR, paid DATE")
+		equal(t, "no rows", mustRead(t, path, "unused").schema.Fields[0].Name, "n")
 		equal(t, "files", len(filesIn(filepath.Dir(path), "")), 1)
 
 		_, err := read(put(t, "cut.sqlite", contentOf(path)[:5000]), layer.ReadOptions{Layer: "rents"})

@@ -116,7 +116,7 @@ func TestDXFLeavesOutWhatIsNotOnTheGround(t *testing.T) {
 		`0 TEXT 8 NAMES 10 5 20 5 1 Mi\U+006cl 0 SPLINE 8 0 71 3 74 2 11 0 21 0 11 1 21 1 `+
 		"0 ACAD_PROXY_ENTITY 8 ODD")), "")
 	equal(t, "layers", columnOf(got, "Layer"), []string{"LOT", "FILL", "PIPE", "NAMES"})
-	equal(t, "label", columnOf(got, "Text")[3], "Mill")
+	equal(t, "label", columnOf(got, "Text"), []string{"NULL", "NULL", "NULL", "Mill"})
 	wantArea(t, got, 1200)
 	wantSaid(t, got.notes, "Paper space", "hatch", "SPLINE", "ACAD_PROXY_ENTITY")
 }

@@ -70,9 +70,23 @@ func TestOSMXML(t *testing.T) {
 	stopped := strings.Replace(content, "</osm>", "<remark>runtime error</remark></osm>", 1)
 	wantSaid(t, mustRead(t, put(t, "a.osm", stopped), "lines").notes, "cut short")
 
-	for _, bad := range []string{
-		content[:strings.Index(content, "<way")], "<html/>", strings.Replace(content, "<way ", "<way action='delete' ", 1),
+	const road, place = `<tag k="highway" v="path"/></way>`, `<node id="1" lat="50" lon="10"/>`
+	for _, elements := range []string{
+		`<way id="7"><nd ref="1"/><nd ref="2"/>` + road + place + `<node id="2" lat="50" lon="10.1"/>` + place,
+		`<way id="7"><nd ref="1" lat="50" lon="10"/><nd ref="2" lat="50" lon="10.1"/>` + road +
+			`<way id="8" action="delete"><nd ref="2"/><nd ref="1"/>` + road,
 	} {
+		got := mustRead(t, put(t, "a.osm", "<osm>"+elements+"</osm>"), "lines")
+		equal(t, elements, geometriesOf(got), geometriesOf(lines))
+		wantNotes(t, got.notes)
+	}
+	wantSaid(
+		t,
+		mustRead(t, put(t, "a.osm", strings.Replace(content, place, "", 1)), "lines").notes,
+		"lacks nodes of 1 way",
+	)
+
+	for _, bad := range []string{content[:strings.Index(content, "<way")], "<html/>"} {
 		_, err := read(put(t, "a.osm", bad), layer.ReadOptions{Layer: "points"})
 		wantFault(t, err, fault.Unreadable)
 	}

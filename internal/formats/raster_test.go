@@ -134,6 +134,15 @@ func TestBareGrids(t *testing.T) {
 	}
 }
 
+func TestACutFloatGridIsNoGridOfIntegers(t *testing.T) {
+	dir := t.TempDir()
+	put(t, filepath.Join(dir, "a.hdr"), "ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nbyteorder MSBFIRST\n")
+	cells, _ := firstCells(t, put(t, filepath.Join(dir, "a.flt"), "\x3f\x80\x00\x00\x40\x00\x00\x00"))
+	equal(t, "cells", cells, []float64{1, 2})
+	_, err := OpenRaster(put(t, filepath.Join(dir, "a.flt"), "\x3f\x80\x00\x00"), "")
+	wantFault(t, err, fault.Unreadable)
+}
+
 func TestSidecarsThatPlaceARasterElsewhere(t *testing.T) {
 	grid := put(t, "a.asc", "ncols 2\nnrows 2\nxllcorner 500000\nyllcorner 3400000\ncellsize 10\n1 2\n3 4\n")
 	for _, c := range []struct{ sidecar, content, says string }{

@@ -82,7 +82,7 @@ var vectorFormats = driver.Registry{
 		Container:  true,
 		List:       geopackage.ListSQLite,
 		Open:       geopackage.OpenSQLite,
-		Details:    "Tables, and no views. Edits still in the `-wal` are read.",
+		Details:    "Tables, and no views. The values decide a field's type. Edits still in the `-wal` are read.",
 	},
 	{
 		Name:          "Shapefile",
@@ -294,7 +294,7 @@ var vectorFormats = driver.Registry{
 		List:          archive.List,
 		Unpack:        archive.Unpack,
 		Details: "Any of these formats but GeoParquet and other archives, in any folder. " +
-			"A `.txt` is read if there is no other data, as in a GTFS feed.",
+			"A `.txt` is read in a GTFS feed, or if there is no other data.",
 	},
 	{
 		Name:          "Compressed file",

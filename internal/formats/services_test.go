@@ -56,6 +56,20 @@ func TestEsriQuantisedCoordinates(t *testing.T) {
 	}
 }
 
+func TestEsriMeasuresAndEmptyPoints(t *testing.T) {
+	for _, c := range [][4]string{
+		{"Polyline", `{"paths":[[[0,0,7],[9,0,8]]]}`, `,"hasM":true`, "1|LINESTRING M (0 0 7,9 0 8)"},
+		{"Polyline", `{"paths":[[[0,0,1,7],[9,0,2,8]]]}`, `,"hasM":true,"hasZ":true`, "1|LINESTRING ZM (0 0 1 7,9 0 2 8)"},
+		{"Polyline", `{"paths":[[[0,0,1,7],[9,0,2,null]]]}`, `,"hasM":true,"hasZ":true`, "1|LINESTRING Z (0 0 1,9 0 2)"},
+		{"Point", `{"x":1,"y":2,"m":null}`, "", "1|POINT(1 2)"},
+		{"Point", `{"x":"NaN","y":"NaN"}`, "", "1"},
+	} {
+		got := mustRead(t, put(t, "a.json", featureSet(c[0], c[1], c[2])), "")
+		wantRows(t, got, c[3])
+		equal(t, "note", got.notes.Has(note.ValuesUnread), strings.Contains(c[1], "null]"))
+	}
+}
+
 func TestEsriDates(t *testing.T) {
 	got := mustRead(t, put(t, "a.json", `{"fields":[{"name":"day","type":"esriFieldTypeDate","length":8},
 		{"name":"at","type":"esriFieldTypeDate"}],"features":[{"attributes":{"day":1525132800000,"at":1525136400000}},

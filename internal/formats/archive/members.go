@@ -58,8 +58,9 @@ func (a *archive) findMembers() (members []member) {
 			members = append(members, member{format: format, path: name})
 		}
 	}
-	// Beside other data, a text file is a description of it.
-	hasOthers := slices.ContainsFunc(members, func(m member) bool {
+	// Beside other data, a text file is a description of it, unless this is a GTFS feed.
+	isFeed := slices.ContainsFunc(a.names, func(name string) bool { return path.Base(name) == "stops.txt" })
+	hasOthers := !isFeed && slices.ContainsFunc(members, func(m member) bool {
 		return m.format.Unsupported == "" && driver.Extension(m.path) != ".txt" && driver.Extension(m.path) != ".json"
 	})
 	return slices.DeleteFunc(members, func(m member) bool {

@@ -1,6 +1,7 @@
 package cad
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type feature struct {
 	fields map[string]string
 	// shapes are what is drawn, and labels are where its texts are.
 	shapes, labels []geom.Geometry
+	// text is that of the first label.
+	text string
 }
 
 // annotations are the entities whose lines only point at something, and have no length on the ground.
@@ -83,11 +86,10 @@ func (f *feature) add(wkb []byte, text string) error {
 	if err != nil {
 		return err
 	}
-	if text != "" {
+	// A hatch has the name of its pattern for a text.
+	if text != "" && g.Kind == geom.Point {
 		f.labels = append(f.labels, g)
-		if f.fields["Text"] == "" {
-			f.fields["Text"] = text
-		}
+		f.text = cmp.Or(f.text, text)
 		return nil
 	}
 	for _, part := range g.Simple() {
@@ -144,7 +146,7 @@ func (f *feature) properties() (properties []schemaless.Property) {
 		{"SubClasses", f.fields["SubClasses"]},
 		{"Linetype", f.fields["Linetype"]},
 		{"EntityHandle", f.handle},
-		{"Text", unescape(f.fields["Text"])},
+		{"Text", unescape(f.text)},
 		{"Block", f.block},
 	} {
 		if field[1] != "" {

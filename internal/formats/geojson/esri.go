@@ -30,8 +30,9 @@ type esriFile struct {
 	members   map[string]json.RawMessage
 	transform *quantisation
 	// dates has the fields of esriFieldTypeDate, and says whether each has a time of day.
-	dates  map[string]bool
-	curved int
+	dates map[string]bool
+	// curved and flattened count the features with curves, and those that lost Z or M.
+	curved, flattened int
 }
 
 func openEsriJSON(s *driver.Source) (layer.Reader, error) {
@@ -53,6 +54,14 @@ func openEsriJSON(s *driver.Source) (layer.Reader, error) {
 	if f.curved > 0 {
 		s.Notes.Add(note.CurvesLinearised, "%s has curves in %s, which were replaced by short straight edges.",
 			s.Name, note.Count(f.curved, "feature"))
+	}
+	if f.flattened > 0 {
+		s.Notes.Add(
+			note.ValuesUnread,
+			"In %s, Z or M is unknown at some vertices of %s, and was dropped from those features.",
+			s.Name,
+			note.Count(f.flattened, "feature"),
+		)
 	}
 	r, err := ogr.OpenLayer(s, gdal.Source{
 		// The prefix spares GDAL its own guess from the first bytes.
@@ -148,8 +157,11 @@ func (f *esriFile) writePlain(path string) (string, error) {
 }
 
 func (f *esriFile) plainFeature(text []byte) ([]byte, error) {
-	hasCurves := bytes.Contains(text, []byte(`"curve`))
-	if !hasCurves && f.transform == nil && len(f.dates) == 0 {
+	hasZ, hasM := string(f.members["hasZ"]) == "true", string(f.members["hasM"]) == "true"
+	isOdd := slices.ContainsFunc([]string{`"curve`, "null", "NaN"}, func(mark string) bool {
+		return bytes.Contains(text, []byte(mark))
+	})
+	if !isOdd && !hasM && f.transform == nil && len(f.dates) == 0 {
 		return text, nil
 	}
 	var feature struct {
@@ -169,6 +181,13 @@ func (f *esriFile) plainFeature(text []byte) ([]byte, error) {
 	}
 	if err := makePlain(feature.Geometry, f.transform); err != nil {
 		return nil, err
+	}
+	dropped, err := settleLayout(feature.Geometry, hasZ, hasM)
+	if err != nil {
+		return nil, err
+	}
+	if dropped {
+		f.flattened++
 	}
 	return json.Marshal(feature)
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/geom"
 )
 
-// position is x and y, and perhaps Z and M.
-type position []float64
-
 // quantisation is the transform of a service's answer whose coordinates are counts of cells.
 type quantisation struct {
 	OriginPosition   string
@@ -64,20 +61,13 @@ func (q *quantisation) restore(geometry map[string]json.RawMessage, key string) 
 	if geometry[key] == nil {
 		return nil
 	}
-	paths := make([][]position, 1)
-	var member any = &paths
-	if key == "points" {
-		member = &paths[0]
-	}
-	if json.Unmarshal(geometry[key], member) != nil {
-		return errCoordinates
+	paths, member, err := pathsIn(geometry, key)
+	if err != nil {
+		return err
 	}
 	for _, path := range paths {
 		var column, row float64
 		for _, p := range path {
-			if len(p) < 2 {
-				return errCoordinates
-			}
 			column, row = column+p[0], row+p[1]
 			p[0], p[1] = q.place(column, row)
 		}

@@ -3,7 +3,10 @@ package osm
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,27 +33,35 @@ var xmlRoot = regexp.MustCompile(`<osm[\s>]`)
 
 func isXML(s *driver.Source) bool { return driver.Extension(s.Path) == ".osm" }
 
-// The marks of XML that is not simply the map: an editor's deletions, and the message of an Overpass query that failed.
-const deleted, deletedByJOSM, remark = `action="delete"`, `action='delete'`, "<remark>"
-
-// plainXML gives the path of an XML file in UTF-8.
+// plainXML gives the path of a copy of an XML file, in the order that GDAL needs.
 func plainXML(s *driver.Source) (string, error) {
-	path, counts, err := s.NormaliseXML(s.Path, deleted, deletedByJOSM, "<remark")
-	switch {
-	case err != nil:
+	const remark = "<remark"
+	path, counts, err := s.NormaliseXML(s.Path, remark)
+	if err != nil {
 		return "", err
-	case counts[deleted]+counts[deletedByJOSM] > 0:
-		return "", fault.New(fault.Unreadable, "%s has objects that were deleted in an editor.", s.Name).
-			WithHint("Download the area again, or purge those objects and save it.")
-	case counts["<remark"] > 0:
-		s.Notes.Add(
-			note.ValuesUnread,
-			"%s has a %s from Overpass, whose answer may have been cut short.",
-			s.Name,
-			remark,
-		)
 	}
-	return path, nil
+	if counts[remark] > 0 {
+		s.Notes.Add(note.ValuesUnread, "%s has a remark from Overpass, whose answer may have been cut short.", s.Name)
+	}
+	file, size, err := driver.OpenSized(path)
+	if err != nil {
+		return "", s.ReadError(err)
+	}
+	defer driver.CloseQuietly(file)
+	dir, err := s.NewFolder()
+	if err != nil {
+		return "", err
+	}
+	ordered, err := os.Create(filepath.Join(dir, "ordered.osm"))
+	if err != nil {
+		return "", fault.From(err)
+	}
+	broken, err := osmpbf.OrderXML(io.NewSectionReader(file, 0, size), ordered)
+	if broken > 0 {
+		s.Notes.Add(note.ValuesUnread, "%s lacks nodes of %s, which are shortened or missing. "+
+			"Ask Overpass for the nodes too, as with `out geom`.", s.Name, note.Count(broken, "way"))
+	}
+	return ordered.Name(), s.ReadError(errors.Join(err, ordered.Close()))
 }
 
 // List names the layers that GDAL makes of any OpenStreetMap file.

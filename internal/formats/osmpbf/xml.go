@@ -8,29 +8,38 @@ import (
 
 // xmlElement is a node, a way or a relation in OpenStreetMap's XML.
 type xmlElement struct {
-	ID   int64   `xml:"id,attr"`
-	Lon  float64 `xml:"lon,attr"`
-	Lat  float64 `xml:"lat,attr"`
-	Tags []struct {
-		Key   string `xml:"k,attr"`
-		Value string `xml:"v,attr"`
-	} `xml:"tag"`
-	Nodes []struct {
+	XMLName xml.Name
+	ID      int64 `xml:"id,attr"`
+	xmlPlace
+	// Action is an editor's mark.
+	Action string `xml:"action,attr,omitempty"`
+	Nodes  []struct {
 		ID int64 `xml:"ref,attr"`
+		// Overpass gives a way's nodes their places, if it is asked for geometry.
+		xmlPlace
 	} `xml:"nd"`
 	Members []struct {
 		Type string `xml:"type,attr"`
 		ID   int64  `xml:"ref,attr"`
 		Role string `xml:"role,attr"`
 	} `xml:"member"`
+	Tags []struct {
+		Key   string `xml:"k,attr"`
+		Value string `xml:"v,attr"`
+	} `xml:"tag"`
 }
+
+type xmlPlace struct {
+	Lon *float64 `xml:"lon,attr"`
+	Lat *float64 `xml:"lat,attr"`
+}
+
+func (p xmlPlace) isKnown() bool { return p.Lon != nil && p.Lat != nil }
 
 var memberKinds = map[string]int64{"node": nodeMember, "way": wayMember, "relation": relationMember}
 
-// ReadXMLRules is ReadRules for the same elements as XML in UTF-8. It fails for a file that is cut short.
-func ReadXMLRules(file *io.SectionReader) (Rules, error) { return readRules(file, scanXML) }
-
-func scanXML(file *io.SectionReader, v visitor) error {
+// eachElement reads XML in UTF-8, without the elements that an editor deleted. It fails for a file that is cut short.
+func eachElement(file *io.SectionReader, visit func(kind string, e *xmlElement) error) error {
 	tokens := xml.NewDecoder(io.NewSectionReader(file, 0, file.Size()))
 	for {
 		token, err := tokens.Token()
@@ -45,11 +54,71 @@ func scanXML(file *io.SectionReader, v visitor) error {
 			continue
 		}
 		var e xmlElement
-		if err := tokens.DecodeElement(&e, &start); err != nil {
+		if err = tokens.DecodeElement(&e, &start); err == nil && e.Action != "delete" {
+			err = visit(start.Name.Local, &e)
+		}
+		if err != nil {
 			return err
 		}
-		e.visit(start.Name.Local, v)
 	}
+}
+
+// OrderXML writes each node once, then the ways and then the relations, which an answer of Overpass may have in any
+// order. It counts the ways that lack a node.
+func OrderXML(file *io.SectionReader, to io.Writer) (broken int, err error) {
+	out := xml.NewEncoder(to)
+	written := map[string]map[int64]bool{"node": {}, "way": {}, "relation": {}}
+	write := func(kind string, e *xmlElement) error {
+		if written[kind][e.ID] || kind == "node" && !e.isKnown() {
+			return nil
+		}
+		written[kind][e.ID], e.XMLName = true, xml.Name{Local: kind}
+		if kind == "way" {
+			isWhole := len(e.Nodes) > 0
+			for _, node := range e.Nodes {
+				isWhole = isWhole && written["node"][node.ID]
+			}
+			if !isWhole {
+				broken++
+			}
+		}
+		return out.Encode(e)
+	}
+	root := xml.StartElement{Name: xml.Name{Local: "osm"}}
+	err = out.EncodeToken(root)
+	for _, wanted := range []string{"node", "way", "relation"} {
+		// An element may come twice, and only once with its tags.
+		for _, tagged := range []bool{true, false} {
+			if err != nil {
+				return 0, err
+			}
+			err = eachElement(file, func(kind string, e *xmlElement) error {
+				if kind == wanted && (len(e.Tags) > 0) == tagged {
+					return write(kind, e)
+				}
+				if kind != "way" || wanted != "node" || tagged {
+					return nil
+				}
+				for _, node := range e.Nodes {
+					if err := write("node", &xmlElement{ID: node.ID, xmlPlace: node.xmlPlace}); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return broken, errors.Join(err, out.EncodeToken(root.End()), out.Close())
+}
+
+// ReadXMLRules is ReadRules for what OrderXML wrote.
+func ReadXMLRules(file *io.SectionReader) (Rules, error) {
+	return readRules(file, func(file *io.SectionReader, v visitor) error {
+		return eachElement(file, func(kind string, e *xmlElement) error {
+			e.visit(kind, v)
+			return nil
+		})
+	})
 }
 
 func (e *xmlElement) visit(kind string, v visitor) {
@@ -58,8 +127,8 @@ func (e *xmlElement) visit(kind string, v visitor) {
 		tags = append(tags, tag.Key, tag.Value)
 	}
 	switch {
-	case kind == "node" && v.node != nil:
-		v.node(e.ID, [2]float64{e.Lon, e.Lat}, tags)
+	case kind == "node" && v.node != nil && e.isKnown():
+		v.node(e.ID, [2]float64{*e.Lon, *e.Lat}, tags)
 	case kind == "way" && v.way != nil:
 		var nodes []int64
 		for _, node := range e.Nodes {

@@ -1,9 +1,11 @@
 package rasterfile
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -95,6 +97,29 @@ func stageRaster(s *driver.Source, cells string) (gdal.Source, error) {
 	}, err
 }
 
+// checkRawLength is for a header that gives no size of a cell. GDAL then takes that from the length of the file, and
+// would read one that is cut short as cells of another type.
+func checkRawLength(s *driver.Source, header []byte) error {
+	declared := map[string]int64{"NBANDS": 1}
+	for line := range strings.Lines(strings.ToUpper(string(header))) {
+		if words := strings.Fields(line); len(words) > 1 {
+			declared[words[0]], _ = strconv.ParseInt(words[1], 10, 32)
+		}
+	}
+	_, size, err := driver.ReadHead(s.Path, 0)
+	if err != nil || declared["NBITS"] > 0 {
+		return s.ReadError(err)
+	}
+	cells, cellBytes := declared["NROWS"]*declared["NCOLS"]*declared["NBANDS"], []int64{1, 2, 4}
+	if driver.Extension(s.Path) == ".flt" {
+		cellBytes = []int64{4}
+	}
+	if !slices.ContainsFunc(cellBytes, func(bytes int64) bool { return size == declared["SKIPBYTES"]+cells*bytes }) {
+		return s.Damaged("its %d bytes are not the %d cells that its header declares", size, cells)
+	}
+	return nil
+}
+
 // LocateRaw is Format.LocateRaster for bare cells that an Esri .hdr describes.
 func LocateRaw(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
 	sidecars, err := s.FindSidecars()
@@ -111,9 +136,16 @@ func LocateRaw(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
 				"Put the .hdr of the same name beside it.",
 			)
 	}
-	if head, _ := driver.ReadTextHead(sidecars[".hdr"], 4); string(head) == "ENVI" {
+	header, err := driver.ReadTextHead(sidecars[".hdr"], 1<<16)
+	if err != nil {
+		return gdal.Source{}, s.ReadError(err)
+	}
+	if bytes.HasPrefix(header, []byte("ENVI")) {
 		return gdal.Source{}, fault.New(fault.Unreadable, "%s has an ENVI header, which cannot be read.", s.Name).
 			WithHint("Convert it with `gdal_translate FILE out.tif`.")
+	}
+	if err := checkRawLength(s, header); err != nil {
+		return gdal.Source{}, err
 	}
 	return stageRaster(s, s.Path)
 }

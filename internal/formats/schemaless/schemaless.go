@@ -69,10 +69,11 @@ type surveyedColumn struct {
 }
 
 // NewReader puts prefix before the name of a built-in property where a field of the user's has that name.
-func NewReader(s *driver.Source, prefix string, walk Walk) (*Reader, error) {
+// declared names the fields that there are even if there is no record.
+func NewReader(s *driver.Source, prefix string, walk Walk, declared ...string) (*Reader, error) {
 	r := &Reader{source: s, position: map[propertyKey]int{}}
 	r.schema = layer.Schema{HasGeometry: true, Typed: true}
-	columns, err := r.survey(walk)
+	columns, err := r.survey(walk, declared)
 	if err != nil {
 		return nil, s.ReadError(err)
 	}
@@ -90,7 +91,12 @@ func NewReader(s *driver.Source, prefix string, walk Walk) (*Reader, error) {
 	return r, nil
 }
 
-func (r *Reader) survey(walk Walk) (columns []surveyedColumn, err error) {
+func (r *Reader) survey(walk Walk, declared []string) (columns []surveyedColumn, err error) {
+	for i, name := range declared {
+		key := propertyKey{name: name}
+		r.position[key] = i
+		columns = append(columns, surveyedColumn{typing.NewColumn(layer.Field{Name: name}), key, true})
+	}
 	count := 0
 	err = walk(false, func(rec Record) error {
 		count++
