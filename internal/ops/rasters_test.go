@@ -147,7 +147,12 @@ func TestEveryKindOfGridGivesTheSameZonalFigures(t *testing.T) {
 	for _, name := range []string{
 		"plain.tif", "south_up.tif", "point.tif", "packed.tif", "single.tif", "sidecar.png", "rotated.tif",
 	} {
-		warned(t, b.run("zonal_statistics", `{"raster":"`+name+`","zones":"patch","statistics":"ranks"}`), "nodata")
+		codes := "nodata"
+		if name == "rotated.tif" {
+			// Its sidecar overrides the place that the file has.
+			codes = "crs_suspect nodata"
+		}
+		warned(t, b.run("zonal_statistics", `{"raster":"`+name+`","zones":"patch","statistics":"ranks"}`), codes)
 		b.SQL("SELECT count, sum, min, max, median, majority, variety, coverage FROM r").
 			Rows(`[[3.5,14.5,1,7,5,2,5,0.875]]`)
 	}

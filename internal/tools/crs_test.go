@@ -201,7 +201,7 @@ func TestRowsOfSeveralZonesInOneCRS(t *testing.T) {
 		})
 		reply := app.Call("import_data", args{"source": "sites.csv", "crs": "EPSG:32632", "save_as": "placed"})
 		if suspect {
-			reply.Noted(note.CRSSuspect).Says("32, 33")
+			reply.Noted(note.CRSSuspect, note.LayoutGuessed).Says("32, 33")
 		} else {
 			reply.Lacks("names the zones")
 		}

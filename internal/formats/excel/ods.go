@@ -134,7 +134,8 @@ func (r *odsRows) next() (Row, error) {
 		if err := r.readCells(); err != nil {
 			return Row{}, err
 		}
-		if count := countOf(element, "number-rows-repeated"); len(r.row.Cells) == 0 {
+		count := countOf(element, "number-rows-repeated")
+		if len(r.row.Cells) == 0 {
 			r.row.Number += count
 		} else {
 			r.repeats, r.given = count, r.given+count*len(r.row.Cells)
@@ -208,7 +209,8 @@ func (r *odsRows) readText() (string, error) {
 			depth++
 			switch token.Name.Local {
 			case "p":
-				if paragraphs++; paragraphs > 1 {
+				paragraphs++
+				if paragraphs > 1 {
 					text.WriteByte('\n')
 				}
 			case "line-break":

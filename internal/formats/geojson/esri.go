@@ -142,7 +142,8 @@ func (f *esriFile) writePlain(path string) (string, error) {
 			return
 		}
 		d.array(func() {
-			if count++; count > 1 {
+			count++
+			if count > 1 {
 				_ = out.WriteByte(',')
 			}
 			feature, err := f.plainFeature(d.value())

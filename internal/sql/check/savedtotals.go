@@ -20,7 +20,7 @@ const maxRetracedRows = 500_000
 
 func (t *Trace) mayRetrace() bool {
 	isLarge := func(input *bind.Input) bool {
-		return input.Table() != nil && (input.Table().Live || input.Table().Rows > maxRetracedRows)
+		return input.Table() != nil && (input.Table().Large || input.Table().Rows > maxRetracedRows)
 	}
 	return t.ofUser && t.edit != nil && !slices.ContainsFunc(t.root.Rows().Inputs, isLarge)
 }
