@@ -157,7 +157,7 @@ func Query(bound *bind.Query, c Context) (plan *Plan, err error) {
 		out := Column{Kind: column.kind, SQL: fmt.Sprintf("c%d", i)}
 		switch column.kind {
 		case Other, Row, Rows:
-			refuseFor("Leave it out.", "the column %s, because of its type", bound.Root.Columns[i].Name)
+			refuseFor("Leave it out.", "column %d of the result, because of its type", i+1)
 		case Geometry:
 			out.Frame = column.shape.Frame
 			t.rely(column, Reliance{})
