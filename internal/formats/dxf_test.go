@@ -55,6 +55,11 @@ func TestDXFInGBK(t *testing.T) {
 	wantNotes(t, got.notes, note.CurvesLinearised)
 }
 
+func TestDXFStackedFraction(t *testing.T) {
+	got := mustRead(t, put(t, "a.dxf", drawing("", "", `0 MTEXT 8 0 10 1 20 2 1 1\S1/2;m`)), "")
+	equal(t, "text", columnOf(got, "Text"), []string{"1 1/2m"})
+}
+
 func TestDXFUnits(t *testing.T) {
 	for name, c := range map[string]struct {
 		header, entities, crs, says string

@@ -22,6 +22,7 @@ const (
 	codeType        = 0
 	codeText        = 1
 	codeName        = 2
+	codeMoreText    = 3
 	codeHandle      = 5
 	codeVariable    = 9
 	codeX           = 10

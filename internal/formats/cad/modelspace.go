@@ -104,6 +104,9 @@ func (d *drawing) survey(section string, r record) {
 // placing are the codes of an INSERT's line type, layer, place and plane, which mean the same in a TEXT.
 var placing = []int{6, 8, 10, 20, 30, 210, 220, 230}
 
+// stacked matches a fraction in an MTEXT. GDAL drops its bar, which would make 112 of 1 1/2.
+var stacked = regexp.MustCompile(`\\S([^;/#^]+)[/#]([^;]+);`)
+
 // add lists an entity, and gives its record for the copy.
 func (d *drawing) add(r record) record {
 	e := entity{kind: r.kind(), handle: r.text(codeHandle)}
@@ -124,6 +127,9 @@ func (d *drawing) add(r record) record {
 		copied[0].value = "FITTED_SPLINE"
 	}
 	for _, g := range r[1:] {
+		if e.kind == "MTEXT" && (g.code == codeText || g.code == codeMoreText) {
+			g.value = stacked.ReplaceAllString(g.value, " $1/$2")
+		}
 		if e.isSymbol && slices.Contains(placing, g.code) ||
 			!e.isSymbol && g.code != codeHandle && (e.kind != "INSERT" || g.code != codeHasAttribs) {
 			copied = append(copied, g)
