@@ -101,8 +101,9 @@ func (a *archive) entries() ([]zippedEntry, error) {
 	slices.SortStableFunc(entries, func(a, b zippedEntry) int {
 		return int(driver.BoolAsInt(a.member.format.Sheet) - driver.BoolAsInt(b.member.format.Sheet))
 	})
-	nameEntries(entries[:countGIS(entries)], nil)
-	nameEntries(entries[countGIS(entries):], entries[:countGIS(entries)])
+	gis := entries[:countGIS(entries)]
+	nameEntries(gis, nil)
+	nameEntries(entries[len(gis):], gis)
 	if len(entries) == 1 && driver.Extension(a.source.Path) == ".kmz" {
 		entries[0].Name = ""
 	}

@@ -3,15 +3,12 @@ package cad
 import (
 	"bufio"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
-	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/schemaless"
 	"github.com/alidade-gis/alidade/internal/formats/typing"
@@ -48,13 +45,9 @@ func copyModelSpace(s *driver.Source, path string) (*drawing, string, error) {
 	if err := eachRecord(s, path, d.survey); err != nil {
 		return nil, "", err
 	}
-	dir, err := s.NewFolder()
+	file, err := s.CreateTemp("model.dxf")
 	if err != nil {
 		return nil, "", err
-	}
-	file, err := os.Create(filepath.Join(dir, "model.dxf"))
-	if err != nil {
-		return nil, "", fault.From(err)
 	}
 	out := bufio.NewWriter(file)
 	var keepsFollowers, inModel bool

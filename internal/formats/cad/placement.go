@@ -48,8 +48,7 @@ func (p *spread) add(g geom.Geometry) {
 	if box.IsEmpty() {
 		return
 	}
-	p.extent.Add(box.MinX, box.MinY)
-	p.extent.Add(box.MaxX, box.MaxY)
+	p.extent = p.extent.Union(box)
 	p.xs, p.ys = append(p.xs, box.MinX, box.MaxX), append(p.ys, box.MinY, box.MaxY)
 	if len(p.sample) < crs.SampleSize {
 		p.sample = append(p.sample, g)

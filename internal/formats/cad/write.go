@@ -97,9 +97,7 @@ func (w *writer) survey(row layer.Row) error {
 	if err != nil || g.IsEmpty() {
 		return err
 	}
-	box := g.Bounds()
-	w.extent.Add(box.MinX, box.MinY)
-	w.extent.Add(box.MaxX, box.MaxY)
+	w.extent = w.extent.Union(g.Bounds())
 	if value := w.layerOf(row); w.names[value] == "" {
 		const roomForNumber = 8
 		name, _ := escape(strings.Map(allowedInName, cmp.Or(strings.TrimSpace(value), "0")), longestName-roomForNumber)

@@ -114,6 +114,19 @@ func (s *Source) WriteTemp(name string, content io.Reader) (string, error) {
 	return path, s.ReadError(WriteFile(path, content))
 }
 
+// CreateTemp makes an empty temporary file, which the caller fills and closes.
+func (s *Source) CreateTemp(name string) (*os.File, error) {
+	dir, err := s.NewFolder()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Create(filepath.Join(dir, name))
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	return file, nil
+}
+
 // CleanUp removes the temporary files.
 func (s *Source) CleanUp() {
 	if s.tempDir != "" {

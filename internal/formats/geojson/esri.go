@@ -6,14 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/charset"
-	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
@@ -120,13 +117,9 @@ func (f *esriFile) readMembers(path string) error {
 
 // writePlain gives the path of the copy.
 func (f *esriFile) writePlain(path string) (string, error) {
-	dir, err := f.source.NewFolder()
+	file, err := f.source.CreateTemp("features.json")
 	if err != nil {
 		return "", err
-	}
-	file, err := os.Create(filepath.Join(dir, "features.json"))
-	if err != nil {
-		return "", fault.From(err)
 	}
 	// The buffered writer keeps an error for its Flush.
 	out := bufio.NewWriter(file)

@@ -53,7 +53,12 @@ func makePlain(geometry map[string]json.RawMessage, q *quantisation) error {
 		x, y := q.place(*column, *row)
 		geometry["x"], geometry["y"] = fmt.Append(nil, x), fmt.Append(nil, y)
 	}
-	return errors.Join(q.restore(geometry, "points"), q.restore(geometry, "paths"), q.restore(geometry, "rings"))
+	for _, key := range pathKeys {
+		if err := q.restore(geometry, key); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restore works out one member, in which each position but a path's first is a step from the one before.

@@ -72,13 +72,8 @@ func settleLayout(geometry map[string]json.RawMessage, hasZ, hasM bool) (dropped
 			}
 		}
 		isMeasure := hasM && !hasZ && least == 3
-		geometry["hasZ"], geometry["hasM"] = fmt.Append(
-			nil,
-			least > 2 && !isMeasure,
-		), fmt.Append(
-			nil,
-			least > 3 || isMeasure,
-		)
+		geometry["hasZ"] = fmt.Append(nil, least > 2 && !isMeasure)
+		geometry["hasM"] = fmt.Append(nil, least > 3 || isMeasure)
 		geometry[key], err = json.Marshal(member)
 		return most > least, err
 	}

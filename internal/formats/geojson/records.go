@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"os"
 	"path/filepath"
 
 	"github.com/alidade-gis/alidade/internal/base/charset"
@@ -72,14 +71,10 @@ func recordsAsCSV(s *driver.Source) (string, layer.ReadOptions, error) {
 	if err != nil {
 		return "", options, s.ReadError(err)
 	}
-	dir, err := s.NewFolder()
+	// The table's messages name its file.
+	file, err := s.CreateTemp(filepath.Base(s.Path))
 	if err != nil {
 		return "", options, err
-	}
-	// The table's messages name its file.
-	file, err := os.Create(filepath.Join(dir, filepath.Base(s.Path)))
-	if err != nil {
-		return "", options, fault.From(err)
 	}
 	out, row := csv.NewWriter(file), make([]string, len(names))
 	if err = out.Write(names); err == nil {

@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,13 +46,9 @@ func plainXML(s *driver.Source) (string, error) {
 		return "", s.ReadError(err)
 	}
 	defer driver.CloseQuietly(file)
-	dir, err := s.NewFolder()
+	ordered, err := s.CreateTemp("ordered.osm")
 	if err != nil {
 		return "", err
-	}
-	ordered, err := os.Create(filepath.Join(dir, "ordered.osm"))
-	if err != nil {
-		return "", fault.From(err)
 	}
 	broken, err := osmpbf.OrderXML(io.NewSectionReader(file, 0, size), ordered)
 	if broken > 0 {

@@ -100,9 +100,8 @@ func dividerInSubquery(db *duckdb.DB, input *bind.Input, holder *bind.Term, inne
 	}
 	for _, condition := range rows.Conditions {
 		test := condition.Test()
-		feature, area := sidesOf(test, input.Source)
-		if feature == nil || test.Call.Frame.Parent != nil || len(rows.Own(bind.Inputs(feature))) > 0 ||
-			len(rows.Own(bind.Inputs(area))) == 0 {
+		feature, area := correlatedSidesOf(test, input.Source, rows)
+		if feature == nil || test.Call.Frame.Parent != nil {
 			continue
 		}
 		d := &divider{test: condition.Term, shape: area, holder: holder}

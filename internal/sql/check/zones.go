@@ -132,6 +132,15 @@ func sidesOf(test *bind.Test, source *bind.Source) (feature, area *bind.Term) {
 	return nil, nil
 }
 
+// correlatedSidesOf is sidesOf in a subquery, whose own rows have the area and whose outer rows have the feature.
+func correlatedSidesOf(test *bind.Test, source *bind.Source, rows *bind.Rows) (feature, area *bind.Term) {
+	feature, area = sidesOf(test, source)
+	if feature == nil || len(rows.Own(bind.Inputs(feature))) > 0 || len(rows.Own(bind.Inputs(area))) == 0 {
+		return nil, nil
+	}
+	return feature, area
+}
+
 // ofOneDataset reports whether two geometries are made from the same dataset.
 func ofOneDataset(a, b *bind.Term) bool {
 	others := geometryFields(b)
@@ -173,8 +182,8 @@ func zoneInExists(db *duckdb.DB, input *bind.Input, exists *bind.Term, inner *bi
 	}
 	for _, condition := range rows.Conditions {
 		test := condition.Test()
-		feature, area := sidesOf(test, input.Source)
-		if feature == nil || len(rows.Own(bind.Inputs(feature))) > 0 || len(rows.Own(bind.Inputs(area))) == 0 {
+		feature, area := correlatedSidesOf(test, input.Source, rows)
+		if feature == nil {
 			continue
 		}
 		return &zone{feature: input.Column(feature.Bare().Column.Name), lift: func(e *bind.Edit) node {

@@ -138,7 +138,8 @@ func (p *Planner) sparseSide(l *leaf, geometry node, filters []node) (n numbered
 	}
 	// Its rows are no longer all of the dataset's.
 	l.origin, l.positions = nil, ""
-	if side = p.sides[key]; side == nil {
+	side = p.sides[key]
+	if side == nil {
 		side, err = p.fill(n, geometry, nil)
 	}
 	if key != "" && err == nil {

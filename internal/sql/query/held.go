@@ -56,7 +56,8 @@ func pointsIn(points [][2]float64, in duckdb.Chunk) (_ [][2]float64, ok bool) {
 	for row := range in.Rows {
 		x, y := math.NaN(), math.NaN()
 		if !in.Vectors[0].IsNull(row) {
-			if x, y, ok = geom.PointFromWKB(in.Vectors[0].Bytes(row)); !ok {
+			x, y, ok = geom.PointFromWKB(in.Vectors[0].Bytes(row))
+			if !ok {
 				return points, false
 			}
 		}

@@ -149,7 +149,8 @@ func (t *translator) orderKeys(b *bind.Block, shown []value, s *scope) (keys []s
 			refuse("ORDER BY an expression after UNION")
 		} else if at < 0 {
 			v := t.expression(key, s)
-			if at = slices.IndexFunc(shown, func(c value) bool { return c.sql == v.sql }); at < 0 {
+			at = slices.IndexFunc(shown, func(c value) bool { return c.sql == v.sql })
+			if at < 0 {
 				at, hidden = len(shown)+len(hidden), append(hidden, v)
 			}
 		}
