@@ -111,15 +111,24 @@ func apartCall(t *bind.Term) *bind.Term {
 		call = t
 	case t.Is("OPERATOR_NOT") && t.Args[0].Test() != nil && t.Args[0].Test().Relation != bind.OtherRelation:
 		call = t.Args[0].Test().Call
-	case t.Is("COMPARE_GREATERTHAN", "COMPARE_GREATERTHANOREQUALTO") && len(bind.Inputs(t.Args[1])) == 0:
-		if distance := t.Args[0].Product().Single(); distance != nil && distance.Is("ST_Distance") {
-			call = distance
-		}
+	case t.Is("COMPARE_GREATERTHAN", "COMPARE_GREATERTHANOREQUALTO"):
+		call = distanceBeyond(t.Args[0], t.Args[1])
+	case t.Is("COMPARE_LESSTHAN", "COMPARE_LESSTHANOREQUALTO"):
+		call = distanceBeyond(t.Args[1], t.Args[0])
 	}
 	if call == nil || len(call.Args) < 2 {
 		return nil
 	}
 	return call
+}
+
+// distanceBeyond gives the distance in the greater side of a comparison with a constant, or nil.
+func distanceBeyond(greater, limit *bind.Term) *bind.Term {
+	distance := greater.Product().Single()
+	if distance == nil || !distance.Is("ST_Distance") || len(bind.Inputs(limit)) > 0 {
+		return nil
+	}
+	return distance
 }
 
 func (j *apartJoin) conditions() []node {

@@ -314,6 +314,8 @@ var Cases = map[string][]Case{
 			"join_fanout", 2},
 		{"SELECT sum(depth) FROM wells w WHERE EXISTS (FROM tracts t WHERE ST_Disjoint(w.geom, t.geom) AND tract > 1)",
 			"join_fanout", 3},
+		{"SELECT sum(depth) FROM wells w, taps v WHERE 45 < ST_Distance(w.geom, v.geom)", "join_fanout", 4},
+		{"SELECT sum(depth) FILTER (WHERE 45 <= ST_Distance(w.geom, v.geom)) FROM wells w, taps v", "join_fanout", 4},
 		{"WITH d AS (SELECT depth, ST_Distance(w.geom, v.geom) AS m FROM wells w, taps v) " +
 			"SELECT sum(depth) FROM d WHERE m > 45", "join_fanout", 4},
 		{"SELECT sum(depth) FILTER (WHERE ST_Distance(w.geom, v.geom) > 45) FROM taps v, wells w", "join_fanout", 4},
