@@ -3,10 +3,11 @@ GOLANGCI := .tools/golangci-lint-2.12.2
 PYTHON := .tools/python/bin
 CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --no-deps
 WHITEBOX := .tools/whitebox/bin/whitebox_tools
+CONVERTERS := .tools/converters/bin/dwg2dxf
 NODE := test/node_modules/.package-lock.json
 WEB := web/node_modules/.package-lock.json
 ALIDADE := bin/alidade
-export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/converters/bin
 
 # Every test program links DuckDB's static libraries. mold does that several times as fast as the system's linker.
 LINKER = $(shell c++ -fuse-ld=mold -Wl,--version >/dev/null 2>&1 && echo -extldflags=-fuse-ld=mold)
@@ -33,10 +34,10 @@ test-deps:
 	@scripts/deps.sh test
 	@scripts/deps.sh linker
 
-tools: $(NODE) $(WEB) $(PYTHON)/ruff $(WHITEBOX) $(GOLANGCI)
+tools: $(NODE) $(WEB) $(PYTHON)/ruff $(WHITEBOX) $(CONVERTERS) $(GOLANGCI)
 
 # `make lint` runs go vet's checks.
-test: build $(NODE) $(PYTHON)/ruff $(WHITEBOX)
+test: build $(NODE) $(PYTHON)/ruff $(WHITEBOX) $(CONVERTERS)
 	go test -vet=off -ldflags="$(LINKER)" -timeout 25m ./...
 	npm --prefix test test
 
@@ -107,6 +108,10 @@ $(GOLANGCI):
 # Only conda-forge packages it, so without micromamba its test is skipped.
 $(WHITEBOX):
 	if command -v micromamba; then $(CONDA) --prefix "$(CURDIR)/.tools/whitebox" whitebox_tools=2.4.0; fi
+
+# Likewise for the programs that read DWG and LAZ.
+$(CONVERTERS):
+	if command -v micromamba; then $(CONDA) --prefix "$(CURDIR)/.tools/converters" libredwg=0.11.3876 lastools=20171231; fi
 
 $(PYTHON)/ruff: requirements.txt
 	@scripts/deps.sh python

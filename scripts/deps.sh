@@ -22,7 +22,8 @@ case "${1:-build}" in
 build)
   has c++ || need g++ ""
   has pkg-config || need pkg-config pkgconf
-  pkg-config --exists gdal geos proj 2>/dev/null || need "libgdal-dev libgeos-dev libproj-dev" "gdal geos proj"
+  pkg-config --exists gdal geos proj hdf5 2>/dev/null ||
+    need "libgdal-dev libgeos-dev libproj-dev libhdf5-dev" "gdal geos proj hdf5"
   has_chinese_font || need fonts-noto-cjk ""
   has go || { echo "Alidade needs Go $(sed -n "s/^go //p" go.mod) or later. Install it: https://go.dev/doc/install" >&2 && exit 1; }
   ;;
@@ -35,6 +36,9 @@ test)
   has pdftotext || need poppler-utils poppler
   has pgrep || need procps ""
   has bzip2 || need bzip2 ""
+  has ncgen || need netcdf-bin netcdf
+  has mdb-export || need mdbtools mdbtools
+  has mapserv || need mapserver-bin mapserver
   ;;
 bench)
   compgen -G '/usr/share/postgresql/*/extension/pgrouting.control' >/dev/null || need postgresql-pgrouting pgrouting

@@ -56,7 +56,8 @@ func (c *Call) openForSQL(ref *Ref, uses func(column string) bool) (*query.Datas
 func (c *Call) mayReadInPlace(ref *Ref) bool {
 	isFile := ref.File != "" && ref.Version == nil && ref.Snapshot == nil && ref.download == nil
 	return isFile && c.area == nil && ref.Kind != layer.Raster &&
-		(formats.IsParquet(ref.File) || formats.HasScanner(ref.File)) && c.isLarge(ref)
+		(formats.IsParquet(ref.File) || formats.HasScanner(ref.File)) && !formats.IsParquetFolder(ref.File) &&
+		c.isLarge(ref)
 }
 
 func (c *Call) isLarge(ref *Ref) bool {

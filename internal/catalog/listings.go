@@ -48,8 +48,11 @@ func (c *Call) listing(path string) listing {
 		return known
 	}
 	known = listing{Stamp: stamp}
-	if known.Entries, err = formats.List(path, layer.ReadOptions{DefaultEncoding: c.DefaultEncoding()}); err != nil {
+	if known.Entries, err = formats.List(path, c.readOptions()); err != nil {
 		known.Problem = fault.From(err)
+	}
+	if fault.Is(err, fault.Unavailable) {
+		return known // The program that it needs may be installed at any moment.
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
@@ -125,6 +127,14 @@ func checkStored(label, file string) error {
 // DefaultEncoding is the project's setting for files that declare no encoding, or "".
 func (c *Call) DefaultEncoding() string { return c.encoding() }
 
+// readOptions are those for any file in the roots.
+func (c *Call) readOptions() layer.ReadOptions {
+	return layer.ReadOptions{DefaultEncoding: c.DefaultEncoding(), Confine: func(path string) error {
+		_, err := c.Project.Roots.Confine(path)
+		return err
+	}}
+}
+
 func readDefaultEncoding(roots project.Roots) string {
 	settings, err := project.ReadSettings(roots)
 	if err != nil {
@@ -160,11 +170,8 @@ func (c *Call) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, e
 
 func (c *Call) read(ref *Ref, options layer.ReadOptions, target string) (query.Meta, error) {
 	origin := query.Origin{Name: ref.Label, Options: options}
-	if formats.IsParquet(ref.File) {
-		if err := project.CopyUntil(c.stop, ref.File, target); err != nil {
-			return query.Meta{}, err
-		}
-		meta, err := c.Engine.Adopt(target, origin)
+	if formats.IsParquet(ref.File) || formats.IsParquetFolder(ref.File) {
+		meta, err := c.readParquet(ref, origin, target)
 		if fault.Is(err, fault.Unreadable) {
 			err = fault.New(fault.Unreadable, "%s cannot be read. %v", ref.Label, err).
 				WithHint("%s", fault.From(err).Hint)
@@ -187,6 +194,28 @@ func (c *Call) read(ref *Ref, options layer.ReadOptions, target string) (query.M
 	}
 	defer reader.Close()
 	return c.Engine.IngestFile(reader, origin, target, func(share float64) { c.progress(share, "Reading "+ref.Label) })
+}
+
+// readParquet gives the engine copies, since it can reach no file of the user's.
+func (c *Call) readParquet(ref *Ref, origin query.Origin, target string) (query.Meta, error) {
+	if !formats.IsParquetFolder(ref.File) {
+		if err := project.CopyUntil(c.stop, ref.File, target); err != nil {
+			return query.Meta{}, err
+		}
+		return c.Engine.Adopt(target, origin)
+	}
+	_, files, err := c.stamp(ref.File)
+	if err != nil {
+		return query.Meta{}, err
+	}
+	parts := make([]query.Part, len(files))
+	for i, file := range files {
+		parts[i] = query.Part{Name: strings.TrimPrefix(file, ref.File+"/"), File: fmt.Sprint(target, ".part", i)}
+		if err := project.CopyUntil(c.stop, file, parts[i].File); err != nil {
+			return query.Meta{}, err
+		}
+	}
+	return c.Engine.AdoptParts(parts, origin, target)
 }
 
 // checkReadable checks a file that is about to be read, and notes its state.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -162,7 +163,8 @@ func (c *Call) findPath(name string, weakest history.Rank) (*Ref, error) {
 			file = filepath.Dir(file)
 			info, err = os.Stat(file)
 		}
-		if known, _ := formats.Recognise(filepath.Base(file), info.IsDir()); known {
+		known, _ := formats.Recognise(filepath.Base(file), info.IsDir())
+		if known || file == candidate && formats.RecogniseAt(file, info.IsDir()) {
 			claims, err := c.claims()
 			if err != nil {
 				return nil, err
@@ -202,7 +204,9 @@ func pickAmong(entries []layer.Entry, file, name string, label func(layer.Entry)
 	if name != "" {
 		if matches = filter(entries, func(e layer.Entry) bool { return e.Name == name }); len(matches) == 0 {
 			matches = filter(entries, func(e layer.Entry) bool {
-				return strings.EqualFold(e.Name, name) || strings.EqualFold(shortName(e), name)
+				// ArcGIS writes a feature dataset's name before that of a layer, which is unique without it.
+				inDataset := formats.Extension(file) == ".gdb" && strings.EqualFold(e.Name, path.Base(name))
+				return inDataset || strings.EqualFold(e.Name, name) || strings.EqualFold(shortName(e), name)
 			})
 		}
 	}

@@ -27,19 +27,32 @@ func (c *Call) Raster(ref *Ref) (layer.RasterInfo, note.List, error) {
 }
 
 // OpenRaster opens a raster's file, with its undeclared fill values as nodata.
-func (c *Call) OpenRaster(ref *Ref) (*rasterfile.Raster, error) { return c.openRaster(ref, nil) }
+func (c *Call) OpenRaster(ref *Ref) (*rasterfile.Raster, error) { return c.openRaster(ref, RasterOptions{}) }
 
-// openRaster takes noData for the fill values, unless it is nil.
-func (c *Call) openRaster(ref *Ref, noData []float64) (*rasterfile.Raster, error) {
+// RasterOptions is what a caller knows better than a raster's file. The zero value takes the file's word.
+type RasterOptions struct {
+	CRS *crs.CRS
+	// NoData has the undeclared fill values. If it is nil, they are looked for.
+	NoData []float64
+	// Placement is as in layer.ReadOptions.
+	Placement string
+}
+
+func (c *Call) openRaster(ref *Ref, told RasterOptions) (*rasterfile.Raster, error) {
 	if err := c.checkReadable(ref); err != nil {
 		return nil, err
 	}
-	file, err := formats.OpenRaster(ref.File, ref.Layer)
+	options := c.readOptions()
+	options.Layer, options.Placement = ref.Layer, told.Placement
+	if ref.download != nil {
+		options.Confine = nil
+	}
+	file, err := formats.OpenRaster(ref.File, options)
 	if err != nil {
 		return nil, err
 	}
-	if noData != nil {
-		err = file.SetFills(noData)
+	if told.NoData != nil {
+		err = file.SetFills(told.NoData)
 	} else if !file.NoDataComplete {
 		err = c.findFills(ref, file)
 	}
@@ -71,18 +84,18 @@ func (c *Call) findFills(ref *Ref, file *rasterfile.Raster) error {
 }
 
 // Cells opens a raster for calculation, until the end of the call.
-func (c *Call) Cells(ref *Ref) (*raster.Raster, note.List, error) { return c.CellsWith(ref, nil, nil) }
+func (c *Call) Cells(ref *Ref) (*raster.Raster, note.List, error) { return c.CellsWith(ref, RasterOptions{}) }
 
-// CellsWith is Cells for a raster whose CRS or undeclared fill values the caller knows. Either may be nil.
-func (c *Call) CellsWith(ref *Ref, given *crs.CRS, noData []float64) (*raster.Raster, note.List, error) {
-	file, err := c.openRaster(ref, noData)
+// CellsWith is Cells for a raster of which the caller knows more.
+func (c *Call) CellsWith(ref *Ref, told RasterOptions) (*raster.Raster, note.List, error) {
+	file, err := c.openRaster(ref, told)
 	if err != nil {
 		return nil, nil, err
 	}
 	c.Work.Defer(file.Close)
 	// Otherwise a wide file that is stored in strips would be decoded again for each block across it.
 	c.Work.Defer(gdal.GrowCache(file.RowBytes(raster.BlockRows)))
-	r, notes, err := AssignRasterCRS(ref.Label, file, given)
+	r, notes, err := AssignRasterCRS(ref.Label, file, told.CRS)
 	return r, append(notes, file.Notes(ref.Label)...), err
 }
 

@@ -82,7 +82,18 @@ func (c *Call) copyRaster(ref *Ref, to string) error {
 		return err
 	}
 	defer r.Close()
-	return r.CopyTo(to)
+	if r.CanCopy() {
+		return r.CopyTo(to)
+	}
+	cells, _, err := AssignRasterCRS(ref.Label, r, nil)
+	if err != nil {
+		return err
+	}
+	stored, err := c.Work.Store(cells)
+	if err != nil {
+		return err
+	}
+	return stored.SaveCOG(to, false)
 }
 
 func (c *Call) copyRows(ref *Ref, to string) (json.RawMessage, error) {

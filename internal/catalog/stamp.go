@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,7 +34,7 @@ func (c *Call) stamp(path string) (stamp string, parts []string, err error) {
 	if _, err := c.Project.Roots.Confine(path); err != nil {
 		return "", nil, err
 	}
-	if parts, err = formats.Parts(path); err != nil {
+	if parts, err = formats.Parts(path, c.readOptions()); err != nil {
 		return "", nil, err
 	}
 	// The same bytes read differently in another build, or with another default encoding.
@@ -55,7 +56,8 @@ func (c *Call) stamp(path string) (stamp string, parts []string, err error) {
 		if age := time.Since(changed); age >= 0 && age < clockTick {
 			time.Sleep(clockTick - age)
 		}
-		state += fmt.Sprint("\x00", filepath.Base(part), info.Size(), info.ModTime().UnixNano(), changed.UnixNano())
+		state += fmt.Sprint("\x00", strings.TrimPrefix(part, filepath.Dir(path)), info.Size(), info.ModTime().UnixNano(),
+			changed.UnixNano())
 	}
 	return digest(state), parts, nil
 }

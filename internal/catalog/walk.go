@@ -4,22 +4,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/base/charset"
 )
 
 // MaxEntries is how many files and folders are looked at in the roots. Beyond that, datasets are reached by path
 // alone.
 const MaxEntries = 200_000
 
-// file is a file or geodatabase folder whose name says that it may be data.
+// file is a file or folder that may be data.
 type file struct {
 	path      string
 	container bool
 }
 
-func stem(path string) string { return formats.Stem(path) }
+func stem(path string) string { return charset.FileName(formats.Stem(path)) }
 
 type walk struct {
 	files   []file
@@ -33,24 +35,30 @@ func walkRoots(roots []string) *walk {
 	w := &walk{seen: map[string]bool{}}
 	// Going level by level finds the files near the top of a tree that is too large to finish.
 	for folders := roots; len(folders) > 0 && w.entries <= MaxEntries; folders = folders[1:] {
-		folders = append(folders, w.read(folders[0])...)
+		folders = append(folders, w.read(folders[0], slices.Contains(roots, folders[0]))...)
 	}
 	return w
 }
 
 // read adds a folder's files, and gives its subfolders. Links to folders are not followed, so no walk can loop.
-func (w *walk) read(folder string) (subfolders []string) {
+func (w *walk) read(folder string, isRoot bool) (subfolders []string) {
 	if w.seen[folder] {
 		return nil
 	}
 	w.seen[folder] = true
 	entries, _ := os.ReadDir(folder)
 	w.entries += len(entries)
-	ownTables := map[string]bool{}
+	if !isRoot && formats.IsDataset(folder, entries) {
+		w.files = append(w.files, file{path: folder})
+		return nil
+	}
+	ownTables, hasHeaders := map[string]bool{}, false
 	for _, entry := range entries {
-		if extension := formats.Extension(entry.Name()); extension == ".shp" || extension == ".tab" {
+		extension := formats.Extension(entry.Name())
+		if extension == ".shp" || extension == ".tab" {
 			ownTables[strings.ToLower(stem(entry.Name()))] = true
 		}
+		hasHeaders = hasHeaders || extension == ".hdr"
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -61,6 +69,9 @@ func (w *walk) read(folder string) (subfolders []string) {
 			continue
 		}
 		known, container := formats.Recognise(name, entry.IsDir() || isLink && formats.Extension(name) == ".gdb")
+		if !known && hasHeaders && !entry.IsDir() {
+			known = formats.RecogniseAt(filepath.Join(folder, name), false)
+		}
 		if known && (entry.IsDir() || isLink || entry.Type().IsRegular()) {
 			w.files = append(w.files, file{filepath.Join(folder, name), container})
 		} else if entry.IsDir() {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 const (
@@ -37,7 +38,7 @@ func TestASCIIGridsKeepEveryValue(t *testing.T) {
 		"GRASS scaled": {grassHeader + "null: -1\ntype: float\nmultiplier: 0.5\n1 -1 3 4", "Float32 [0.5 NaN 1.5 2]"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := must(OpenRaster(put(t, "a.asc", c.text), ""))
+			r := must(OpenRaster(put(t, "a.asc", c.text), layer.ReadOptions{}))
 			defer r.Close()
 			equal(t, "cells", fmt.Sprint(r.Bands[0].Type, " ", must(r.Read(0, r.Whole()))), c.want)
 			equal(t, "extent", r.Info().Extent, []float64{100, 200, 120, 220})

@@ -7,6 +7,7 @@
 package formats
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -26,6 +27,15 @@ func Recognise(name string, isFolder bool) (known, container bool) {
 	format := Lookup(registry.Inner(name), isFolder)
 	return format != nil, format != nil && format.Container
 }
+
+// RecogniseAt is Recognise for a file or folder that exists, and may be known by its content or its header.
+func RecogniseAt(path string, isFolder bool) bool { return registry.Detect(path, isFolder) != nil }
+
+// IsDataset reports whether a folder with these entries is one dataset.
+func IsDataset(folder string, entries []fs.DirEntry) bool { return registry.Holder(folder, entries) != nil }
+
+// IsParquetFolder reports whether a dataset is a folder of Parquet parts, which the engine reads.
+func IsParquetFolder(path string) bool { return registry.Detect(path, true) == parquetFolder }
 
 // IsParquet reports whether the engine reads the file itself.
 func IsParquet(path string) bool { return slices.Contains(geoParquet.Extensions, Extension(path)) }
@@ -53,13 +63,13 @@ func ExtensionOf(mediaType string) string {
 func Lookup(name string, isFolder bool) *driver.Format { return registry.Lookup(name, isFolder) }
 
 // List names the datasets in a file. It is empty for a picture that has no world file.
-// Of the options, only the encodings count.
+// Of the options, only the encodings and Confine count.
 func List(path string, options layer.ReadOptions) ([]layer.Entry, error) {
 	return registry.List(path, options)
 }
 
 // Parts lists, sorted, every existing file that makes up the dataset at path. No other file is read.
-func Parts(path string) ([]string, error) { return registry.Parts(path) }
+func Parts(path string, options layer.ReadOptions) ([]string, error) { return registry.Parts(path, options) }
 
 // Open starts reading any vector or table dataset but Parquet.
 func Open(path string, options layer.ReadOptions) (layer.Reader, error) {
@@ -77,9 +87,9 @@ func Scan(path string, options layer.ReadOptions) (layer.Scanner, error) {
 	return registry.Scan(path, options)
 }
 
-// OpenRaster opens a raster file. layerName is an Entry's Name.
-func OpenRaster(path, layerName string) (*rasterfile.Raster, error) {
-	s, err := registry.NewSource(path, layer.ReadOptions{Layer: layerName})
+// OpenRaster opens a raster file.
+func OpenRaster(path string, options layer.ReadOptions) (*rasterfile.Raster, error) {
+	s, err := registry.NewSource(path, options)
 	if err != nil {
 		return nil, err
 	}

@@ -114,8 +114,8 @@ func TestArchiveLimits(t *testing.T) {
 		members int
 		size    uint64
 	}{
-		"size":    {2, archive.MaxArchiveBytes/2 + 1},
-		"ratio":   {1, archive.ArchiveRatioFloor + 1},
+		"size":    {2, driver.MaxArchiveBytes/2 + 1},
+		"ratio":   {1, driver.ArchiveRatioFloor + 1},
 		"members": {archive.MaxArchiveMembers + 1, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

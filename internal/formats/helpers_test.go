@@ -149,7 +149,7 @@ func run(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	output, err := exec.Command(program, args...).CombinedOutput()
 	if err != nil {
-		t.Fatalf("%s (from gdal-bin): %v\n%s", program, err, output)
+		t.Fatalf("%s (`make test` installs it): %v\n%s", program, err, output)
 	}
 	return string(output)
 }

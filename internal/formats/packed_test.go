@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/formats/archive"
+	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
@@ -40,7 +40,7 @@ func TestCompressedFiles(t *testing.T) {
 		_, err := read(put(t, "a.csv.gz", content), layer.ReadOptions{})
 		wantFault(t, err, fault.Unreadable)
 	}
-	_, err := read(put(t, "a.csv.gz", gzipOf(strings.Repeat("0", archive.ArchiveRatioFloor+1))), layer.ReadOptions{})
+	_, err := read(put(t, "a.csv.gz", gzipOf(strings.Repeat("0", driver.ArchiveRatioFloor+1))), layer.ReadOptions{})
 	wantFault(t, err, fault.Limit)
 }
 

@@ -83,7 +83,7 @@ func TestPictureWithoutWorldFile(t *testing.T) {
 }
 
 func describeRaster(path string) (layer.RasterInfo, error) {
-	r, err := OpenRaster(path, "")
+	r, err := OpenRaster(path, layer.ReadOptions{})
 	if err != nil {
 		return layer.RasterInfo{}, err
 	}
@@ -93,7 +93,7 @@ func describeRaster(path string) (layer.RasterInfo, error) {
 
 func firstCells(t *testing.T, path string) ([]float64, int) {
 	t.Helper()
-	r := must(OpenRaster(path, ""))
+	r := must(OpenRaster(path, layer.ReadOptions{}))
 	defer r.Close()
 	return must(r.Read(0, r.Whole()))[:2], len(r.Cells(nil).Bands)
 }
@@ -125,7 +125,7 @@ func TestBareGrids(t *testing.T) {
 	equal(t, "SRTM", fmt.Sprint(cells), "[NaN 258]")
 
 	for _, path := range []string{put(t, bil, contentOf(bil)[:9]), put(t, "N47E008.hgt", tile[:5000]), put(t, "b.bil", "ab")} {
-		r, err := OpenRaster(path, "")
+		r, err := OpenRaster(path, layer.ReadOptions{})
 		if err == nil {
 			_, err = r.Read(0, r.Whole())
 			r.Close()
@@ -139,7 +139,7 @@ func TestACutFloatGridIsNoGridOfIntegers(t *testing.T) {
 	put(t, filepath.Join(dir, "a.hdr"), "ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nbyteorder MSBFIRST\n")
 	cells, _ := firstCells(t, put(t, filepath.Join(dir, "a.flt"), "\x3f\x80\x00\x00\x40\x00\x00\x00"))
 	equal(t, "cells", cells, []float64{1, 2})
-	_, err := OpenRaster(put(t, filepath.Join(dir, "a.flt"), "\x3f\x80\x00\x00"), "")
+	_, err := OpenRaster(put(t, filepath.Join(dir, "a.flt"), "\x3f\x80\x00\x00"), layer.ReadOptions{})
 	wantFault(t, err, fault.Unreadable)
 }
 
@@ -155,7 +155,7 @@ func TestSidecarsThatPlaceARasterElsewhere(t *testing.T) {
 		dir := t.TempDir()
 		run(t, "gdal_translate", "-a_srs", "EPSG:4547", grid, filepath.Join(dir, "a.tif"))
 		put(t, filepath.Join(dir, c.sidecar), c.content)
-		r := must(OpenRaster(filepath.Join(dir, "a.tif"), ""))
+		r := must(OpenRaster(filepath.Join(dir, "a.tif"), layer.ReadOptions{}))
 		equal(t, c.content, len(r.Notes("a")) > 0, c.says != "")
 		wantSaid(t, r.Notes("a"), c.says)
 		r.Close()

@@ -56,7 +56,7 @@ func TestParts(t *testing.T) {
 		"r.tif":  "r.TFW r.tif r.tif.aux.xml r.tif.msk r.tif.ovr",
 		"B.shp":  "B.dbf B.shp",
 	} {
-		equal(t, name, strings.ReplaceAll(strings.Join(must(Parts(filepath.Join(dir, name))), " "), dir+"/", ""), want)
+		equal(t, name, strings.ReplaceAll(strings.Join(must(Parts(filepath.Join(dir, name), layer.ReadOptions{})), " "), dir+"/", ""), want)
 	}
 }
 
@@ -116,7 +116,7 @@ func TestCutFiles(t *testing.T) {
 			opts := layer.ReadOptions{Layer: must(List(path, layer.ReadOptions{}))[0].Name}
 			whole := must(read(path, opts))
 			equal(t, "rows", len(whole.rows), 40)
-			for _, part := range must(Parts(path)) {
+			for _, part := range must(Parts(path, layer.ReadOptions{})) {
 				ext := driver.Extension(part)
 				if ext == ".prj" || ext == ".xsd" || name == "a.gdb" && !strings.Contains(part, "a00000009") {
 					continue

@@ -15,6 +15,11 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats/geojson"
 	"github.com/alidade-gis/alidade/internal/formats/geopackage"
 	"github.com/alidade-gis/alidade/internal/formats/kml"
+	"github.com/alidade-gis/alidade/internal/formats/grib"
+	"github.com/alidade-gis/alidade/internal/formats/las"
+	"github.com/alidade-gis/alidade/internal/formats/mdb"
+	"github.com/alidade-gis/alidade/internal/formats/netcdf"
+	"github.com/alidade-gis/alidade/internal/formats/vrt"
 	"github.com/alidade-gis/alidade/internal/formats/mapinfo"
 	"github.com/alidade-gis/alidade/internal/formats/ogr"
 	"github.com/alidade-gis/alidade/internal/formats/osm"
@@ -27,10 +32,11 @@ import (
 // registry has every format, in the order of the workbench's menu and of the docs. To add a format, add it to one of
 // the lists below and run `make docs`. One that GDAL writes needs no other code: ogr.Open and ogr.Writer serve
 // vectors, and rasterfile.Locate and rasterfile.Writer rasters. driver.Format explains the fields.
-var registry = slices.Concat(vectorFormats, tableFormats, rasterFormats, unsupportedFormats)
+var registry = slices.Concat(vectorFormats, tableFormats, rasterFormats, scientificFormats, unsupportedFormats)
 
 func init() {
 	for _, f := range registry {
+		gdal.Allow(f.OtherDrivers...)
 		if f.GDALDriver != "" {
 			gdal.Allow(f.GDALDriver)
 		}
@@ -149,6 +155,14 @@ var vectorFormats = driver.Registry{
 		},
 	},
 	{
+		Name:       "Personal geodatabase or Access",
+		Extensions: []string{".mdb", ".accdb"},
+		Container:  true,
+		List:       mdb.List,
+		Open:       mdb.Open,
+		Details:    "Layers, tables, aliases and coded domains, through [mdbtools](#converters).",
+	},
+	{
 		Name:       "GeoJSON",
 		Extensions: []string{".geojson", ".geojsonl", ".geojsons", ".geojsonseq"},
 		MediaType:  "application/geo+json",
@@ -200,6 +214,7 @@ var vectorFormats = driver.Registry{
 		},
 	},
 	geoParquet,
+	parquetFolder,
 	{
 		Name:       "KML",
 		Extensions: []string{".kml"},
@@ -260,6 +275,33 @@ var vectorFormats = driver.Registry{
 		},
 	},
 	{
+		Name:       "DWG",
+		Extensions: []string{".dwg"},
+		List:       cad.ListDWG,
+		Open:       cad.OpenDWG,
+		Details:    "As DXF, through [LibreDWG](#converters).",
+	},
+	{
+		Name:       "LAS or LAZ point cloud",
+		Extensions: []string{".las", ".laz"},
+		List:       las.List,
+		Open:       las.Open,
+		Details: "Points with Z, `z`, `classification`, intensity, returns, time and colour. " +
+			"Withheld points are left out. LAZ needs [LASzip](#converters).",
+	},
+	{
+		Name:         "MBTiles",
+		Extensions:   []string{".mbtiles"},
+		Sidecars:     []string{"-wal"},
+		GDALDriver:   gdal.MBTiles,
+		OtherDrivers: []string{gdal.VectorTiles},
+		Container:    true,
+		List:         geopackage.ListMBTiles,
+		Open:         geopackage.OpenMBTiles,
+		LocateRaster: geopackage.LocateMBTiles,
+		Details:      "The most detailed level. Pictures are a raster. Vector tiles give a row for each piece of a feature.",
+	},
+	{
 		Name:       "MapInfo TAB",
 		Extensions: []string{".tab"},
 		Sidecars:   []string{".dat", ".dbf", ".map", ".id", ".ind"},
@@ -293,7 +335,7 @@ var vectorFormats = driver.Registry{
 		SkipInArchive: true,
 		List:          archive.List,
 		Unpack:        archive.Unpack,
-		Details: "Any of these formats but GeoParquet and other archives, in any folder. " +
+		Details: "Any of these formats but GeoParquet, VRT and other archives, in any folder. " +
 			"A `.txt` is read in a GTFS feed, or if there is no other data.",
 	},
 	{
@@ -318,6 +360,16 @@ var geoParquet = &driver.Format{
 		Keeps:   "GeoParquet 1.1: every type, several geometry columns, Z and M",
 		Changes: "no aliases or domains",
 	},
+}
+
+var parquetFolder = &driver.Format{
+	Name:     "Folder of Parquet parts",
+	IsFolder: true,
+	Holds:    holdsParquetParts,
+	Parts:    parquetParts,
+	List:     listParquetFolder,
+	Details: "One dataset, if its files are named as Spark, Dask, Arrow or DuckDB name parts, or the folder ends in " +
+		"`.parquet`. Folders named `key=value` give fields.",
 }
 
 var tableFormats = driver.Registry{
@@ -349,7 +401,7 @@ var tableFormats = driver.Registry{
 		},
 	},
 	{
-		Name:       "Excel 97–2003",
+		Name:       "Excel 95 to 2003",
 		Extensions: []string{".xls"},
 		Container:  true,
 		Sheet:      true,
@@ -431,6 +483,34 @@ var rasterFormats = driver.Registry{
 		Details:      "With its `.hdr`.",
 	},
 	{
+		Name:         "ENVI",
+		Extensions:   rasterfile.ENVIExtensions,
+		Sniff:        rasterfile.IsENVI,
+		Sidecars:     rasterSidecars(".hdr"),
+		GDALDriver:   gdal.ENVI,
+		Kind:         layer.Raster,
+		LocateRaster: rasterfile.LocateENVI,
+		Details:      "With its `.hdr`.",
+	},
+	{
+		Name:         "ArcInfo grid",
+		IsFolder:     true,
+		Holds:        rasterfile.HoldsFile(rasterfile.ArcInfoHeader),
+		GDALDriver:   gdal.ArcInfoGrid,
+		Kind:         layer.Raster,
+		LocateRaster: rasterfile.LocateArcInfo,
+		Details:      "The folder with `hdr.adf`. Its attribute table is not read.",
+	},
+	{
+		Name:       "VRT",
+		Extensions: []string{".vrt"},
+		Parts:      vrt.Parts,
+		Kind:       layer.Raster,
+		List:       vrt.List,
+		OpenCells:  vrt.OpenCells,
+		Details:    "A mosaic or stack of files inside the roots. Where no source has data, it has none.",
+	},
+	{
 		Name:         "SRTM tile",
 		Extensions:   []string{".hgt"},
 		GDALDriver:   gdal.SRTM,
@@ -479,21 +559,61 @@ var rasterFormats = driver.Registry{
 	},
 }
 
-var unsupportedFormats = driver.Registry{
+var scientificFormats = driver.Registry{
 	{
-		Name:        "DWG",
-		Extensions:  []string{".dwg"},
-		Unsupported: "Save it as DXF in the CAD program, or convert it with the free ODA File Converter.",
+		Name:         "NetCDF or HDF",
+		Extensions:   []string{".nc", ".nc4", ".cdf", ".hdf", ".hdf4", ".hdf5", ".h5", ".he5"},
+		MediaType:    "application/x-netcdf",
+		OtherDrivers: []string{gdal.NetCDF, gdal.HDF4, gdal.HDF5},
+		Container:    true,
+		List:         netcdf.List,
+		Open:         netcdf.Open,
+		OpenCells:    netcdf.OpenCells,
+		Details:      "Each variable is a dataset. See [climate and weather grids](#climate-and-weather-grids).",
 	},
+	{
+		Name:       "GRIB",
+		Extensions: []string{".grib", ".grib1", ".grib2", ".grb", ".grb1", ".grb2"},
+		GDALDriver: gdal.GRIB,
+		Container:  true,
+		List:       grib.List,
+		OpenCells:  grib.OpenCells,
+		Details:    "Each quantity is a raster. See [climate and weather grids](#climate-and-weather-grids).",
+	},
+}
+
+var unsupportedFormats = driver.Registry{
 	{
 		Name:        "MicroStation DGN",
 		Extensions:  []string{".dgn"},
 		Unsupported: "Export it as DXF or as a shapefile.",
 	},
 	{
-		Name:        "Access or personal geodatabase",
-		Extensions:  []string{".mdb", ".accdb"},
-		Unsupported: "Export its layers to a File Geodatabase or a GeoPackage, with ArcMap or QGIS.",
+		Name:        "ArcInfo coverage",
+		IsFolder:    true,
+		Holds:       rasterfile.HoldsFile("arc.adf", "lab.adf"),
+		Unsupported: "Convert it with `ogr2ogr out.gpkg FOLDER`.",
+	},
+	{
+		Name:        "Zarr",
+		Extensions:  []string{".zarr"},
+		IsFolder:    true,
+		Unsupported: "Save it as NetCDF, with xarray or `gdalmdimtranslate`.",
+	},
+	{
+		Name:        "MapGIS",
+		Extensions:  []string{".wp", ".wl", ".wt"},
+		Unsupported: "Export it as a shapefile from MapGIS.",
+	},
+	{
+		Name:        "SuperMap datasource",
+		Extensions:  []string{".udb", ".udbx"},
+		Unsupported: "Export its datasets as shapefiles or a File Geodatabase from iDesktop.",
+	},
+	{
+		Name:        "ArcGIS package",
+		Extensions:  []string{".lpk", ".lpkx", ".mpk", ".mpkx", ".ppkx"},
+		Unsupported: "Unpack it with 7-Zip, and use the geodatabase inside.",
 	},
 	{
 		Name:        "RAR or 7-Zip",
@@ -516,33 +636,8 @@ var unsupportedFormats = driver.Registry{
 		Unsupported: "Export it as GeoTIFF from a program that holds a licence for it.",
 	},
 	{
-		Name:        "NetCDF",
-		Extensions:  []string{".nc", ".nc4"},
-		Unsupported: "Convert a variable with `gdal_translate NETCDF:FILE:VARIABLE out.tif`.",
-	},
-	{
-		Name:        "GRIB or HDF",
-		Extensions:  []string{".grib", ".grib2", ".grb", ".grb2", ".hdf", ".hdf5", ".h5", ".he5"},
-		Unsupported: "List its variables with `gdalinfo FILE`, and convert one to GeoTIFF with `gdal_translate`.",
-	},
-	{
-		Name:        "LAS or LAZ point cloud",
-		Extensions:  []string{".las", ".laz"},
-		Unsupported: "Export it from QGIS as a GeoPackage of points, or as a GeoTIFF of heights.",
-	},
-	{
-		Name:        "MBTiles",
-		Extensions:  []string{".mbtiles"},
-		Unsupported: "Convert features with `ogr2ogr out.gpkg FILE`, and pictures with `gdal_translate FILE out.tif`.",
-	},
-	{
 		Name:        "XYZ",
 		Extensions:  []string{".xyz"},
 		Unsupported: rasterfile.XYZHint,
-	},
-	{
-		Name:        "VRT",
-		Extensions:  []string{".vrt"},
-		Unsupported: driver.LinkHint,
 	},
 }

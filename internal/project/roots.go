@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/settings"
 )
@@ -70,9 +71,9 @@ func within(folder, path string) bool {
 // Show is a path as callers see it: relative inside the project, and absolute elsewhere.
 func (r Roots) Show(path string) string {
 	if relative, err := filepath.Rel(r.Project, path); err == nil && within(r.Project, path) {
-		return relative
+		return charset.FileName(relative)
 	}
-	return path
+	return charset.FileName(path)
 }
 
 // RootAlias stands for one of the Listed folders at the start of a path, for callers who are not told the host's own
@@ -92,14 +93,14 @@ func (r Roots) Aliases() map[string]string {
 // Candidates are the absolute paths that a caller's path may mean, the project's first.
 func (r Roots) Candidates(path string) []string {
 	if path = FromWindows(path); filepath.IsAbs(path) {
-		return []string{filepath.Clean(path)}
+		return []string{asStored(filepath.Clean(path))}
 	}
 	var paths []string
 	for i, root := range r.Listed() {
 		if rest, ok := strings.CutPrefix(path+"/", RootAlias(i)+"/"); ok {
-			return []string{filepath.Join(root, rest)}
+			return []string{asStored(filepath.Join(root, rest))}
 		}
-		paths = append(paths, filepath.Join(root, path))
+		paths = append(paths, asStored(filepath.Join(root, path)))
 	}
 	return paths
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -28,7 +29,7 @@ const (
 type describeDataIn struct {
 	Dataset string   `json:"dataset" jsonschema:"A name or path from list_data; name@2 is a saved version."`
 	Fields  []string `json:"fields,omitempty" jsonschema:"Up to 10 fields to profile over all rows: nulls, range, mean and commonest values."`
-	Offset  int      `json:"offset,omitempty" jsonschema:"next_offset, when a very wide table's fields do not fit one reply."`
+	Offset  int      `json:"offset,omitempty" jsonschema:"next_offset, when the fields or bands do not fit one reply."`
 }
 
 type describeDataOut struct {
@@ -80,7 +81,7 @@ var describeData = inWorker(Tool{
 		return nil, err
 	}
 	if ref.Kind == layer.Raster {
-		return w.describeRaster(ref)
+		return w.describeRaster(ref, in.Offset)
 	}
 	d, err := w.Catalog.Open(ref)
 	checked := false
@@ -230,22 +231,22 @@ func (out *describeDataOut) addFields(columns []query.Column, offset int, sample
 	}
 }
 
-func (w *Work) describeRaster(ref *catalog.Ref) (*describeDataOut, error) {
+func (w *Work) describeRaster(ref *catalog.Ref, offset int) (*describeDataOut, error) {
 	info, notes, err := w.Catalog.Raster(ref)
 	if err != nil {
 		return nil, err
 	}
-	return summariseRaster(ref.Label, info, notes), nil
+	return summariseRaster(ref.Label, info, notes, offset), nil
 }
 
 func (w *Work) summariseSaved(saved *save.Result) (*describeDataOut, error) {
 	if saved.Raster != nil {
-		return summariseRaster(saved.Version.String(), *saved.Raster, nil), nil
+		return summariseRaster(saved.Version.String(), *saved.Raster, nil, 0), nil
 	}
 	return w.summarise(saved.Dataset)
 }
 
-func summariseRaster(name string, info layer.RasterInfo, notes note.List) *describeDataOut {
+func summariseRaster(name string, info layer.RasterInfo, notes note.List, offset int) *describeDataOut {
 	out := &describeDataOut{Dataset: name, Kind: layer.Raster, Raster: &info, Notes: notes}
 	extent := (&query.Geometry{Extent: info.Extent}).Bounds()
 	system, _ := (&query.Geometry{CRS: info.CRS}).System()
@@ -255,12 +256,19 @@ func summariseRaster(name string, info layer.RasterInfo, notes note.List) *descr
 	} else if doubt := system.Doubt(extent.Expand(-info.CellSize[0]/2, -info.CellSize[1]/2)); doubt != "" {
 		out.Notes.Add(note.CRSSuspect, "In this raster %s.", doubt)
 	}
-	bands := len(info.Bands)
-	for reply.Size(out) > reply.MaxResultBytes-200 && len(info.Bands) > 0 {
+	all := info.Bands
+	info.Bands = all[min(offset, len(all)):]
+	for reply.Size(out) > reply.MaxResultBytes-500 && len(info.Bands) > 0 {
 		info.Bands = info.Bands[:len(info.Bands)*3/4]
+		out.NextOffset = offset + len(info.Bands)
 	}
-	if len(info.Bands) < bands {
-		out.Notes.Add(note.Shortened, "Only the first %d of its %d bands fit in a reply.", len(info.Bands), bands)
+	if len(info.Bands) < len(all) {
+		last := ""
+		if name := all[len(all)-1].Description; name != "" {
+			last = fmt.Sprintf(" The last is %.60q.", name)
+		}
+		out.Notes.Add(note.Shortened, "These are %d of its %d bands, from band %d on.%s",
+			len(info.Bands), len(all), offset+1, last)
 	}
 	return out
 }

@@ -26,6 +26,7 @@ type importDataIn struct {
 	DateOrder  string                `json:"date_order,omitempty" jsonschema:"dmy, mdy or ymd."`
 	Types      map[string]layer.Type `json:"types,omitempty" jsonschema:"Column name to VARCHAR, BIGINT, DOUBLE, BOOLEAN, DATE or TIMESTAMP."`
 	NoData     []float64             `json:"nodata,omitempty" jsonschema:"Rasters: the undeclared fill values; [] for none."`
+	Placement  string                `json:"placement,omitempty" jsonschema:"Rasters: believe the file, aux or world_file."`
 	Overwrite  bool                  `json:"overwrite,omitempty" jsonschema:"Allow adding a version to an existing name."`
 	Reason     string                `json:"reason,omitempty" jsonschema:"Why, in a sentence, for lineage."`
 }
@@ -76,7 +77,7 @@ var importData = inWorker(Tool{
 	}
 	step := w.step(in.Reason)
 	step.Params = w.params("source", "save_as")
-	how := save.ImportOptions{Source: in.Source, CRS: in.CRS, Options: options, NoData: in.NoData}
+	how := save.ImportOptions{Source: in.Source, CRS: in.CRS, Options: options, NoData: in.NoData, Placement: in.Placement}
 	saved, err := save.Import(w.Catalog, how, in.SaveAs, in.Overwrite, step)
 	if err != nil {
 		return nil, err

@@ -183,7 +183,7 @@ var runOperation = inWorker(Tool{
 	out.Dataset, out.Version = result.Saved.Version.Name, result.Saved.Version.Number
 	if info := result.Saved.Raster; info != nil {
 		info.Bands = info.Bands[:min(len(info.Bands), 12)]
-		out.CRS, out.Raster = summariseRaster("", *info, nil).CRS, info
+		out.CRS, out.Raster = summariseRaster("", *info, nil, 0).CRS, info
 		return out, nil
 	}
 	out.Rows, out.Area, out.Length = &result.Output.Rows, result.Output.Area, result.Output.Length

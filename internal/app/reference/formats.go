@@ -23,6 +23,10 @@ func Formats(page string) string {
 	const row = "| %s | %s | %s |\n"
 	for _, f := range formats.All() {
 		extensions := "`" + strings.Join(f.Extensions, "`, `") + "`"
+		extensions = strings.Replace(extensions, ", ``", " or none", 1)
+		if f.Extensions == nil {
+			extensions = "a folder"
+		}
 		switch {
 		case f.Unsupported != "":
 			tables["unsupported"] += fmt.Sprintf(row, f.Name, extensions, f.Unsupported)

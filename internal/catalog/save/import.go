@@ -26,8 +26,9 @@ type ImportOptions struct {
 	// CRS is what the coordinates are in, and may be GCJ-02 or BD-09.
 	CRS     string
 	Options layer.ReadOptions
-	// NoData has a raster's undeclared fill values. If it is nil, they are looked for.
-	NoData []float64
+	// NoData and Placement are as in catalog.RasterOptions.
+	NoData    []float64
+	Placement string
 }
 
 // Import reads a dataset as told, and saves it.
@@ -54,8 +55,9 @@ func Import(c *catalog.Call, in ImportOptions, name string, overwrite bool, step
 	if projected && formats.IsSheet(ref.File) && ref.Snapshot == nil && c.Area() == nil {
 		in.Options.CRS = system.Definition
 	}
-	if in.NoData != nil {
-		return nil, fault.New(fault.InvalidArgument, "%s is not a raster, so nodata does not apply.", ref.Label).
+	if in.NoData != nil || in.Placement != "" {
+		return nil, fault.New(fault.InvalidArgument, "%s is not a raster, so nodata and placement do not apply.",
+			ref.Label).
 			WithHint("Clear a column's fill value with nullif in run_sql.")
 	}
 	d, geometry, err := readAsTold(c, ref, in.Options)
@@ -100,7 +102,7 @@ func readAsTold(
 			allowed.Types = options.Types
 			allowed.Decimal = options.Decimal
 			allowed.DateOrder = options.DateOrder
-			if !formats.IsParquet(ref.File) {
+			if !formats.IsParquet(ref.File) && !formats.IsParquetFolder(ref.File) {
 				allowed.Encoding = options.Encoding
 			}
 		}
@@ -165,11 +167,11 @@ func importRaster(
 ) (*Result, error) {
 	if options, _ := json.Marshal(in.Options); string(options) != "{}" || crs.Unshifter(in.CRS) != nil {
 		return nil, fault.New(fault.InvalidArgument,
-			"%s is a raster, so only nodata and crs apply, and crs not as GCJ-02 or BD-09.", ref.Label).
+			"%s is a raster, so only nodata, placement and crs apply, and crs not as GCJ-02 or BD-09.", ref.Label).
 			WithHint("Leave the other options out.")
 	}
 	given, _ := (&query.Geometry{CRS: in.CRS}).System()
-	r, notes, err := c.CellsWith(ref, given, in.NoData)
+	r, notes, err := c.CellsWith(ref, catalog.RasterOptions{CRS: given, NoData: in.NoData, Placement: in.Placement})
 	step.Notes = notes
 	if err != nil {
 		return nil, err

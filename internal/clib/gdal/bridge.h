@@ -33,3 +33,4 @@ reports *reports_get(void);
 void read_batch(GDALDatasetH interleaved, OGRLayerH layer, batch *out);
 void read_feature(OGRLayerH layer, GIntBig fid, batch *out);
 OGRErr write_batch(OGRLayerH layer, const unsigned char *data, size_t size);
+OGRErr read_shape_buffer(unsigned char *shape, int size, OGRGeometryH *geometry);

@@ -42,6 +42,14 @@ const (
 	JPEG2000    = "JP2OpenJPEG"
 	PNG         = "PNG"
 	JPEG        = "JPEG"
+	ENVI        = "ENVI"
+	ArcInfoGrid = "AIG"
+	NetCDF      = "netCDF"
+	HDF4        = "HDF4"
+	HDF5        = "HDF5"
+	GRIB        = "GRIB"
+	MBTiles     = "MBTiles"
+	VectorTiles = "MVT"
 )
 
 // allowedDrivers starts with those of the temporary files that raster operations make.

@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"image/color"
+	"strings"
 	"unsafe"
 )
 
@@ -18,6 +19,8 @@ type Grid struct {
 	// CRS is as for a Layer.
 	CRS   string
 	Bands []Band
+	// Title says what the values are, if the file does.
+	Title string
 	// NoDataComplete says that all nodata is declared, so that any other value is data, however odd.
 	NoDataComplete bool
 }
@@ -150,6 +153,20 @@ func (d *Dataset) Metadata(domain, key string) (value string) {
 		return true
 	})
 	return value
+}
+
+// BandMetadata gives the metadata of a band, counted from 0.
+func (d *Dataset) BandMetadata(band int) map[string]string {
+	items := map[string]string{}
+	_ = d.call(func(*cStrings) bool {
+		handle := C.GDALMajorObjectH(C.GDALGetRasterBand(d.handle, C.int(band+1)))
+		for _, item := range goStrings(C.GDALGetMetadata(handle, nil)) {
+			key, value, _ := strings.Cut(item, "=")
+			items[key] = value
+		}
+		return true
+	})
+	return items
 }
 
 // Files lists the files that the driver takes the dataset to be made of.

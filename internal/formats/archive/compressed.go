@@ -49,7 +49,7 @@ func expand(s *driver.Source, onlyHead bool) error {
 		}
 	}
 	// Neither format declares a size that can be trusted.
-	most := min(MaxArchiveBytes, max(ArchiveRatioFloor, MaxArchiveRatio*size))
+	most := driver.MaxExpanded(size)
 	path, err := s.WriteTemp(driver.Stem(filepath.Base(s.Path)), io.LimitReader(content, most+1))
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func expand(s *driver.Source, onlyHead bool) error {
 	}
 	if info.Size() > most {
 		return fault.New(fault.Limit, "%s expands to more than %d times its size, or to more than %d GB.",
-			s.Name, MaxArchiveRatio, MaxArchiveBytes>>30).WithHint(unpackHint)
+			s.Name, driver.MaxArchiveRatio, driver.MaxArchiveBytes>>30).WithHint(unpackHint)
 	}
 	return s.SwitchTo(path, false)
 }

@@ -11,17 +11,19 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/geodatabase"
+	"github.com/alidade-gis/alidade/internal/clib/gdal"
+	"github.com/alidade-gis/alidade/internal/formats/rasterfile"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 const geodatabaseCatalogue = "a00000001.gdbtable"
 
-// member is a file, or a geodatabase, in an archive.
+// member is a file, a geodatabase or an ArcInfo grid in an archive.
 type member struct {
 	format *driver.Format
 	path   string
 	isDir  bool
-	// prefix is a geodatabase's folder in the archive, which is "." when its files were zipped without it.
+	// prefix is such a folder's path in the archive, which is "." when its files were zipped without it.
 	prefix string
 }
 
@@ -53,6 +55,15 @@ func (a *archive) findMembers() (members []member) {
 			}
 			format = a.source.Formats.Lookup(".gdb", true)
 			members = append(members, member{format: format, path: folder, isDir: true, prefix: path.Dir(name)})
+		case strings.EqualFold(path.Base(name), rasterfile.ArcInfoHeader):
+			folder := path.Dir(name)
+			if folder == "." {
+				folder = driver.Stem(filepath.Base(a.source.Path))
+			}
+			format = a.source.Formats.ReadBy(gdal.ArcInfoGrid)
+			members = append(members, member{format: format, path: folder, isDir: true, prefix: path.Dir(name)})
+		case a.isENVI(name):
+			members = append(members, member{format: a.source.Formats.ReadBy(gdal.ENVI), path: name})
 		case format == nil, format.SkipInArchive, owned.Has(name):
 		default:
 			members = append(members, member{format: format, path: name})
@@ -65,6 +76,24 @@ func (a *archive) findMembers() (members []member) {
 	})
 	return slices.DeleteFunc(members, func(m member) bool {
 		return driver.Extension(m.path) == ".txt" && (hasOthers || prose.MatchString(path.Base(m.path)))
+	})
+}
+
+// isENVI reports whether a member is the cells that an ENVI header beside it describes.
+func (a *archive) isENVI(name string) bool {
+	if !slices.Contains(rasterfile.ENVIExtensions, driver.Extension(name)) {
+		return false
+	}
+	return slices.ContainsFunc(rasterfile.HeaderNames(name), func(header string) bool {
+		if a.members[header] == nil {
+			return false
+		}
+		content, err := a.members[header].Open()
+		if err != nil {
+			return false
+		}
+		defer driver.CloseQuietly(content)
+		return rasterfile.IsENVIHeader(content)
 	})
 }
 
@@ -81,7 +110,7 @@ func (a *archive) entries() ([]zippedEntry, error) {
 		}
 		// Styles, notes in JSON and a KMZ's links to its other members come along with data, and are not data.
 		incidental := m.format.Unsupported != "" || driver.Extension(m.path) == ".json" ||
-			fault.Is(err, fault.Forbidden) && driver.Extension(m.path) == ".kml"
+			fault.Is(err, fault.Forbidden) && slices.Contains([]string{".kml", ".vrt"}, driver.Extension(m.path))
 		if err != nil && !incidental {
 			entries = append(entries,
 				zippedEntry{Entry: layer.Entry{Kind: layer.Vector, Problem: problemOf(err)}, member: m, err: err})
@@ -159,11 +188,11 @@ func (a *archive) listMember(m member) ([]layer.Entry, error) {
 		}
 		return inner.Entries()
 	}
+	if m.format.List == nil && m.format.Unsupported == "" {
+		return []layer.Entry{{Kind: m.format.Kind}}, nil
+	}
 	if err := inner.SwitchTo(m.path, m.isDir); err != nil {
 		return nil, err
-	}
-	if m.format.List == nil {
-		return inner.Entries()
 	}
 	if m.format.Kind == layer.Raster &&
 		!slices.ContainsFunc(a.names, func(name string) bool {

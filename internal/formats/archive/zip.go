@@ -15,17 +15,8 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 )
 
-// The limits on a .zip or .kmz.
-const (
-	// MaxArchiveBytes is the most that an archive may expand to.
-	MaxArchiveBytes = 16 << 30
-	// MaxArchiveRatio is how many times its own size an archive may expand to, once past ArchiveRatioFloor bytes.
-	// A padded .dbf honestly reaches a hundred or two; deflate can reach a thousand.
-	MaxArchiveRatio   = 500
-	ArchiveRatioFloor = 64 << 20
-	// MaxArchiveMembers is the most files that an archive may hold.
-	MaxArchiveMembers = 20_000
-)
+// MaxArchiveMembers is the most files that an archive may hold.
+const MaxArchiveMembers = 20_000
 
 const unpackHint = "If you trust it, unpack it yourself and use the files inside."
 
@@ -70,15 +61,15 @@ func (a *archive) checkLimits(size int64) error {
 	}
 	var total uint64
 	for _, file := range a.File {
-		total += min(file.UncompressedSize64, MaxArchiveBytes+1)
+		total += min(file.UncompressedSize64, driver.MaxArchiveBytes+1)
 	}
 	switch {
-	case total > MaxArchiveBytes:
-		return fault.New(fault.Limit, "%s expands to more than the limit of %d GB.", name, MaxArchiveBytes>>30).
+	case total > driver.MaxArchiveBytes:
+		return fault.New(fault.Limit, "%s expands to more than the limit of %d GB.", name, driver.MaxArchiveBytes>>30).
 			WithHint(unpackHint)
-	case total > ArchiveRatioFloor && total > MaxArchiveRatio*uint64(size):
+	case total > driver.ArchiveRatioFloor && total > driver.MaxArchiveRatio*uint64(size):
 		return fault.New(fault.Limit, "%s expands to %d times its size; the limit is %d.",
-			name, total/uint64(size), MaxArchiveRatio).
+			name, total/uint64(size), driver.MaxArchiveRatio).
 			WithHint(unpackHint)
 	}
 	return nil

@@ -83,6 +83,16 @@ const damagedHint = "Get a complete copy of the file, or export it again from th
 // LinkHint is the advice for a file that only refers to others.
 const LinkHint = "Use the files that it refers to directly, or save them as one self-contained file."
 
+// CurveNotes says so if any features had curves.
+func (s *Source) CurveNotes(curved int64) (notes note.List) {
+	if curved > 0 {
+		notes.Add(note.CurvesLinearised, "%s has curve geometry in %s. "+
+			"Its arcs were replaced by short straight edges, which keep lengths and areas within 0.01 %%.",
+			s.Name, note.Count(curved, "feature"))
+	}
+	return notes
+}
+
 // NotePage says that a file is one page of a service's answer. matched is 0 if the size of the whole is not known.
 func (s *Source) NotePage(features, matched int64) {
 	size := "the service has more features than the file"

@@ -3,6 +3,8 @@
 package driver
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +26,10 @@ type Format struct {
 	MediaType string
 	// IsFolder says that a dataset is a folder of files.
 	IsFolder bool
+	// Holds is set for a format of folders that have no telling name, and tells one by what is in it.
+	Holds func(folder string, entries []fs.DirEntry) bool
+	// Parts lists a dataset's files, where those are not simply its sidecars or what is in its folder.
+	Parts func(*Source) ([]string, error)
 	// Sniff is set for a format that shares its extension with another, and tells it by the file's content.
 	Sniff func(path string) bool
 	// Sidecars are the files that are read with it, by what follows its stem or its whole name.
@@ -34,6 +40,8 @@ type Format struct {
 	// GDALDriver is the short name of the GDAL driver that reads or writes it. No driver is loaded unless it is named
 	// here.
 	GDALDriver string
+	// OtherDrivers are any more that it needs.
+	OtherDrivers []string
 
 	// Kind is what a file holds, if List is nil. layer.Raster also says that the format holds rasters only.
 	Kind layer.Kind
@@ -53,6 +61,8 @@ type Format struct {
 	Scan func(*Source) (layer.Scanner, error)
 	// LocateRaster tells GDAL where to find one of the file's rasters.
 	LocateRaster func(*Source, layer.Entry) (gdal.Source, error)
+	// OpenCells takes the place of LocateRaster where GDAL's own raster will not do.
+	OpenCells func(*Source) (Cells, error)
 	// Unpack takes the place of Open and LocateRaster for an archive. It points the source at the member asked for.
 	Unpack func(*Source) error
 	// Unsupported is set for a format that is recognised but cannot be read, and says what to do about it.
@@ -64,6 +74,14 @@ type Format struct {
 	Export *Export
 	// ExportRaster is set if rasters can be.
 	ExportRaster RasterWriter
+}
+
+// Cells is an open raster. A gdal.Dataset is one.
+type Cells interface {
+	Grid() (gdal.Grid, error)
+	// ReadValues gives a window of a band, counted from 0, as it is stored. A cell without data may be NaN.
+	ReadValues(band int, w gdal.Window) ([]float64, error)
+	Close() error
 }
 
 // Export declares how vectors and tables are written in a format.
@@ -105,8 +123,27 @@ func (r Registry) Lookup(name string, isFolder bool) *Format {
 	return r.find(name, isFolder, func(f *Format) bool { return f.Sniff == nil })
 }
 
-// Detect is Lookup for a file that exists, whose content decides between formats that share an extension.
+// ReadBy gives the first format that a GDAL driver reads.
+func (r Registry) ReadBy(gdalDriver string) *Format {
+	return r[slices.IndexFunc(r, func(f *Format) bool { return f.GDALDriver == gdalDriver })]
+}
+
+// Holder gives the format of a folder that is one dataset by what is in it, or nil.
+func (r Registry) Holder(folder string, entries []fs.DirEntry) *Format {
+	for _, f := range r {
+		if f.Holds != nil && f.Holds(folder, entries) {
+			return f
+		}
+	}
+	return nil
+}
+
+// Detect is Lookup for a file or folder that exists, whose content decides where its name does not.
 func (r Registry) Detect(path string, isFolder bool) *Format {
+	if isFolder && r.Lookup(path, true) == nil {
+		entries, _ := os.ReadDir(path)
+		return r.Holder(path, entries)
+	}
 	if f := r.find(path, isFolder, func(f *Format) bool { return f.Sniff != nil && f.Sniff(path) }); f != nil {
 		return f
 	}

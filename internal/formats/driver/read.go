@@ -65,7 +65,7 @@ func (s *Source) reader() (layer.Reader, error) {
 	if err := s.Unpack(); err != nil {
 		return nil, err
 	}
-	if s.Format.Kind == layer.Raster {
+	if s.Format.Kind == layer.Raster || s.Format.Open == nil && s.Format.OpenCells != nil {
 		return nil, notRows(s.Name)
 	}
 	if s.Format.Open == nil {
@@ -79,8 +79,11 @@ func (s *Source) reader() (layer.Reader, error) {
 	return s.Format.Open(s)
 }
 
-// Unpack points s at the dataset that was asked for, if the file is an archive. It refuses a VRT under any name.
+// Unpack points s at the dataset that was asked for, if the file is an archive. It refuses a VRT under another name.
 func (s *Source) Unpack() error {
+	if Extension(s.Path) == ".vrt" {
+		return nil
+	}
 	if err := RefuseVRT(s.Path, s.Name); err != nil || s.Format.Unpack == nil {
 		return err
 	}

@@ -5,19 +5,26 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 // Parts lists, sorted, every existing file that makes up the dataset at path. No other file is read.
-func (r Registry) Parts(path string) ([]string, error) {
-	s := &Source{Path: path, Name: filepath.Base(path)}
+func (r Registry) Parts(path string, options layer.ReadOptions) ([]string, error) {
+	s := &Source{Formats: r, Path: path, Name: filepath.Base(path), Options: options}
+	defer s.CleanUp()
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, s.ReadError(err)
 	}
-	if info.IsDir() {
-		return s.folderParts()
+	s.Format = r.Detect(path, info.IsDir())
+	if s.Format != nil && s.Format.Parts != nil {
+		parts, err := s.Format.Parts(s)
+		return slices.Compact(slices.Sorted(slices.Values(parts))), s.ReadError(err)
 	}
-	s.Format = r.Lookup(path, false)
+	if info.IsDir() {
+		return s.FolderParts()
+	}
 	sidecars, err := s.FindSidecars()
 	if err != nil {
 		return nil, err
@@ -30,7 +37,8 @@ func (r Registry) Parts(path string) ([]string, error) {
 	return parts, nil
 }
 
-func (s *Source) folderParts() ([]string, error) {
+// FolderParts lists the files in a dataset that is a folder.
+func (s *Source) FolderParts() ([]string, error) {
 	entries, err := os.ReadDir(s.Path)
 	if err != nil {
 		return nil, s.ReadError(err)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
@@ -31,7 +32,7 @@ func (r Registry) NewSource(path string, opts layer.ReadOptions) (*Source, error
 	if err != nil {
 		return nil, fault.From(err)
 	}
-	s := &Source{Formats: r, Path: path, Name: filepath.Base(path), Options: opts}
+	s := &Source{Formats: r, Path: path, Name: charset.FileName(filepath.Base(path)), Options: opts}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, s.ReadError(err)
@@ -48,13 +49,17 @@ func (r Registry) NewSource(path string, opts layer.ReadOptions) (*Source, error
 
 // SwitchTo makes s read the file at path, which may have been unpacked from the one that it began with.
 func (s *Source) SwitchTo(path string, isDir bool) error {
+	if path != s.Path {
+		// What comes out of an archive has no say in which other files are read.
+		s.Options.Confine = nil
+	}
 	s.Path = path
 	s.Format = s.Formats.Detect(path, isDir)
 	switch {
 	case s.Format == nil:
 		return fault.New(fault.Unreadable, "%s is not in a known GIS format.", s.Name).
 			WithHint("Convert it to GeoPackage or GeoTIFF.")
-	case Extension(path) == ".vrt":
+	case Extension(path) == ".vrt" && s.Options.Confine == nil:
 		return RefersElsewhere(s.Name, "is a VRT, which refers to other files")
 	case s.Format.Unsupported != "":
 		return fault.New(fault.Unreadable, "%s is in a format that cannot be read (%s).", s.Name, s.Format.Name).

@@ -27,6 +27,11 @@ func (s *Source) NormaliseXML(path string, marks ...string) (string, map[string]
 	if err := RefuseVRT(path, s.Name); err != nil {
 		return "", nil, err
 	}
+	return s.AsPlainXML(path, marks...)
+}
+
+// AsPlainXML is NormaliseXML for a document that GDAL will not see, and which may therefore be a VRT.
+func (s *Source) AsPlainXML(path string, marks ...string) (string, map[string]int, error) {
 	head, err := ReadTextHead(path, 1024)
 	if err != nil {
 		return "", nil, s.ReadError(err)

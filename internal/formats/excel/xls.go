@@ -2,12 +2,16 @@ package excel
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/richardlehane/mscfb"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 
+	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
 )
 
@@ -22,15 +26,19 @@ const (
 	biffFormat     = 0x041e
 	biffCellFormat = 0x00e0
 	biffStrings    = 0x00fc
+	biffCodePage   = 0x0042
 
-	biff8 = 0x0600
+	// The versions of Excel 5 and 95, and of Excel 97 to 2003.
+	biff5, biff8 = 0x0500, 0x0600
 )
 
 const saveAsXLSXHint = "Open it in a spreadsheet program and save it as .xlsx or CSV, without a password."
 
-// xlsFile is a workbook of Excel 97 to 2003: a stream of BIFF8 records ([MS-XLS]) inside a compound file.
+// xlsFile is a workbook of Excel 5 to 2003: a stream of BIFF records ([MS-XLS]) inside a compound file.
 type xlsFile struct {
 	stream []byte
+	// codePage is set for BIFF5, whose text is not Unicode.
+	codePage encoding.Encoding
 	shared []string
 	// customFormats are keyed by id, and formatIDs holds the id of each cell style.
 	customFormats map[int]CellFormat
@@ -43,7 +51,7 @@ func openXLS(name string, file io.ReaderAt, size int64) (*Workbook, error) {
 	signature := make([]byte, 4)
 	if _, err := file.ReadAt(signature, 0); err != nil || string(signature) != "\xD0\xCF\x11\xE0" {
 		return nil, fault.New(fault.Unreadable,
-			"%s is not an Excel 97-2003 workbook; it may be HTML, text or .xlsx under that name.", name).
+			"%s is not an Excel 95 to 2003 workbook; it may be HTML, text or .xlsx under that name.", name).
 			WithHint(saveAsXLSXHint)
 	}
 	book := &Workbook{Name: name}
@@ -52,7 +60,7 @@ func openXLS(name string, file io.ReaderAt, size int64) (*Workbook, error) {
 		err = book.readBIFF(stream)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		return nil, fault.New(fault.Unreadable, "%s is encrypted, or older than Excel 97.", name).
+		return nil, fault.New(fault.Unreadable, "%s is encrypted, or older than Excel 5.", name).
 			WithHint(saveAsXLSXHint)
 	}
 	if err != nil {
@@ -66,8 +74,12 @@ func workbookStream(file io.ReaderAt, size int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range document.File {
-		if strings.EqualFold(entry.Name, "Workbook") && len(entry.Path) == 0 {
+	// A file that was saved for both Excel 97 and 95 has both.
+	for _, name := range []string{"Workbook", "Book"} {
+		for _, entry := range document.File {
+			if !strings.EqualFold(entry.Name, name) || len(entry.Path) > 0 {
+				continue
+			}
 			if entry.Size < 0 || entry.Size > size {
 				return nil, io.ErrUnexpectedEOF
 			}
@@ -101,9 +113,13 @@ func (w *Workbook) readBIFF(stream []byte) error {
 func (x *xlsFile) readGlobal(book *Workbook, id int, r *biffRecord) error {
 	switch id {
 	case biffBegin:
-		if r.number(2) != biff8 {
+		if version := r.number(2); version == biff5 {
+			x.codePage = charmap.Windows1252
+		} else if version != biff8 {
 			return errors.ErrUnsupported
 		}
+	case biffCodePage:
+		return x.setCodePage(r.number(2))
 	case biffPassword:
 		return errors.ErrUnsupported
 	case biffDateMode:
@@ -112,13 +128,16 @@ func (x *xlsFile) readGlobal(book *Workbook, id int, r *biffRecord) error {
 		sheet := Sheet{offset: r.number(4)}
 		sheet.Hidden = r.number(1)&3 != 0
 		isWorksheet := r.number(1) == 0
-		sheet.Name = r.text(r.number(1))
+		sheet.Name = x.text(r, r.number(1))
 		if isWorksheet {
 			book.Sheets = append(book.Sheets, sheet)
 		}
 	case biffFormat:
-		formatID := r.number(2)
-		x.customFormats[formatID] = ParseFormat(r.text(r.number(2)))
+		formatID, lengthBytes := r.number(2), 2
+		if x.codePage != nil {
+			lengthBytes = 1
+		}
+		x.customFormats[formatID] = ParseFormat(x.text(r, r.number(lengthBytes)))
 	case biffCellFormat:
 		r.number(2) // the font
 		x.formatIDs = append(x.formatIDs, r.number(2))
@@ -129,6 +148,32 @@ func (x *xlsFile) readGlobal(book *Workbook, id int, r *biffRecord) error {
 		}
 	}
 	return nil
+}
+
+func (x *xlsFile) setCodePage(number int) (err error) {
+	const ascii, macRoman, oldMacRoman, oldWindows = 367, 10000, 32768, 32769
+	switch {
+	case x.codePage == nil, number == ascii, number == oldWindows:
+	case number == macRoman, number == oldMacRoman:
+		x.codePage = charmap.Macintosh
+	default:
+		x.codePage, err = charset.Lookup(fmt.Sprint("cp", number))
+	}
+	return err
+}
+
+// text reads a string after its length, which in BIFF5 counts bytes.
+func (x *xlsFile) text(r *biffRecord, length int) string {
+	if x.codePage == nil {
+		return r.text(length)
+	}
+	raw := make([]byte, length)
+	for i := range raw {
+		raw[i] = r.byte()
+	}
+	// A decoder replaces what it cannot read, and does not fail.
+	text, _ := x.codePage.NewDecoder().Bytes(raw)
+	return string(text)
 }
 
 func (x *xlsFile) formatOf(style int) CellFormat {

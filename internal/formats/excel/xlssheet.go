@@ -99,7 +99,7 @@ func (s *xlsSheet) readMerges(r *biffRecord) {
 func (s *xlsSheet) readRecord(id int, r *biffRecord) error {
 	switch {
 	case id == biffFormulaText:
-		s.add(textCell(r.text(r.number(2))))
+		s.add(textCell(s.file.text(r, r.number(2))))
 	case id == biffMergeCells:
 		s.readMerges(r)
 	case isCellRecord(id):
@@ -128,7 +128,7 @@ func (s *xlsSheet) readCell(id int, r *biffRecord) error {
 	case biffPackedNumber:
 		s.addNumber(unpackNumber(uint32(r.bits(4))), style)
 	case biffLabel, biffRichLabel:
-		s.add(textCell(r.text(r.number(2))))
+		s.add(textCell(s.file.text(r, r.number(2))))
 	case biffSharedLabel:
 		index := r.number(4)
 		if index >= len(s.file.shared) {

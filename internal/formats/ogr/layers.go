@@ -15,13 +15,14 @@ func OpenDataset(
 	s *driver.Source, from gdal.Source, open func(gdal.Source) (*gdal.Dataset, error),
 ) (*gdal.Dataset, error) {
 	if !gdal.HasDriver(from.Driver) {
-		return nil, missingDriver(from.Driver)
+		return nil, MissingDriver(from.Driver)
 	}
 	dataset, err := open(from)
 	return dataset, s.ReadError(err)
 }
 
-func missingDriver(driver string) error {
+// MissingDriver is the error for a driver that the installed GDAL was built without.
+func MissingDriver(driver string) error {
 	return fault.New(fault.Unavailable, "The installed GDAL has no %s driver.", driver).
 		WithHint("Install a full build of GDAL; `alidade doctor` lists what is missing.")
 }

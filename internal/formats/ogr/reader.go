@@ -271,12 +271,8 @@ func (r *Reader) Progress() float64 {
 }
 
 // Notes implements layer.Reader.
-func (r *Reader) Notes() (notes note.List) {
-	if r.curved > 0 {
-		notes.Add(note.CurvesLinearised, "%s has curve geometry in %s. "+
-			"Its arcs were replaced by short straight edges, which keep lengths and areas within 0.01 %%.",
-			r.source.Name, note.Count(r.curved, "feature"))
-	}
+func (r *Reader) Notes() note.List {
+	notes := r.source.CurveNotes(r.curved)
 	if r.warning != "" {
 		notes.Add(note.ValuesUnread,
 			"Some values of %s may not have been read as they were meant. GDAL's first warning: %s.",

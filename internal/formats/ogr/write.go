@@ -43,7 +43,7 @@ func (t Writer) Write(target *driver.Target) error {
 
 func (w *layerExport) write() error {
 	if !gdal.HasDriver(w.Format.GDALDriver) {
-		return missingDriver(w.Format.GDALDriver)
+		return MissingDriver(w.Format.GDALDriver)
 	}
 	if err := w.planLayer(); err != nil {
 		return err

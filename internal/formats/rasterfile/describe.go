@@ -14,7 +14,7 @@ import (
 )
 
 func describeGrid(grid gdal.Grid) layer.RasterInfo {
-	info := layer.RasterInfo{Width: grid.Width, Height: grid.Height}
+	info := layer.RasterInfo{Title: fmt.Sprintf("%.200s", grid.Title), Width: grid.Width, Height: grid.Height}
 	t := grid.Transform
 	if grid.Georeferenced {
 		box := geom.EmptyBox()

@@ -177,7 +177,7 @@ func (r *Raster) FindFills(within gdal.Window) error {
 	for _, window := range windows {
 		seen += area(window)
 		for band, survey := range surveys {
-			cells, err := r.readStored(band, window)
+			cells, err := r.ReadStored(band, window)
 			if err != nil {
 				return err
 			}
@@ -256,7 +256,7 @@ func (r *Raster) SetFills(values []float64) error {
 			counts[stored(b, v)] = 0
 		}
 		for _, window := range windows {
-			cells, err := r.readStored(band, window)
+			cells, err := r.ReadStored(band, window)
 			if err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package rasterfile
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,13 +30,10 @@ func ListPicture(s *driver.Source) ([]layer.Entry, error) {
 
 func namesOtherFiles(dataset *gdal.Dataset, dir string) bool {
 	return dataset.Metadata("OVERVIEWS", "OVERVIEW_FILE") != "" ||
-		slices.ContainsFunc(dataset.Files(), func(file string) bool { return filepath.Dir(file) != dir })
+		slices.ContainsFunc(dataset.Files(), func(file string) bool { return filepath.Dir(file) != dir && file != dir })
 }
 
 func rasterSource(s *driver.Source) (gdal.Source, error) {
-	if err := s.Unpack(); err != nil {
-		return gdal.Source{}, err
-	}
 	entries, err := s.Entries()
 	if err != nil {
 		return gdal.Source{}, err
@@ -75,12 +71,17 @@ func LocateASCIIGrid(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
 
 // stageRaster puts the file that has the cells beside the source's sidecars.
 func stageRaster(s *driver.Source, cells string) (gdal.Source, error) {
+	return stageWith(s, map[string]string{driver.Extension(s.Path): cells})
+}
+
+// stageWith is stageRaster for any files that replace the source's own, by their suffixes.
+func stageWith(s *driver.Source, replaced map[string]string) (gdal.Source, error) {
 	sidecars, err := s.FindSidecars()
 	if err != nil {
 		return gdal.Source{}, err
 	}
 	name := driver.Stem(filepath.Base(s.Path))
-	files := map[string]string{name + driver.Extension(s.Path): cells}
+	files := map[string]string{}
 	for suffix, path := range sidecars {
 		if err := driver.RefuseVRT(path, filepath.Base(path)); err != nil {
 			return gdal.Source{}, err
@@ -89,6 +90,9 @@ func stageRaster(s *driver.Source, cells string) (gdal.Source, error) {
 		if !strings.HasSuffix(suffix, ".ovr") {
 			files[name+suffix] = path
 		}
+	}
+	for suffix, path := range replaced {
+		files[name+suffix] = path
 	}
 	dir, err := s.StageFiles(files)
 	return gdal.Source{
@@ -127,22 +131,12 @@ func LocateRaw(s *driver.Source, _ layer.Entry) (gdal.Source, error) {
 		return gdal.Source{}, err
 	}
 	if sidecars[".hdr"] == "" {
-		return gdal.Source{}, fault.New(
-			fault.Unreadable,
-			"%s has no .hdr, which says how its cells are laid out.",
-			s.Name,
-		).
-			WithHint(
-				"Put the .hdr of the same name beside it.",
-			)
+		return gdal.Source{}, fault.New(fault.Unreadable, "%s has no .hdr, which says how its cells are laid out.",
+			s.Name).WithHint("Put the .hdr of the same name beside it.")
 	}
 	header, err := driver.ReadTextHead(sidecars[".hdr"], 1<<16)
 	if err != nil {
 		return gdal.Source{}, s.ReadError(err)
-	}
-	if bytes.HasPrefix(header, []byte("ENVI")) {
-		return gdal.Source{}, fault.New(fault.Unreadable, "%s has an ENVI header, which cannot be read.", s.Name).
-			WithHint("Convert it with `gdal_translate FILE out.tif`.")
 	}
 	if err := checkRawLength(s, header); err != nil {
 		return gdal.Source{}, err

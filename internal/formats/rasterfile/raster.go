@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/ogr"
@@ -25,7 +26,11 @@ type Raster struct {
 	Attributes *gdal.Attributes
 	// Fills are read as nodata.
 	Fills   Fills
+	cells   driver.Cells
+	// dataset is cells again if GDAL reads the raster as it is, and otherwise nil.
 	dataset *gdal.Dataset
+	// notes are those of opening it.
+	notes   note.List
 	failed  func(error) error
 	release func()
 	// alphaIsData says that a band is wrongly labelled alpha, and masks nothing.
@@ -35,23 +40,47 @@ type Raster struct {
 }
 
 // Open opens the raster that a source names. Closing the raster cleans the source up.
-func Open(s *driver.Source) (*Raster, error) {
+func Open(s *driver.Source) (_ *Raster, err error) {
 	r := &Raster{failed: s.ReadError, release: s.CleanUp}
-	from, err := rasterSource(s)
+	if err = s.Unpack(); err == nil {
+		err = checkPlacement(s)
+	}
+	if err == nil && s.Format.OpenCells != nil {
+		r.cells, err = s.Format.OpenCells(s)
+		r.notes = s.Notes
+		return r.start(err, false)
+	}
+	var from gdal.Source
 	if err == nil {
-		r.dataset, err = ogr.OpenDataset(s, from, gdal.OpenRaster)
+		from, err = r.openDataset(s)
 	}
-	if err == nil && s.Format.Kind == layer.Raster && namesOtherFiles(r.dataset, filepath.Dir(from.Path)) {
-		err = driver.RefersElsewhere(s.Name, "keeps cells or overviews in a file that is not one of its sidecars")
-	}
-	if err == nil && s.Format.Kind == layer.Raster {
-		r.Attributes, err = readVAT(s)
-	}
+	r.notes = s.Notes
 	// A PNG can hold nothing but a picture.
-	if r, err = r.start(err, s.Format.GDALDriver != gdal.PNG); err == nil {
-		r.comparePlaces(s, from)
+	if r, err = r.start(err, from.Driver != gdal.PNG); err != nil {
+		return nil, err
 	}
-	return r, err
+	if err := r.comparePlaces(s, from); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Raster) openDataset(s *driver.Source) (from gdal.Source, err error) {
+	if from, err = rasterSource(s); err != nil {
+		return from, err
+	}
+	if r.dataset, err = ogr.OpenDataset(s, placedAsTold(s, from), gdal.OpenRaster); err != nil {
+		return from, err
+	}
+	if s.Format.Kind != layer.Raster {
+		return from, nil
+	}
+	if namesOtherFiles(r.dataset, filepath.Dir(from.Path)) {
+		return from, driver.RefersElsewhere(s.Name, "keeps cells or overviews in a file that is not one of its sidecars")
+	}
+	r.Attributes, err = readVAT(s)
+	return from, err
 }
 
 // OpenCOG opens a GeoTIFF of which only the parts that are needed are read.
@@ -80,9 +109,15 @@ func OpenCOG(name string, file io.ReaderAt, size int64) (*Raster, error) {
 }
 
 func (r *Raster) start(err error, doubtsAlpha bool) (*Raster, error) {
+	if r.dataset != nil {
+		r.cells = r.dataset
+	}
 	if err == nil {
-		r.Grid, err = r.dataset.Grid()
+		r.Grid, err = r.cells.Grid()
 		err = r.failed(err)
+	}
+	if t := &r.Transform; r.dataset == nil && r.CRS == driver.WGS84 && t[0]+t[1]/2 >= 180 {
+		t[0] -= 360 // A grid of the western half that is given from 180 to 360.
 	}
 	if err == nil && doubtsAlpha {
 		err = r.relabelAlpha()
@@ -91,7 +126,7 @@ func (r *Raster) start(err error, doubtsAlpha bool) (*Raster, error) {
 		r.Close()
 		return nil, err
 	}
-	if r.Attributes == nil {
+	if r.Attributes == nil && r.dataset != nil {
 		r.Attributes = r.dataset.Attributes()
 	}
 	if r.Attributes != nil && len(r.Bands) > 0 && r.Bands[0].Classes == nil {
@@ -102,14 +137,17 @@ func (r *Raster) start(err error, doubtsAlpha bool) (*Raster, error) {
 
 // Close releases the raster.
 func (r *Raster) Close() {
-	if r.dataset != nil {
-		driver.CloseQuietly(r.dataset)
+	if r.cells != nil {
+		driver.CloseQuietly(r.cells)
 	}
 	r.release()
 }
 
 // Info describes the raster without reading its cells.
 func (r *Raster) Info() layer.RasterInfo { return describeGrid(r.Grid) }
+
+// CanCopy reports whether CopyTo can be used.
+func (r *Raster) CanCopy() bool { return r.dataset != nil }
 
 // CopyTo writes the raster as one GeoTIFF that is quick to draw.
 func (r *Raster) CopyTo(path string) error {
@@ -125,7 +163,7 @@ func (r *Raster) Whole() gdal.Window { return gdal.Window{Width: r.Width, Height
 
 // Read is Sample at full resolution.
 func (r *Raster) Read(band int, window gdal.Window) ([]float64, error) {
-	cells, err := r.readStored(band, window)
+	cells, err := r.ReadStored(band, window)
 	return r.unpack(band, cells), err
 }
 
@@ -144,18 +182,23 @@ func (r *Raster) unpack(band int, cells []float64) []float64 {
 	return cells
 }
 
-// readStored is Read before scale and offset. It does without GDAL's mask where it can, which reads the cells again.
-func (r *Raster) readStored(band int, window gdal.Window) ([]float64, error) {
+// ReadStored is Read before scale and offset. It does without GDAL's mask where it can, which reads the cells again.
+func (r *Raster) ReadStored(band int, window gdal.Window) ([]float64, error) {
 	// The mask also knows the roundings of the largest float that stand for nodata.
 	if b := r.Bands[band]; b.Masked || math.Abs(b.NoData) > 1e38 {
 		return r.sampleStored(band, window, window.Width, window.Height)
 	}
-	cells, err := r.dataset.ReadValues(band, window)
+	cells, err := r.cells.ReadValues(band, window)
 	r.clearNoData(band, cells)
 	return cells, r.failed(err)
 }
 
 func (r *Raster) sampleStored(band int, window gdal.Window, width, height int) ([]float64, error) {
+	if r.dataset == nil {
+		cells, err := r.pickCells(band, window, width, height)
+		r.clearNoData(band, cells)
+		return cells, r.failed(err)
+	}
 	cells, valid, err := r.dataset.SampleCells(band, window, width, height)
 	for i := range cells {
 		if valid[i] == 0 && !r.alphaIsData {

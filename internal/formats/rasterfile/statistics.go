@@ -35,7 +35,7 @@ func (r *Raster) Describe() (layer.RasterInfo, error) {
 	summaries := make([]cellSummary, len(bands))
 	for _, window := range windows {
 		for i := range bands {
-			cells, err := r.readStored(i, window)
+			cells, err := r.ReadStored(i, window)
 			if err != nil {
 				return info, err
 			}

@@ -174,6 +174,10 @@ type ReadOptions struct {
 
 	// LineariseWKT turns WKT with curves into WKB without.
 	LineariseWKT func(string) ([]byte, error) `json:"-"`
+	// Placement says which of a raster's file, .aux.xml and world file places it. By default the first that can does.
+	Placement string `json:"-"`
+	// Confine refuses a path that may not be read. Without it, a file that refers to others is refused.
+	Confine func(path string) error `json:"-"`
 	// Scratch is a folder for temporary files, which the caller empties.
 	Scratch string `json:"-"`
 	// Stop, once it is closed, makes the opening of a Scanner give up.
@@ -202,6 +206,8 @@ type Output struct {
 
 // RasterInfo describes a raster without its cells.
 type RasterInfo struct {
+	// Title says what the values are, if the file does.
+	Title  string `json:"title,omitempty"`
 	Width  int `json:"width"`
 	Height int `json:"height"`
 	// CellSize is the width and height of a cell in the CRS's units.

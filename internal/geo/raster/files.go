@@ -47,6 +47,17 @@ var storages = map[string]storage{
 	Float64:  {-math.MaxFloat64, math.MaxFloat64, math.NaN(), Float64},
 }
 
+// Hold gives a number as GDAL would store it in the band: rounded, and within the range of its type.
+func (b Band) Hold(v float64) float64 {
+	if !b.IsWhole() {
+		return b.Round(v)
+	}
+	if s, known := storages[b.Type]; known {
+		v = max(s.least, min(s.most, v))
+	}
+	return math.Round(v)
+}
+
 var errMisfit = errors.New("a value does not fit the type")
 
 // Stored is a raster in a temporary GeoTIFF.

@@ -118,7 +118,7 @@ func (j *job) readOutput(path string) (ops.Output, error) {
 }
 
 func (j *job) readRaster(path string) (ops.Output, error) {
-	file, err := formats.OpenRaster(path, "")
+	file, err := formats.OpenRaster(path, layer.ReadOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -46,11 +46,20 @@ func (c geoColumn) definition() string {
 // Adopt describes a private copy of a user's Parquet file. It rewrites the copy only when that is needed to read it,
 // to give a column other values or another type, or to read it on several cores.
 func (e *Engine) Adopt(file string, origin Origin) (Meta, error) {
-	meta, err := e.adopt(file, origin)
+	return e.AdoptParts([]Part{{File: file}}, origin, file)
+}
+
+// AdoptParts is Adopt for the parts of one dataset, which it writes into target.
+func (e *Engine) AdoptParts(parts []Part, origin Origin, target string) (Meta, error) {
+	meta, err := e.adopt(parts, origin, target)
 	var failure duckdb.Error
 	if errors.As(err, &failure) {
 		if err = e.explain(err, nil); !fault.Is(err, fault.Limit) {
-			reason := strings.ReplaceAll(fault.From(err).Message, file, "the file")
+			reason := fault.From(err).Message
+			// One part's path may be the start of a later one's.
+			for _, part := range slices.Backward(parts) {
+				reason = strings.ReplaceAll(reason, part.File, cmp.Or(part.Name, "the file"))
+			}
 			return meta, fault.New(fault.Unreadable,
 				"It is not a whole Parquet file with simple-feature geometry: %s", reason).
 				WithHint("Get a fresh copy, or export it again from its source.")
@@ -71,9 +80,12 @@ type parquetFile struct {
 	rows, groups int64
 }
 
-func (e *Engine) readFooter(file string, notes *note.List) (p parquetFile, err error) {
-	// Most writers leave NaN out of a column's statistics, from which DuckDB would conclude that there is none.
-	p.from = "read_parquet(" + duckdb.Text(file) + ", hive_partitioning = false, can_have_nan = true)"
+// readFooter takes the geometry and the zones of several parts from the first.
+func (e *Engine) readFooter(parts []Part, notes *note.List) (p parquetFile, err error) {
+	file := parts[0].File
+	if p.from, err = e.scanOf(parts); err != nil {
+		return p, err
+	}
 	columns, err := e.db.Describe("SELECT * FROM " + p.from)
 	if err != nil {
 		return p, err
@@ -112,9 +124,9 @@ func isDivided(rows, groups int64, g *Geometry) bool {
 	return rows/max(1, groups) <= tolerance*rowGroupSize(rows, g.Vertices)
 }
 
-func (e *Engine) adopt(file string, origin Origin) (Meta, error) {
+func (e *Engine) adopt(parts []Part, origin Origin, file string) (Meta, error) {
 	var notes note.List
-	p, err := e.readFooter(file, &notes)
+	p, err := e.readFooter(parts, &notes)
 	if err != nil {
 		return Meta{}, err
 	}
@@ -128,7 +140,7 @@ func (e *Engine) adopt(file string, origin Origin) (Meta, error) {
 		return Meta{}, err
 	}
 	meta.Notes = notes
-	if isDivided(p.rows, p.groups, meta.Geometry()) && !p.converted && !retyped.changed {
+	if parts[0].File == file && isDivided(p.rows, p.groups, meta.Geometry()) && !p.converted && !retyped.changed {
 		return meta, nil
 	}
 	for i := range meta.Columns {

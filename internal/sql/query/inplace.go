@@ -52,7 +52,7 @@ func (e *Engine) OpenParquet(path string, origin Origin) (*Dataset, error) {
 		return nil, err
 	}
 	var notes note.List
-	p, err := e.readFooter(standIn, &notes)
+	p, err := e.readFooter([]Part{{File: standIn}}, &notes)
 	if err == nil && !p.numbered {
 		err = layer.ErrIrregular
 	}
