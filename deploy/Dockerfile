@@ -1,6 +1,6 @@
 # Build it from the repository's root: docker build -f deploy/Dockerfile -t alidade .
 FROM golang:1.26-bookworm AS build
-RUN apt-get update && apt-get install -y --no-install-recommends pkg-config libgdal-dev libgeos-dev libproj-dev
+RUN apt-get update && apt-get install -y --no-install-recommends pkg-config libgdal-dev libgeos-dev libproj-dev libhdf5-dev
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -8,7 +8,7 @@ COPY . .
 RUN go build -trimpath -o /alidade ./cmd/alidade
 
 FROM debian:bookworm-slim
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl fonts-noto-cjk libgdal32 libgeos-c1v5 libproj25 \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl fonts-noto-cjk libgdal32 libgeos-c1v5 libproj25 mdbtools \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --create-home alidade \
  && install -d -o alidade -g alidade /data /config

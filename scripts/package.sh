@@ -35,7 +35,7 @@ Architecture: $architecture
 Maintainer: The Alidade project
 Installed-Size: $(du -sk "$usr" | cut -f1)
 Depends: $libraries, ca-certificates
-Recommends: fonts-noto-cjk
+Recommends: fonts-noto-cjk, mdbtools
 Section: science
 Priority: optional
 Description: GIS that AI agents can operate and people can check

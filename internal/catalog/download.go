@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"mime"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/project/history"
+	"github.com/alidade-gis/alidade/internal/remote/featureservice"
 )
 
 // Fetcher makes a fetcher under the user's settings as they are now.
@@ -30,8 +32,9 @@ func Fetcher() (*fetch.Fetcher, error) {
 	return fetch.New(fetch.PolicyOf(user)), err
 }
 
-// FindOrFetch is Find that also takes a URL.
-func (c *Call) FindOrFetch(name string) (*Ref, error) {
+// FindOrFetch is Find that also takes a URL. A service is asked for little more than is wanted, and it is for the
+// caller to select from what comes.
+func (c *Call) FindOrFetch(name string, wanted layer.Selection) (*Ref, error) {
 	if !fetch.IsURL(name) {
 		return c.Find(name)
 	}
@@ -40,15 +43,45 @@ func (c *Call) FindOrFetch(name string) (*Ref, error) {
 		return nil, err
 	}
 	defer fetcher.Close()
-	return c.Download(fetcher, name)
+	return c.fetchURL(fetcher, name, wanted)
 }
 
-// Download reads a URL into a dataset that lasts until the end of the call. A fragment names a layer.
-func (c *Call) Download(fetcher *fetch.Fetcher, address string) (*Ref, error) {
-	parsed, err := fetch.Parse(address)
+// Download reads a selection from a URL into a dataset that lasts until the end of the call.
+func (c *Call) Download(fetcher *fetch.Fetcher, address string, selection layer.Selection) (*Ref, error) {
+	ref, err := c.fetchURL(fetcher, address, selection)
 	if err != nil {
 		return nil, err
 	}
+	return c.selectFrom(ref, selection)
+}
+
+// fetchURL reads a file or a service. A fragment names a layer.
+func (c *Call) fetchURL(fetcher *fetch.Fetcher, address string, wanted layer.Selection) (*Ref, error) {
+	parsed, err := fetch.Parse(address)
+	if err = cmp.Or(err, checkSelectionBox(wanted.Box)); err != nil {
+		return nil, err
+	}
+	c.Report("Downloading from " + parsed.Host)
+	shown, _, _ := strings.Cut(redact.URL(address), "#")
+	service, err := featureservice.Connect(context.Background(), fetcher, parsed)
+	if err != nil {
+		return nil, err
+	}
+	if service == nil {
+		ref, fileErr := c.downloadFile(fetcher, address, parsed, shown)
+		// A service may have no page for people.
+		_, hasStatus := errors.AsType[*fetch.StatusError](fileErr)
+		if !fault.Is(fileErr, fault.Unreadable) && !hasStatus || path.Ext(parsed.Path) != "" {
+			return ref, fileErr
+		}
+		if service, err = featureservice.Discover(context.Background(), fetcher, parsed); service == nil {
+			return nil, cmp.Or(err, fileErr)
+		}
+	}
+	return c.downloadLayer(service, shown, parsed.Fragment, wanted)
+}
+
+func (c *Call) downloadFile(fetcher *fetch.Fetcher, address string, parsed *url.URL, shown string) (*Ref, error) {
 	folder, err := c.NewFolder()
 	if err != nil {
 		return nil, err
@@ -57,17 +90,16 @@ func (c *Call) Download(fetcher *fetch.Fetcher, address string) (*Ref, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Report("Downloading from " + parsed.Host)
 	headers, err := fetcher.Copy(context.Background(), file, address, fetch.File, nil)
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return nil, err
 	}
-	shown, _, _ := strings.Cut(redact.URL(address), "#")
 	name := downloadName(parsed, headers)
 	if name == "" {
 		return nil, fault.New(fault.Unreadable, "%.200s gave %.60q, which is not a kind of data that Alidade reads.",
 			shown, headers.Get("Content-Type")).
-			WithHint("Give the URL of the file itself, such as a .geojson, .csv, .gpkg or a zipped shapefile.")
+			WithHint("Give the URL of the file itself, such as a .geojson, .csv, .gpkg or a zipped shapefile, " +
+				"or of a FeatureServer or an OGC API. That of a WFS needs service=WFS.")
 	}
 	name = filepath.Join(folder, name)
 	if err := os.Rename(file.Name(), name); err != nil {

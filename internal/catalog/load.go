@@ -164,6 +164,8 @@ func (c *Call) convert(ref *Ref, options layer.ReadOptions) (d *query.Dataset, e
 	// A file that changed meanwhile may well have looked broken.
 	if ref.download == nil {
 		err = cmp.Or(c.unchanged(ref.File, ref.stamp), err)
+	} else if err == nil {
+		err = ref.checkServed(&d.Meta)
 	}
 	return d, err
 }

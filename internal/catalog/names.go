@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/project/history"
+	"github.com/alidade-gis/alidade/internal/remote/featureservice"
 	"github.com/alidade-gis/alidade/internal/sql/query"
 )
 
@@ -21,6 +22,8 @@ type Ref struct {
 	// Label names it without doubt: its path and layer, or name@version.
 	Label string
 	Kind  layer.Kind
+	// Title is what a service calls it, or "".
+	Title string
 	// Version is set for a saved dataset, Snapshot for a map's copy, Table for a source's, and File, the absolute path,
 	// for any other.
 	Table    LiveTable
@@ -33,6 +36,8 @@ type Ref struct {
 	stamp string
 	// download is set when File is a private copy of what a URL gave.
 	download *history.Input
+	// served is set too when that was a feature service.
+	served *featureservice.Result
 	// copied is set for a copy of a live table, and readings are the fingerprints of the parts that were read from one.
 	copied   *query.Dataset
 	readings []string

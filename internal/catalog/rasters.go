@@ -27,7 +27,9 @@ func (c *Call) Raster(ref *Ref) (layer.RasterInfo, note.List, error) {
 }
 
 // OpenRaster opens a raster's file, with its undeclared fill values as nodata.
-func (c *Call) OpenRaster(ref *Ref) (*rasterfile.Raster, error) { return c.openRaster(ref, RasterOptions{}) }
+func (c *Call) OpenRaster(ref *Ref) (*rasterfile.Raster, error) {
+	return c.openRaster(ref, RasterOptions{})
+}
 
 // RasterOptions is what a caller knows better than a raster's file. The zero value takes the file's word.
 type RasterOptions struct {
@@ -84,7 +86,9 @@ func (c *Call) findFills(ref *Ref, file *rasterfile.Raster) error {
 }
 
 // Cells opens a raster for calculation, until the end of the call.
-func (c *Call) Cells(ref *Ref) (*raster.Raster, note.List, error) { return c.CellsWith(ref, RasterOptions{}) }
+func (c *Call) Cells(ref *Ref) (*raster.Raster, note.List, error) {
+	return c.CellsWith(ref, RasterOptions{})
+}
 
 // CellsWith is Cells for a raster of which the caller knows more.
 func (c *Call) CellsWith(ref *Ref, told RasterOptions) (*raster.Raster, note.List, error) {

@@ -56,8 +56,13 @@ func (c *Call) stamp(path string) (stamp string, parts []string, err error) {
 		if age := time.Since(changed); age >= 0 && age < clockTick {
 			time.Sleep(clockTick - age)
 		}
-		state += fmt.Sprint("\x00", strings.TrimPrefix(part, filepath.Dir(path)), info.Size(), info.ModTime().UnixNano(),
-			changed.UnixNano())
+		state += fmt.Sprint(
+			"\x00",
+			strings.TrimPrefix(part, filepath.Dir(path)),
+			info.Size(),
+			info.ModTime().UnixNano(),
+			changed.UnixNano(),
+		)
 	}
 	return digest(state), parts, nil
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/base/charset"
+	"github.com/alidade-gis/alidade/internal/formats"
 )
 
 // MaxEntries is how many files and folders are looked at in the roots. Beyond that, datasets are reached by path

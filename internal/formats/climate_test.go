@@ -53,8 +53,12 @@ func TestNetCDFSeries(t *testing.T) {
 	for _, kind := range []string{"nc3", "nc6", "nc5", "nc4"} {
 		path := netCDF(t, kind, packedSeries)
 		equal(t, kind, entryNames(t, path), "t:raster")
-		equal(t, kind, gridText(t, path, ""),
-			"[9.5 39.5 12.5 41.5]; 2020-02-29 K [277 NaN NaN 274 275 276]; 2020-03-01 06:00 K [273 273 273.01 272 273 273]")
+		equal(
+			t,
+			kind,
+			gridText(t, path, ""),
+			"[9.5 39.5 12.5 41.5]; 2020-02-29 K [277 NaN NaN 274 275 276]; 2020-03-01 06:00 K [273 273 273.01 272 273 273]",
+		)
 		content := contentOf(path)
 		for _, kept := range []int{len(content) - 4, len(content) / 2, 20} {
 			_, err := List(put(t, "cut.nc", content[:kept]), layer.ReadOptions{})
@@ -169,17 +173,51 @@ func TestHDFThatKeepsDataElsewhereIsRefused(t *testing.T) {
 func gribField(t *testing.T, category, hour, height int, grid string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "a.grib2")
-	run(t, "gdal_translate", "-a_srs", "EPSG:4326", "-ot", "Float32", "-co", "DISCIPLINE=0", "-co", "INPUT_UNIT=K",
-		"-co", "IDS=CENTER=7 MASTER_TABLE=2 REF_TIME=2024-07-01T00:00:00Z", "-co", "PDS_PDTN=0",
-		"-co", fmt.Sprintf("PDS_TEMPLATE_ASSEMBLED_VALUES=%d 0 2 0 96 0 0 1 %d 103 0 %d 255 0 0", category, hour, height),
-		put(t, "a.asc", grid), path)
+	run(
+		t,
+		"gdal_translate",
+		"-a_srs",
+		"EPSG:4326",
+		"-ot",
+		"Float32",
+		"-co",
+		"DISCIPLINE=0",
+		"-co",
+		"INPUT_UNIT=K",
+		"-co",
+		"IDS=CENTER=7 MASTER_TABLE=2 REF_TIME=2024-07-01T00:00:00Z",
+		"-co",
+		"PDS_PDTN=0",
+		"-co",
+		fmt.Sprintf("PDS_TEMPLATE_ASSEMBLED_VALUES=%d 0 2 0 96 0 0 1 %d 103 0 %d 255 0 0", category, hour, height),
+		put(t, "a.asc", grid),
+		path,
+	)
 	return contentOf(path)
 }
 
 func TestGRIB(t *testing.T) {
 	const west, east = "ncols 2\nnrows 2\nxllcorner -10\nyllcorner 40\ncellsize 1\n", "ncols 2\nnrows 2\nxllcorner 100\nyllcorner 0\ncellsize 2\n"
-	content := gribField(t, 0, 0, 2, west+"280 281\n282 283\n") + "\x00\x00\r\n" + gribField(t, 1, 0, 2, east+"1 2\n3 4\n") +
-		gribField(t, 0, 6, 2, west+"290 291\n292 293\n")
+	content := gribField(
+		t,
+		0,
+		0,
+		2,
+		west+"280 281\n282 283\n",
+	) + "\x00\x00\r\n" + gribField(
+		t,
+		1,
+		0,
+		2,
+		east+"1 2\n3 4\n",
+	) +
+		gribField(
+			t,
+			0,
+			6,
+			2,
+			west+"290 291\n292 293\n",
+		)
 	path := put(t, "a.grb2", content)
 	equal(t, "entries", entryNames(t, path), "TMP:raster SPFH:raster")
 	equal(t, "temperature", gridText(t, path, "TMP"),

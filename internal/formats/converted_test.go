@@ -66,7 +66,7 @@ func TestPersonalGeodatabase(t *testing.T) {
 	equal(t, "alias and code", []string{got.schema.Fields[1].Alias, got.schema.Fields[1].Domain.Codes[0].Label},
 		[]string{"地类编码", "水田"})
 	equal(t, "first", strings.Split(got.rows[0], "|POLYGON")[0], "1|0101|9900.125|true|2019-12-31T08:30:00")
-	equal(t, "last", got.rows[2], "3||0|false|NULL")
+	equal(t, "last", got.rows[2], "3|NULL|0|false|NULL")
 	got.rows = got.rows[:2]
 	wantArea(t, got, 9900+10000+math.Pi*50*50/2)
 	wantNotes(t, got.notes, note.CurvesLinearised)

@@ -9,6 +9,7 @@ package formats
 import (
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/formats/driver"
@@ -32,7 +33,9 @@ func Recognise(name string, isFolder bool) (known, container bool) {
 func RecogniseAt(path string, isFolder bool) bool { return registry.Detect(path, isFolder) != nil }
 
 // IsDataset reports whether a folder with these entries is one dataset.
-func IsDataset(folder string, entries []fs.DirEntry) bool { return registry.Holder(folder, entries) != nil }
+func IsDataset(folder string, entries []fs.DirEntry) bool {
+	return registry.Holder(folder, entries) != nil
+}
 
 // IsParquetFolder reports whether a dataset is a folder of Parquet parts, which the engine reads.
 func IsParquetFolder(path string) bool { return registry.Detect(path, true) == parquetFolder }
@@ -69,7 +72,9 @@ func List(path string, options layer.ReadOptions) ([]layer.Entry, error) {
 }
 
 // Parts lists, sorted, every existing file that makes up the dataset at path. No other file is read.
-func Parts(path string, options layer.ReadOptions) ([]string, error) { return registry.Parts(path, options) }
+func Parts(path string, options layer.ReadOptions) ([]string, error) {
+	return registry.Parts(path, options)
+}
 
 // Open starts reading any vector or table dataset but Parquet.
 func Open(path string, options layer.ReadOptions) (layer.Reader, error) {
@@ -95,3 +100,8 @@ func OpenRaster(path string, options layer.ReadOptions) (*rasterfile.Raster, err
 	}
 	return rasterfile.Open(s)
 }
+
+var osmName = regexp.MustCompile(`(?i)\.(pbf|osm|osm\.gz|osm\.bz2)$`)
+
+// IsOSM reports whether a file's name is that of OpenStreetMap's data.
+func IsOSM(path string) bool { return osmName.MatchString(path) }

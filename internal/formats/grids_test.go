@@ -44,6 +44,7 @@ func arcInfoGrid() map[string]string {
 		"hdr.adf": "GRID1.2\x00" + packed([8]byte{}, int32(2), int32(1), [232]byte{}, 10.0, 10.0, [16]byte{},
 			int32(1), int32(1), int32(2), int32(1), int32(2)),
 		"dblbnd.adf":   packed(500000.0, 100.0, 500020.0, 120.0),
+		"sta.adf":      packed(10.0, 60.0, 30.0, 26.5),
 		"w001001x.adf": withHeader(packed(int32(50), int32(8))),
 		"w001001.adf":  withHeader(packed(int16(8), []float32{10, 20, 60, -3.4028234663852886e38})),
 		"prj.adf":      "Projection UTM\nZone 32\nDatum WGS84\nUnits METERS\nParameters\n",
@@ -71,8 +72,22 @@ func TestArcInfoGrid(t *testing.T) {
 func TestVRT(t *testing.T) {
 	dir := t.TempDir()
 	tile := func(name string, west, size int, cells string) string {
-		grid := fmt.Sprintf("ncols 2\nnrows 1\nxllcorner %d\nyllcorner 0\ncellsize %d\nNODATA_value -1\n%s\n", west, size, cells)
-		run(t, "gdal_translate", "-a_srs", "EPSG:32632", "-a_scale", "0.5", put(t, "a.asc", grid), filepath.Join(dir, name))
+		grid := fmt.Sprintf(
+			"ncols 2\nnrows 1\nxllcorner %d\nyllcorner 0\ncellsize %d\nNODATA_value -1\n%s\n",
+			west,
+			size,
+			cells,
+		)
+		run(
+			t,
+			"gdal_translate",
+			"-a_srs",
+			"EPSG:32632",
+			"-a_scale",
+			"0.5",
+			put(t, "a.asc", grid),
+			filepath.Join(dir, name),
+		)
 		return filepath.Join(dir, name)
 	}
 	a, b, far := tile("a.tif", 0, 10, "2 4"), tile("b.tif", 10, 10, "-1 6"), tile("far.tif", 40, 10, "8 10")
@@ -92,7 +107,10 @@ func TestVRT(t *testing.T) {
 	wantFault(t, err, fault.Forbidden)
 	_, err = OpenRaster(put(t, "a.zip", zipOf(map[string]string{"a.vrt": contentOf(path)})), anywhere)
 	wantFault(t, err, fault.Forbidden)
-	_, err = OpenRaster(put(t, "url.vrt", strings.Replace(contentOf(path), "a.tif", "/vsicurl/"+tripwire(t), 1)), anywhere)
+	_, err = OpenRaster(
+		put(t, "url.vrt", strings.Replace(contentOf(path), "a.tif", "/vsicurl/"+tripwire(t), 1)),
+		anywhere,
+	)
 	wantFault(t, err, fault.Forbidden)
 
 	_, err = OpenRaster(put(t, "moved.vrt", contentOf(path)), anywhere)
@@ -107,7 +125,12 @@ func TestPlacementChoosesBetweenARasterAndItsSidecar(t *testing.T) {
 	put(t, path+".aux.xml", "<PAMDataset><GeoTransform>505000,10,0,120,0,-10</GeoTransform></PAMDataset>")
 	for placement, west := range map[string]float64{"": 505000, "aux": 505000, "file": 500000} {
 		r := must(OpenRaster(path, layer.ReadOptions{Placement: placement}))
-		equal(t, placement, []any{r.Transform[0], r.CRS, len(r.Notes("a")) > 0}, []any{west, "EPSG:32632", placement == ""})
+		equal(
+			t,
+			placement,
+			[]any{r.Transform[0], r.CRS, len(r.Notes("a")) > 0},
+			[]any{west, "EPSG:32632", placement == ""},
+		)
 		r.Close()
 	}
 	for _, placement := range []string{"world_file", "other"} {
@@ -123,6 +146,9 @@ func TestMBTiles(t *testing.T) {
 	equal(t, "names", len(columnOf(got, "name")), 2)
 	equal(t, "CRS", got.schema.CRS, "EPSG:3857")
 	wantNotes(t, got.notes, note.Lossy)
+	execSQL(path, "UPDATE tiles SET tile_data = substr(tile_data, 1, 30)")
+	_, err := read(path, layer.ReadOptions{})
+	wantFault(t, err, fault.Unreadable)
 
 	picture := filepath.Join(t.TempDir(), "b.mbtiles")
 	run(t, "gdal_translate", "-outsize", "256", "256", "-a_nodata", "none", "-a_srs", "EPSG:3857",

@@ -31,7 +31,7 @@ func TestCompressedFiles(t *testing.T) {
 	wantRows(t, mustRead(t, plain+".bz2", ""), "Mill|10|50|POINT(10 50)")
 	equal(t, "short name", Stem(plain+".bz2"), "a")
 
-	for name := range strings.FieldsSeq("a.tar.gz a.gz a.zip.gz a.parquet.gz a.csv.gz.gz a.vrt.gz") {
+	for name := range strings.FieldsSeq("a.tar.gz a.gz a.zip.gz a.parquet.gz a.csv.gz.gz") {
 		known, _ := Recognise(name, false)
 		equal(t, name, known, false)
 	}

@@ -22,7 +22,9 @@ var partName = regexp.MustCompile(`(?i)^(part([-._]\d.*|\d+)|data_\d+|[0-9a-f]{3
 // isMarker reports whether a name is such as _SUCCESS or .part-0.crc, which are no data.
 func isMarker(entry fs.DirEntry) bool { return strings.ContainsAny(entry.Name()[:1], "._") }
 
-func isPartition(entry fs.DirEntry) bool { return entry.IsDir() && strings.Index(entry.Name(), "=") > 0 }
+func isPartition(entry fs.DirEntry) bool {
+	return entry.IsDir() && strings.Index(entry.Name(), "=") > 0
+}
 
 // isOtherData reports whether a file would be hidden if its folder were taken for one dataset.
 func isOtherData(name string) bool {

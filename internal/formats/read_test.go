@@ -40,7 +40,7 @@ func TestRecognise(t *testing.T) {
 		}
 		equal(t, name, got, want)
 	}
-	_, err := List(put(t, "plan.dwg", "AC1032"), layer.ReadOptions{})
+	_, err := List(put(t, "plan.dgn", "V8"), layer.ReadOptions{})
 	wantFault(t, err, fault.Unreadable)
 }
 
@@ -56,7 +56,16 @@ func TestParts(t *testing.T) {
 		"r.tif":  "r.TFW r.tif r.tif.aux.xml r.tif.msk r.tif.ovr",
 		"B.shp":  "B.dbf B.shp",
 	} {
-		equal(t, name, strings.ReplaceAll(strings.Join(must(Parts(filepath.Join(dir, name), layer.ReadOptions{})), " "), dir+"/", ""), want)
+		equal(
+			t,
+			name,
+			strings.ReplaceAll(
+				strings.Join(must(Parts(filepath.Join(dir, name), layer.ReadOptions{})), " "),
+				dir+"/",
+				"",
+			),
+			want,
+		)
 	}
 }
 

@@ -14,17 +14,17 @@ import (
 	"github.com/alidade-gis/alidade/internal/formats/geodatabase"
 	"github.com/alidade-gis/alidade/internal/formats/geojson"
 	"github.com/alidade-gis/alidade/internal/formats/geopackage"
-	"github.com/alidade-gis/alidade/internal/formats/kml"
 	"github.com/alidade-gis/alidade/internal/formats/grib"
+	"github.com/alidade-gis/alidade/internal/formats/kml"
 	"github.com/alidade-gis/alidade/internal/formats/las"
+	"github.com/alidade-gis/alidade/internal/formats/mapinfo"
 	"github.com/alidade-gis/alidade/internal/formats/mdb"
 	"github.com/alidade-gis/alidade/internal/formats/netcdf"
-	"github.com/alidade-gis/alidade/internal/formats/vrt"
-	"github.com/alidade-gis/alidade/internal/formats/mapinfo"
 	"github.com/alidade-gis/alidade/internal/formats/ogr"
 	"github.com/alidade-gis/alidade/internal/formats/osm"
 	"github.com/alidade-gis/alidade/internal/formats/rasterfile"
 	"github.com/alidade-gis/alidade/internal/formats/shapefile"
+	"github.com/alidade-gis/alidade/internal/formats/vrt"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/geo/raster"
 )
@@ -102,16 +102,18 @@ var vectorFormats = driver.Registry{
 		Details:       "A missing `.shx` is rebuilt. Multipatches become multipolygons.",
 		Export: &driver.Export{
 			Write: ogr.Writer{
-				Options:      []string{"ENCODING=UTF-8", "2GB_LIMIT=YES"},
+				Options:      []string{"2GB_LIMIT=YES"},
+				WidthInBytes: true,
 				MaxNameBytes: 10,
 				OneFamily:    true,
 				OneLayout:    true,
 				AdaptField:   shapefile.AdaptField,
 				AdaptValue:   shapefile.AdaptValue,
-				Prepare:      shapefile.CheckLimits,
+				Prepare:      shapefile.Prepare,
 				Explain:      shapefile.ExplainSize,
 			}.Write,
-			Keeps: "UTF-8 text, widths, Z and M",
+			TakesGBK: true,
+			Keeps:    "text in UTF-8, or with `encoding` in GBK; widths, Z and M",
 			Changes: "names have 10 bytes and text 254; booleans become 0 and 1, and times text; " +
 				"empty text becomes NULL; past 2 GB or 255 fields is an error",
 		},
@@ -146,10 +148,12 @@ var vectorFormats = driver.Registry{
 				Domains:        true,
 				LocalTimes:     true,
 				AdaptField:     geodatabase.AdaptField,
-				Prepare:        geodatabase.LaunderLayerName,
+				Prepare:        geodatabase.Prepare,
+				Explain:        geodatabase.ExplainCRS,
 			}.Write,
-			TakesLayers: true,
-			Keeps:       "several layers, tables, aliases, domains, text widths, Z and M",
+			TakesLayers:          true,
+			TakesFeatureDatasets: true,
+			Keeps:                "several layers, feature datasets, tables, aliases, domains, text widths, Z and M",
 			Changes: "coordinates snap to about 0.1 mm; booleans become 0 and 1, dates timestamps, " +
 				"and integers past 32 bits doubles or text; names keep letters, digits and `_`",
 		},

@@ -148,6 +148,10 @@ func openDemo(t *testing.T) *apptest.App {
 func TestEveryExampleRunsOnTheDemo(t *testing.T) {
 	app := openDemo(t)
 	for _, o := range toolbox.All() {
+		if o.Name == "download_osm" {
+			app.Refuse(fault.Unavailable, "run_operation", args{"operation": o.Name, "params": jsonText(o.Example)})
+			continue
+		}
 		if o.IsOnline {
 			app.Refuse(fault.Unreachable, "run_operation", args{"operation": o.Name, "params": jsonText(o.Example)}).
 				Says("offline")

@@ -84,7 +84,8 @@ var movedParams = map[string][]string{
 	"feature_to_point": {
 		`"input":"shapes"`, `"input":"shapes","location":"centroid"`, `"input":"lines"`,
 	},
-	"feature_to_line": {`"input":"shapes"`, `"input":"tiles","split":true`},
+	"feature_to_line":   {`"input":"shapes"`, `"input":"tiles","split":true`},
+	"lines_to_polygons": {`"input":"tiles","labels":"sites"`},
 	"minimum_bounding_geometry": {
 		`"input":"shapes"`, `"input":"dots"`, `"input":"shapes","shape":"envelope"`, `"input":"dots","shape":"circle"`,
 		`"input":"sites","shape":"rectangle"`, `"input":"sites","shape":"concave_hull"`,
@@ -141,6 +142,7 @@ var movedParams = map[string][]string{
 var notMoved = map[string]string{
 	"stac_search":           "it needs a server; TestImageryAcrossTheAntimeridian has one",
 	"read_imagery":          "it needs a server; TestImageryAcrossTheAntimeridian has one",
+	"download_osm":          "it needs a server; TestDownloadOSM has one",
 	"read_boundary_points":  "the format is for China's zones",
 	"write_boundary_points": "the format is for China's zones",
 }

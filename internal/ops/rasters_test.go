@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/formats/rasterfile"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/testkit/apptest"
 )
 
@@ -62,7 +63,7 @@ func rowsOf(width, height int, value func(x, y float64) float64) string {
 
 func cellsOf(t *testing.T, path string) (*rasterfile.Raster, []float64) {
 	t.Helper()
-	file, err := formats.OpenRaster(path, "")
+	file, err := formats.OpenRaster(path, layer.ReadOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -231,7 +231,9 @@ func TestValuesByHand(t *testing.T) {
 
 func TestEveryOperationHasValues(t *testing.T) {
 	// These have tests of their own.
-	tested := []string{"edit_row", "hot_spots", "morans_i", "read_boundary_points", "write_boundary_points"}
+	tested := []string{
+		"edit_row", "hot_spots", "lines_to_polygons", "morans_i", "read_boundary_points", "write_boundary_points",
+	}
 	for _, group := range toolbox.Groups() {
 		for _, o := range group.Operations {
 			if slices.Contains([]string{"Rasters", "Terrain and surfaces", "Networks", "Imagery and places"},

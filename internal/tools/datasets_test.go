@@ -30,10 +30,10 @@ func TestNames(t *testing.T) {
 	app.Call("describe_data", args{"dataset": "towns"}).Is(`{"dataset":"towns.csv"}`)
 	app.Refuse(fault.NotFound, "describe_data", args{"dataset": "city.gpkg/lands"}).Says("city.gpkg/land")
 	app.Write("plots.txt", "Notes on the plots.\n\nThey were surveyed in spring, and again later.\n")
-	app.Write("plan.dwg", "AC1032")
+	app.Write("plan.dgn", "V8")
 	app.Write("it's \"odd\" [1]/a b.csv", "x\n7\n")
 	app.Save("land", "SELECT 5 AS n").Noted(note.NameShadowed)
-	app.Call("list_data", nil).Says("plan.dwg", "DXF").
+	app.Call("list_data", nil).Says("plan.dgn", "DXF").
 		Is(`{"datasets":[{"name":"land","path":"land@1","kind":"table","saved":true},
 		{"name":"city.gpkg/land","kind":"vector"},{"name":"city.gpkg/towns"},{"name":"a b","kind":"table"},{"name":"plots"},{"name":"towns"}]}`)
 	app.SQL(`FROM land, "it's ""odd"" [1]/a b.csv"`).Rows(`[[5,7]]`)

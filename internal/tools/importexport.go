@@ -12,8 +12,10 @@ import (
 )
 
 type importDataIn struct {
-	Source     string                `json:"source" jsonschema:"The file, layer, saved dataset or public URL to read. A layer follows a URL after #."`
+	Source     string                `json:"source" jsonschema:"A file, layer, saved dataset or public URL, such as of a FeatureServer, MapServer, WFS or OGC API. A layer follows a URL after #."`
 	SaveAs     string                `json:"save_as" jsonschema:"The name to save it under."`
+	Box        []float64             `json:"bbox,omitempty" jsonschema:"Keep what meets west, south, east, north, in degrees."`
+	Where      string                `json:"where,omitempty" jsonschema:"Keep what passes this SQL condition."`
 	CRS        string                `json:"crs,omitempty" jsonschema:"What the coordinates ARE in: EPSG:n, WKT, a PROJ string, or 'local' for a site grid in metres. This labels and does not move them, except that GCJ-02 (Amap, Tencent) and BD-09 (Baidu) are converted to WGS 84."`
 	Encoding   string                `json:"encoding,omitempty" jsonschema:"Such as UTF-8, GBK, Big5 or Windows-1252."`
 	X          string                `json:"x,omitempty" jsonschema:"The column of longitude or easting."`
@@ -77,7 +79,14 @@ var importData = inWorker(Tool{
 	}
 	step := w.step(in.Reason)
 	step.Params = w.params("source", "save_as")
-	how := save.ImportOptions{Source: in.Source, CRS: in.CRS, Options: options, NoData: in.NoData, Placement: in.Placement}
+	how := save.ImportOptions{
+		Source:    in.Source,
+		CRS:       in.CRS,
+		Options:   options,
+		Selection: layer.Selection{Box: in.Box, Where: in.Where},
+		NoData:    in.NoData,
+		Placement: in.Placement,
+	}
 	saved, err := save.Import(w.Catalog, how, in.SaveAs, in.Overwrite, step)
 	if err != nil {
 		return nil, err
@@ -95,8 +104,9 @@ var importData = inWorker(Tool{
 
 type exportDataIn struct {
 	Dataset   string `json:"dataset" jsonschema:"A saved dataset or a file. To export a query, run it with save_as first."`
-	Path      string `json:"path" jsonschema:"Where in the project, such as out/sites.gpkg. For .gpkg and .gdb a layer may follow, as in out/plan.gdb/sites, which adds to an earlier export."`
+	Path      string `json:"path" jsonschema:"Where in the project, such as out/sites.gpkg. For .gpkg and .gdb a layer may follow, as in out/plan.gdb/sites or plan.gdb/feature_dataset/sites, which adds to an earlier export."`
 	CRS       string `json:"crs,omitempty" jsonschema:"Transform to this CRS. By default the dataset's own, or WGS 84 for GeoJSON and KML."`
+	Encoding  string `json:"encoding,omitempty" jsonschema:"GBK, for a .shp."`
 	Overwrite bool   `json:"overwrite,omitempty" jsonschema:"Replace an earlier export, which is archived. An original is never replaced."`
 	Reason    string `json:"reason,omitempty" jsonschema:"Why, in a sentence, for lineage."`
 }
@@ -124,6 +134,7 @@ var exportData = inWorker(Tool{
 		Dataset:   in.Dataset,
 		Path:      in.Path,
 		CRS:       in.CRS,
+		Encoding:  in.Encoding,
 		Overwrite: in.Overwrite,
 	}, step)
 	if err != nil {

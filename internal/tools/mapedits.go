@@ -136,7 +136,8 @@ type addLayerIn struct {
 	layerEdit
 	Type      mapdoc.Kind `json:"type,omitempty" jsonschema:"Of the url, if it is not plain: file, cog, xyz, wms, wmts, vector-tiles, pmtiles, image; for GeoLibre only, 3d-tiles, lidar, czml."`
 	Sublayers []string    `json:"sublayers,omitempty" jsonschema:"Of a WMS, WMTS or vector tiles."`
-	Box       []float64   `json:"bbox,omitempty" jsonschema:"Of an image: west, south, east, north."`
+	Box       []float64   `json:"bbox,omitempty" jsonschema:"West, south, east, north: an image's place, or the part of a url to read."`
+	Where     string      `json:"where,omitempty" jsonschema:"SQL: the part of a url to read."`
 	Altitude  float64     `json:"altitude,omitempty" jsonschema:"Lifts 3d-tiles, in metres."`
 	mapEdit
 }
@@ -147,7 +148,7 @@ var addLayer = onMaps(Tool{
 	OfferedTo: Agents | Scripts,
 	Effect:    Adds,
 	Fetches:   true,
-	Description: "Put a vector or raster dataset, or a public URL, on top of a map, with a default style. " +
+	Description: "Put a vector or raster dataset, or a public URL or feature service, on top of a map, with a default style. " +
 		"The map keeps the data as it is now.",
 }, func(_ *Work, s *mapsource.Session, in addLayerIn) (*edited, error) {
 	return edit(s, in.mapName, in.mapEdit, func(m *mapdoc.Map) (string, *mapdoc.Layer, error) {
@@ -158,6 +159,7 @@ var addLayer = onMaps(Tool{
 			Name:      in.Name,
 			Sublayers: in.Sublayers,
 			Box:       in.Box,
+			Where:     in.Where,
 			Altitude:  in.Altitude,
 		})
 		if err != nil {

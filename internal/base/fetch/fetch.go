@@ -24,13 +24,26 @@ import (
 type Cap struct {
 	Bytes int64
 	Time  time.Duration
+	// Wait is how long the server may take to start its answer. It is by default all the time of a Piece.
+	Wait time.Duration
 }
 
 // The caps of a whole dataset, and of a tile, a style or a picture.
 var (
-	File  = Cap{512 << 20, 10 * time.Minute}
-	Piece = Cap{16 << 20, 15 * time.Second}
+	File  = Cap{Bytes: 512 << 20, Time: 10 * time.Minute}
+	Piece = Cap{Bytes: 16 << 20, Time: 15 * time.Second}
 )
+
+// StatusError is an answer that is not a success.
+type StatusError struct {
+	Status int
+	// Body is the start of what the server said.
+	Body    []byte
+	problem *fault.Error
+}
+
+func (e *StatusError) Error() string { return e.problem.Error() }
+func (e *StatusError) Unwrap() error { return e.problem }
 
 const mostRedirects = 5
 
@@ -47,11 +60,10 @@ func New(policy Policy) *Fetcher {
 	f := &Fetcher{policy: policy}
 	f.client = &http.Client{
 		Transport: &http.Transport{
-			DialContext:           policy.dial,
-			ForceAttemptHTTP2:     true,
-			MaxIdleConnsPerHost:   8,
-			IdleConnTimeout:       30 * time.Second,
-			ResponseHeaderTimeout: Piece.Time,
+			DialContext:         policy.dial,
+			ForceAttemptHTTP2:   true,
+			MaxIdleConnsPerHost: 8,
+			IdleConnTimeout:     30 * time.Second,
 		},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if len(earlier) > mostRedirects {
@@ -125,8 +137,16 @@ func (f *Fetcher) Get(ctx context.Context, address string) ([]byte, error) {
 // Post sends a body, and gives the reply.
 func (f *Fetcher) Post(ctx context.Context, address string, headers http.Header, body []byte) ([]byte, error) {
 	var reply bytes.Buffer
-	_, err := f.exchange(ctx, &reply, http.MethodPost, address, Piece, headers, bytes.NewReader(body))
+	err := f.CopyPost(ctx, &reply, address, Piece, headers, body)
 	return reply.Bytes(), err
+}
+
+// CopyPost sends a body, and writes the reply.
+func (f *Fetcher) CopyPost(
+	ctx context.Context, to io.Writer, address string, most Cap, headers http.Header, body []byte,
+) error {
+	_, err := f.exchange(ctx, to, http.MethodPost, address, most, headers, bytes.NewReader(body))
+	return err
 }
 
 // Copy writes a URL's body, and gives the headers of the response.
@@ -153,18 +173,18 @@ func (f *Fetcher) exchange(
 	for name, values := range headers {
 		request.Header[name] = values
 	}
+	waiting := time.AfterFunc(cmp.Or(most.Wait, Piece.Time), cancel)
 	response, err := f.client.Do(request)
+	inTime := waiting.Stop()
+	if err != nil && !inTime {
+		err = context.DeadlineExceeded
+	}
 	if err != nil {
 		return nil, unreachable(parsed.Host, err)
 	}
 	defer response.Body.Close()
-	switch status := response.StatusCode; {
-	case status == http.StatusNotFound || status == http.StatusGone:
-		path := strings.TrimPrefix(redact.URL("https://host"+parsed.Path), "https://host")
-		return nil, fault.New(fault.NotFound, "%s has no %.200s.", parsed.Host, path).WithHint("Check the URL.")
-	case status/100 != 2:
-		return nil, fault.New(fault.Unreachable, "%s answered %d %s.", parsed.Host, status, http.StatusText(status)).
-			WithHint("Check the URL and any key in it, or try later.")
+	if response.StatusCode/100 != 2 {
+		return nil, statusError(parsed, response)
 	}
 	// The count is of the bytes after decompression.
 	written := response.ContentLength
@@ -179,6 +199,19 @@ func (f *Fetcher) exchange(
 			WithHint("Have the user download the file into the project folder.")
 	}
 	return response.Header, nil
+}
+
+func statusError(address *url.URL, response *http.Response) error {
+	status := response.StatusCode
+	problem := fault.New(fault.Unreachable, "%s answered %d %s.", address.Host, status, http.StatusText(status)).
+		WithHint("Check the URL and any key in it, or try later.")
+	if status == http.StatusNotFound || status == http.StatusGone {
+		path := strings.TrimPrefix(redact.URL("https://host"+address.Path), "https://host")
+		problem = fault.New(fault.NotFound, "%s has no %.200s.", address.Host, path).WithHint("Check the URL.")
+	}
+	// The status is reason enough, should the body fail.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10))
+	return &StatusError{Status: status, Body: body, problem: problem}
 }
 
 // unreachable names only the host, since the URL may hold a key.

@@ -43,6 +43,10 @@ type User struct {
 		URL     string `toml:"url"`
 		Key     string `toml:"key"`
 	} `toml:"geocoder"`
+	Overpass struct {
+		// URL is that of a server's interpreter.
+		URL string `toml:"url"`
+	} `toml:"overpass"`
 	Whitebox struct {
 		// Path is that of whitebox_tools, if it is not on the PATH.
 		Path string `toml:"path"`
@@ -108,7 +112,8 @@ func ReadUser() (user User, err error) {
 				"model and key, its [ragflow] url, key and datasets, " +
 				"its [assistant] tools, read_only and withhold_samples, its [web] search, url, key and read_pages, " +
 				"its [stac.NAME] url, collection, sign_url and token, " +
-				"its [geocoder] service, url and key, and its [whitebox] path. `alidade doctor` shows where it is.")
+				"its [geocoder] service, url and key, its [overpass] url, and its [whitebox] path. " +
+				"`alidade doctor` shows where it is.")
 	}
 	return user, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 // Kind is what a layer is made of.
@@ -44,6 +45,8 @@ type Layer struct {
 	// Data is nil for what is read from URL on each drawing.
 	Data *Data  `json:"data,omitempty"`
 	URL  string `json:"url,omitempty"`
+	// Selection is the part of URL that Data was read from, and that a refresh reads again.
+	Selection layer.Selection `json:"selection,omitzero"`
 	Service
 	Style Style `json:"style,omitzero"`
 }

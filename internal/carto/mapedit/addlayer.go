@@ -3,6 +3,7 @@ package mapedit
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/symbology"
+	"github.com/alidade-gis/alidade/internal/formats"
 )
 
 // NewLayer says what to add: a dataset, or what a URL serves.
@@ -22,8 +24,9 @@ type NewLayer struct {
 	Name         string
 	// Sublayers are those of a WMS, a WMTS or vector tiles.
 	Sublayers []string
-	// Box places a picture.
+	// Box places a picture. With Where, it selects from a file or a feature service.
 	Box      []float64
+	Where    string
 	Altitude float64
 }
 
@@ -36,15 +39,19 @@ func AddLayer(s *mapsource.Session, m *mapdoc.Map, in NewLayer) (l *mapdoc.Layer
 		return nil, fault.New(fault.InvalidArgument, "A layer needs a dataset or a url, and not both.").
 			WithHint("list_data shows the datasets.")
 	}
-	if in.Dataset != "" && (in.Kind != "" || in.Sublayers != nil || in.Box != nil || in.Altitude != 0) {
-		return nil, fault.New(fault.InvalidArgument, "type, sublayers, bbox and altitude are for a url.").
-			WithHint("Leave them out. A layer in a file is named by its path, as in city.gdb/roads.")
+	isForURL := in.Kind != "" || in.Sublayers != nil || in.Box != nil || in.Where != "" || in.Altitude != 0
+	if in.Dataset != "" && isForURL {
+		return nil, fault.New(fault.InvalidArgument, "type, sublayers, bbox, where and altitude are for a url.").
+			WithHint("Leave them out. A layer in a file is named by its path, as in city.gdb/roads, " +
+				"and style_layer filters one.")
 	}
 	l = &mapdoc.Layer{ID: newID(m), Name: in.Name, Opacity: 1}
-	if in.Name == "" {
-		l.Name = freeName(m, mapsource.DefaultName(cmp.Or(in.Dataset, redact.URL(in.URL))))
-	} else if err := CheckName(m, l); err != nil {
-		return nil, err
+	if in.Name != "" {
+		if err := CheckName(m, l); err != nil {
+			return nil, err
+		}
+	} else if in.Dataset != "" {
+		l.Name = freeName(m, mapsource.DefaultName(in.Dataset))
 	}
 	if in.URL != "" && s.Catalog.Area() != nil {
 		err = fault.New(fault.Forbidden, "A token that is limited to an area maps datasets only.").
@@ -56,6 +63,10 @@ func AddLayer(s *mapsource.Session, m *mapdoc.Map, in NewLayer) (l *mapdoc.Layer
 	}
 	if err != nil {
 		return nil, err
+	}
+	if in.Name == "" && in.URL != "" {
+		// A service has given the layer its title by now.
+		l.Name = freeName(m, cmp.Or(l.Name, mapsource.DefaultName(redact.URL(in.URL))))
 	}
 	m.Layers = append(m.Layers, l)
 	return l, applyDefaultStyle(s, m, l)
@@ -69,7 +80,7 @@ func applyDefaultStyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer) err
 	if err := symbology.Update(s, m, l, true); err != nil {
 		return err
 	}
-	if l.Data != nil && strings.Contains(strings.ToLower(l.Data.Source), ".pbf/") {
+	if l.Data != nil && formats.IsOSM(path.Dir(l.Data.Source)) {
 		l.Credit, l.License = "© OpenStreetMap contributors", "ODbL"
 	}
 	if l.HasFeatures() {

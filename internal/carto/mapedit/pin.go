@@ -13,17 +13,22 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/symbology"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 // pinSource pins a layer to a dataset, or to what a URL gives, as it is now.
 func pinSource(s *mapsource.Session, l *mapdoc.Layer, source string) error {
-	ref, err := s.Catalog.FindOrFetch(source)
+	if source != l.URL {
+		l.Selection = layer.Selection{}
+	}
+	ref, err := s.FindOrDownload(source, l.Selection)
 	if err != nil {
 		return err
 	}
 	if err := checkFilteredSource(s, l, source, ref); err != nil {
 		return err
 	}
+	l.Name = cmp.Or(l.Name, ref.Title)
 	switch {
 	case ref.Version != nil && !mapstore.HasNumber(source):
 		source = ref.Version.Name

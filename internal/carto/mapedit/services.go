@@ -16,6 +16,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/tiles"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 )
 
 // The types of URL that are no kind of layer themselves.
@@ -81,6 +82,7 @@ func connect(s *mapsource.Session, l *mapdoc.Layer, in NewLayer) error {
 	}
 	switch l.Kind {
 	case fileType:
+		l.Selection = layer.Selection{Box: in.Box, Where: in.Where}
 		return pinSource(s, l, l.URL)
 	case cogType:
 		l.Kind = mapdoc.Raster
@@ -105,9 +107,12 @@ func (in NewLayer) checkFor(l *mapdoc.Layer) error {
 		l.Kind == mapdoc.WMTS && !isTemplate
 	switch {
 	case len(in.Sublayers) > 0 && !hasSublayers:
-		return unusedArgument("sublayers", l, "a WMS, the capabilities of a WMTS, or vector tiles")
-	case len(in.Box) > 0 && l.Kind != mapdoc.Image:
-		return unusedArgument("bbox", l, "an image. update_map sets the view")
+		return unusedArgument("sublayers", l, "a WMS, the capabilities of a WMTS, or vector tiles. "+
+			"A layer of a file or a feature service follows its URL after #")
+	case len(in.Box) > 0 && l.Kind != mapdoc.Image && l.Kind != fileType:
+		return unusedArgument("bbox", l, "an image, a file or a feature service. update_map sets the view")
+	case in.Where != "" && l.Kind != fileType:
+		return unusedArgument("where", l, "a file or a feature service")
 	case in.Altitude != 0 && l.Kind != mapdoc.Tiles3D:
 		return unusedArgument("altitude", l, "3d-tiles")
 	}

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/base/fetch"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/catalog"
+	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/sql/query"
 )
 
@@ -79,9 +81,17 @@ func (s *Session) findRef(l *mapdoc.Layer) (ref *catalog.Ref, err error) {
 		return s.Catalog.Find(l.Data.Version)
 	}
 	if s.downloads[l.URL] == nil {
-		s.downloads[l.URL], err = s.Catalog.Download(s.Remote.Fetcher, l.URL)
+		s.downloads[l.URL], err = s.Catalog.Download(s.Remote.Fetcher, l.URL, layer.Selection{})
 	}
 	return s.downloads[l.URL], err
+}
+
+// FindOrDownload finds a dataset by its name, or reads a selection from a URL.
+func (s *Session) FindOrDownload(source string, selection layer.Selection) (*catalog.Ref, error) {
+	if fetch.IsURL(source) {
+		return s.Catalog.Download(s.Remote.Fetcher, source, selection)
+	}
+	return s.Catalog.Find(source)
 }
 
 // Dataset loads a vector layer's dataset under the layer's name. It refuses one that cannot be put on a map.

@@ -131,6 +131,8 @@ func Stage(
 			})
 		}
 		l.URL = redact.URL(l.URL)
+		// Its condition may name values that the viewer is not to see.
+		l.Selection.Where = ""
 		if l.Data != nil {
 			// A feed shares the layer's Data, and reads only its Version.
 			l.Data.Source = redact.URL(l.Data.Source)

@@ -18,7 +18,9 @@ import (
 // destination is where an export goes.
 type destination struct {
 	file, layer, label string
-	earlier            *history.Export
+	// featureDataset is the group that a geodatabase's layer is in, or "".
+	featureDataset string
+	earlier        *history.Export
 	// adds says that the other layers of the earlier export stay.
 	adds bool
 }
@@ -26,7 +28,7 @@ type destination struct {
 var (
 	// layered matches the extension of a format that takes layers.
 	layered     = layeredExtensions()
-	layerInFile = regexp.MustCompile(`(?i)^(.*?(?:` + layered + `))/+([^/]*)/*$`)
+	layerInFile = regexp.MustCompile(`(?i)^(.*?(?:` + layered + `))/+([^/]*|[^/.]+/[^/.]+)/*$`)
 	insideData  = regexp.MustCompile(`(?i)(` + layered + `|\.zip|\.xlsx)/|(^|/)\.[^./]|[\x00-\x1f]`)
 )
 
@@ -47,7 +49,8 @@ func init() {
 	}
 }
 
-// splitLayer takes apart a path such as out/plan.gpkg/roads. The layer is empty if none is named.
+// splitLayer takes apart a path such as out/plan.gpkg/roads. The layer is empty if none is named, and may follow a
+// feature dataset.
 func splitLayer(path string) (file, layerName string) {
 	file = project.FromWindows(path)
 	if match := layerInFile.FindStringSubmatch(file); match != nil {
@@ -59,6 +62,13 @@ func splitLayer(path string) (file, layerName string) {
 func findDestination(c *catalog.Call, path string, extensions []string, overwrite bool) (to destination, err error) {
 	file, layerName := splitLayer(path)
 	to.layer = layerName
+	if group, name, isGrouped := strings.Cut(layerName, "/"); isGrouped {
+		to.featureDataset, to.layer = group, name
+		if !formats.Exporter(file).Export.TakesFeatureDatasets {
+			return to, fault.New(fault.InvalidArgument, "Only a File Geodatabase has feature datasets.").
+				WithHint("Name just the layer, as in %.200s/%.100s.", file, name)
+		}
+	}
 	if to.file, err = c.Project.Roots.Writable(file); err != nil {
 		return to, err
 	}
@@ -80,7 +90,7 @@ func findDestination(c *catalog.Call, path string, extensions []string, overwrit
 	}
 	named := to.layer != ""
 	if named {
-		to.label += "/" + to.layer
+		to.label += "/" + layerName
 	} else {
 		to.layer = baseName(to.file)
 	}

@@ -5,15 +5,16 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"path/filepath"
 	"slices"
 
+	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/project"
@@ -27,6 +28,7 @@ type Options struct {
 	// Path is a file, or for a GeoPackage or geodatabase a file and a layer.
 	Path      string
 	CRS       string
+	Encoding  string
 	Overwrite bool
 }
 
@@ -78,6 +80,10 @@ func exportLoaded(
 	if err != nil {
 		return nil, err
 	}
+	inGBK, err := wantsGBK(in.Encoding, to.file)
+	if err != nil {
+		return nil, err
+	}
 	out := &Result{Path: to.label, Rows: d.Rows, Notes: slices.Clone(d.Notes)}
 	for _, ref := range inputs {
 		c.NoteIfDoubtful(ref, &out.Notes)
@@ -103,7 +109,9 @@ func exportLoaded(
 	if formats.IsParquet(staged) {
 		err = writeParquet(c, d, geometry, staged, &out.Notes)
 	} else {
-		err = writeRows(c, d, geometry, staged, to.layer, out)
+		rows := output(c, d, geometry, to.layer, out)
+		rows.FeatureDataset, rows.InGBK = to.featureDataset, inGBK
+		err = writeRows(staged, rows, out)
 	}
 	if err != nil {
 		return nil, err
@@ -115,6 +123,29 @@ func exportLoaded(
 		return nil, err
 	}
 	return out, c.History.Publish(staging, to.file, to.layer, to.earlier, to.adds, step)
+}
+
+// wantsGBK refuses an encoding that the file cannot be written in.
+func wantsGBK(name, path string) (bool, error) {
+	if name == "" {
+		return false, nil
+	}
+	asked, err := charset.Lookup(name)
+	if err != nil {
+		return false, err
+	}
+	isOneOf := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			known, _ := charset.Lookup(name)
+			return known == asked
+		})
+	}
+	isGBK := isOneOf("GBK", "GB2312", "GB18030")
+	if !isOneOf(charset.UTF8) && (!isGBK || !formats.Exporter(path).Export.TakesGBK) {
+		return false, fault.New(fault.InvalidArgument, "%s cannot be written in %.40s.", filepath.Base(path), name).
+			WithHint("Leave encoding out, for UTF-8. Only a shapefile can be written in GBK.")
+	}
+	return isGBK, nil
 }
 
 // chooseCRS picks the export's CRS, and gives the SQL for the geometry in it.

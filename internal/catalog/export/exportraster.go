@@ -14,9 +14,9 @@ func exportRaster(c *catalog.Call, ref *catalog.Ref, in Options, step history.St
 	if err != nil {
 		return nil, err
 	}
-	if in.CRS != "" || to.label != c.Project.Roots.Show(to.file) {
+	if in.CRS != "" || in.Encoding != "" || to.label != c.Project.Roots.Show(to.file) {
 		return nil, fault.New(fault.InvalidArgument, "A raster is exported in its own CRS, to a file of its own.").
-			WithHint("Leave out crs and any layer. project_raster changes the CRS.")
+			WithHint("Leave out crs, encoding and any layer. project_raster changes the CRS.")
 	}
 	r, notes, err := c.Cells(ref)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 )
 
 // writeRows streams a dataset to one of the formats' writers.
-func writeRows(c *catalog.Call, d *query.Dataset, geometry, path, name string, result *Result) error {
-	notes, err := formats.Write(path, output(c, d, geometry, name, result))
+func writeRows(path string, rows layer.Output, result *Result) error {
+	notes, err := formats.Write(path, rows)
 	result.Notes.Merge(notes...)
 	return err
 }
@@ -154,7 +154,7 @@ func TemporaryCopy(c *catalog.Call, d *query.Dataset, path string) error {
 	if err != nil {
 		return err
 	}
-	return writeRows(c, d, geometry, path, baseName(path), out)
+	return writeRows(path, output(c, d, geometry, baseName(path), out), out)
 }
 
 func writeParquet(c *catalog.Call, d *query.Dataset, geometry, path string, notes *note.List) error {

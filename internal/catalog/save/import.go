@@ -26,6 +26,8 @@ type ImportOptions struct {
 	// CRS is what the coordinates are in, and may be GCJ-02 or BD-09.
 	CRS     string
 	Options layer.ReadOptions
+	// Selection is tested on the rows as they are after any correction.
+	Selection layer.Selection
 	// NoData and Placement are as in catalog.RasterOptions.
 	NoData    []float64
 	Placement string
@@ -42,7 +44,12 @@ func Import(c *catalog.Call, in ImportOptions, name string, overwrite bool, step
 		return nil, fault.New(fault.InvalidArgument, "x and y go together.").
 			WithHint("Name the east (longitude) column as x and the north (latitude) column as y.")
 	}
-	ref, err := c.FindOrFetch(in.Source)
+	wanted := in.Selection
+	if in.CRS != "" || !reflect.DeepEqual(in.Options, layer.ReadOptions{}) {
+		// A server would test the rows without the corrections.
+		wanted = layer.Selection{}
+	}
+	ref, err := c.FindOrFetch(in.Source, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +75,9 @@ func Import(c *catalog.Call, in ImportOptions, name string, overwrite bool, step
 	if err != nil {
 		return nil, err
 	}
+	if sql, err = c.SelectionSQL(sql, in.Selection, d.Geometry() != nil || geometry != query.GeomColumn); err != nil {
+		return nil, err
+	}
 	step.Notes = importNotes(d, in.CRS, geometry != query.GeomColumn)
 	if g := d.Geometry(); projected && (g == nil || g.CRS == "") {
 		if err := noteOtherZones(c, d, system, &step.Notes); err != nil {
@@ -80,8 +90,12 @@ func Import(c *catalog.Call, in ImportOptions, name string, overwrite bool, step
 	}
 	statement.Unlabelled = !table.NamesLonLat(in.Options.X, in.Options.Y, in.Options.WKT)
 	// What the import's own SQL did to the CRS is no news, and the result is judged as a whole when it is stored.
-	return store(c, catalog.NewQuery(statement, ref), name, overwrite, step,
+	saved, err := store(c, catalog.NewQuery(statement, ref), name, overwrite, step,
 		func(n note.Note) bool { return !catalog.IsAboutCRS(n) })
+	if err == nil {
+		catalog.NoteSelected(&saved.Notes, in.Selection, saved.Dataset.Rows)
+	}
+	return saved, err
 }
 
 // readAsTold gives the dataset, and the SQL for its geometry. Only the sheet readers make geometry from columns
@@ -165,7 +179,8 @@ func importNotes(d *query.Dataset, system string, newGeometry bool) note.List {
 func importRaster(
 	c *catalog.Call, ref *catalog.Ref, in ImportOptions, name string, overwrite bool, step history.Step,
 ) (*Result, error) {
-	if options, _ := json.Marshal(in.Options); string(options) != "{}" || crs.Unshifter(in.CRS) != nil {
+	options, _ := json.Marshal(in.Options)
+	if string(options) != "{}" || crs.Unshifter(in.CRS) != nil || !in.Selection.IsZero() {
 		return nil, fault.New(fault.InvalidArgument,
 			"%s is a raster, so only nodata, placement and crs apply, and crs not as GCJ-02 or BD-09.", ref.Label).
 			WithHint("Leave the other options out.")

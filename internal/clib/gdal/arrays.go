@@ -197,7 +197,17 @@ func (a *Array) Read(start, count []int) ([]float64, error) {
 	return values, a.file.locked(func(*cStrings) bool {
 		as := C.GDALExtendedDataTypeCreate(C.GDT_Float64)
 		defer C.GDALExtendedDataTypeRelease(as)
-		return C.GDALMDArrayRead(a.handle, &starts[0], &counts[0], nil, nil, as, unsafe.Pointer(&values[0]), nil, 0) != 0
+		return C.GDALMDArrayRead(
+			a.handle,
+			&starts[0],
+			&counts[0],
+			nil,
+			nil,
+			as,
+			unsafe.Pointer(&values[0]),
+			nil,
+			0,
+		) != 0
 	})
 }
 

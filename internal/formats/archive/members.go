@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
 	"github.com/alidade-gis/alidade/internal/formats/geodatabase"
-	"github.com/alidade-gis/alidade/internal/clib/gdal"
 	"github.com/alidade-gis/alidade/internal/formats/rasterfile"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 )

@@ -101,7 +101,7 @@ func (w *writer) survey(row layer.Row) error {
 	if value := w.layerOf(row); w.names[value] == "" {
 		const roomForNumber = 8
 		name, _ := escape(strings.Map(allowedInName, cmp.Or(strings.TrimSpace(value), "0")), longestName-roomForNumber)
-		w.names[value] = w.taken.Claim(name, 0)
+		w.names[value] = w.taken.Claim(name)
 		w.layers = append(w.layers, value)
 	}
 	return nil

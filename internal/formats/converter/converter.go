@@ -40,8 +40,16 @@ const (
 // Check gives the error for a file whose converter is not installed.
 func (p Program) Check(s *driver.Source) error {
 	if _, err := exec.LookPath(p.Name); err != nil {
-		return fault.New(fault.Unavailable, "%s is read with the program %s, which is not on the PATH.", s.Name, p.Name).
-			WithHint("%s", p.Advice)
+		return fault.New(
+			fault.Unavailable,
+			"%s is read with the program %s, which is not on the PATH.",
+			s.Name,
+			p.Name,
+		).
+			WithHint(
+				"%s",
+				p.Advice,
+			)
 	}
 	return nil
 }
@@ -111,8 +119,18 @@ func (j *Job) watch(ctx context.Context, cancel context.CancelCauseFunc) {
 		case <-time.After(200 * time.Millisecond):
 		}
 		if j.size() > j.limit || time.Now().After(deadline) {
-			cancel(fault.New(fault.Limit, "Converting %s takes more than %d MB or %v.", j.source.Name, j.limit>>20, maxTime).
-				WithHint("If it is not damaged, convert it yourself and use the result."))
+			cancel(
+				fault.New(
+					fault.Limit,
+					"Converting %s takes more than %d MB or %v.",
+					j.source.Name,
+					j.limit>>20,
+					maxTime,
+				).
+					WithHint(
+						"If it is not damaged, convert it yourself and use the result.",
+					),
+			)
 		}
 	}
 }

@@ -90,7 +90,9 @@ type Export struct {
 	Write func(*Target) error
 	// TakesLayers says that a layer can be added to an earlier export.
 	TakesLayers bool
-	CRS         CRSRule
+	// TakesFeatureDatasets and TakesGBK say that those members of layer.Output take effect.
+	TakesFeatureDatasets, TakesGBK bool
+	CRS                            CRSRule
 	// Remark follows the extension in export_data's description.
 	Remark string
 	// Keeps and Changes are the format's row in docs/reference/formats.md.

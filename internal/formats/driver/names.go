@@ -12,15 +12,15 @@ type NameSet map[string]bool
 // Has reports whether the name is taken, in any case.
 func (n NameSet) Has(name string) bool { return n[strings.ToLower(name)] }
 
-// Claim returns name, or name with a number, in at most limit bytes; 0 is no limit.
-func (n NameSet) Claim(name string, limit int) string {
-	if limit == 0 {
-		limit = math.MaxInt
-	}
-	unique := Truncate(name, limit)
+// Claim returns name, or name with a number.
+func (n NameSet) Claim(name string) string { return n.claimWithin(name, math.MaxInt, Truncate) }
+
+// claimWithin is Claim for names that truncate keeps to a number of bytes.
+func (n NameSet) claimWithin(name string, limit int, truncate func(string, int) string) string {
+	unique := truncate(name, limit)
 	for i := 2; n.Has(unique); i++ {
 		suffix := "_" + strconv.Itoa(i)
-		unique = Truncate(name, limit-len(suffix)) + suffix
+		unique = truncate(name, limit-len(suffix)) + suffix
 	}
 	n[strings.ToLower(unique)] = true
 	return unique

@@ -22,7 +22,7 @@ type Profile struct {
 
 // FieldProfile is what a pass over the rows shows of one field.
 type FieldProfile struct {
-	// Bytes and UTF16Units are the longest value as text, in UTF-8 bytes and in UTF-16 units.
+	// Bytes and UTF16Units are the longest value as text, in the file's bytes and in UTF-16 units.
 	Bytes, UTF16Units     int
 	Min, Max              int64
 	WholeDigits, Decimals int
@@ -34,10 +34,18 @@ type FieldProfile struct {
 // Survey reads the rows once, to learn what the file must hold.
 func (target *Target) Survey() (*Profile, error) {
 	p := &Profile{Fields: make([]FieldProfile, len(target.Schema.Fields))}
+	for _, field := range target.Schema.Fields {
+		if err := target.checkEncodable(field.Name, field); err != nil {
+			return nil, err
+		}
+	}
 	err := target.Each(func(row layer.Row) error {
 		p.Rows++
 		for i, value := range row.Values {
-			p.Fields[i].observe(value, target.Schema.Fields[i].Type)
+			if err := target.checkEncodable(value, target.Schema.Fields[i]); err != nil {
+				return err
+			}
+			p.Fields[i].observe(value, target.Schema.Fields[i].Type, target)
 		}
 		if row.WKB == nil {
 			return nil
@@ -65,7 +73,7 @@ func AppendUnique[T comparable](list []T, item T) []T {
 	return append(list, item)
 }
 
-func (f *FieldProfile) observe(value any, t layer.Type) {
+func (f *FieldProfile) observe(value any, t layer.Type, target *Target) {
 	n, isInt := value.(int64)
 	f.NotSerial = f.NotSerial || !isInt || n <= f.Max
 	switch v := value.(type) {
@@ -83,7 +91,7 @@ func (f *FieldProfile) observe(value any, t layer.Type) {
 		f.NotFloat32 = f.NotFloat32 || ShortestDecimal(float64(float32(v))) != v
 	default:
 		text := TextOf(value, t)
-		f.Bytes = max(f.Bytes, len(text))
+		f.Bytes = max(f.Bytes, target.storedBytes(text))
 		if len(text) > f.UTF16Units {
 			letters := 0
 			for _, r := range text {

@@ -2,9 +2,12 @@ package driver
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -145,15 +148,12 @@ func (target *Target) noteNoDomains() {
 // UniqueNames gives each field a name of at most limit bytes. Those that can keep their own choose first.
 func (target *Target) UniqueNames(limit int) []string {
 	names, taken := make([]string, len(target.Schema.Fields)), NameSet{}
+	limit = cmp.Or(limit, math.MaxInt)
 	for _, keeping := range []bool{true, false} {
 		for i, field := range target.Schema.Fields {
-			canKeep := field.Name != "" && (limit == 0 || len(field.Name) <= limit) && !taken.Has(field.Name)
-			switch {
-			case names[i] != "" || keeping && !canKeep:
-			case field.Name == "":
-				names[i] = taken.Claim("field", limit)
-			default:
-				names[i] = taken.Claim(field.Name, limit)
+			canKeep := field.Name != "" && target.storedBytes(field.Name) <= limit && !taken.Has(field.Name)
+			if names[i] == "" && (canKeep || !keeping) {
+				names[i] = taken.claimWithin(cmp.Or(field.Name, "field"), limit, target.Truncate)
 			}
 		}
 	}
@@ -169,8 +169,11 @@ func (target *Target) NoteRenamed(names []string) {
 		}
 	}
 	if len(changes) > 0 {
-		target.Notes.Add(note.FieldsRenamed,
-			"Fields were renamed to suit %s: %s. To choose short names yourself, rename them in SQL first.",
-			target.FileName, fault.List(changes, 255))
+		advice := "To choose short names yourself, rename them in SQL first."
+		if target.Format.Export.TakesGBK && !target.InGBK && slices.ContainsFunc(changes, hasChinese) {
+			advice += " With encoding: GBK, a name holds five Chinese characters."
+		}
+		target.Notes.Add(note.FieldsRenamed, "Fields were renamed to suit %s: %s. %s",
+			target.FileName, fault.List(changes, 255), advice)
 	}
 }

@@ -39,7 +39,7 @@ type xlsFile struct {
 	stream []byte
 	// codePage is set for BIFF5, whose text is not Unicode.
 	codePage encoding.Encoding
-	shared []string
+	shared   []string
 	// customFormats are keyed by id, and formatIDs holds the id of each cell style.
 	customFormats map[int]CellFormat
 	formatIDs     []int

@@ -28,6 +28,9 @@ type esriFile struct {
 	transform *quantisation
 	// dates has the fields of esriFieldTypeDate, and says whether each has a time of day.
 	dates map[string]bool
+	// wide has the fields of 64-bit integers, and described each field's alias and coded values.
+	wide      []string
+	described map[string]layer.Field
 	// curved and flattened count the features with curves, and those that lost Z or M.
 	curved, flattened int
 }
@@ -37,7 +40,10 @@ func openEsriJSON(s *driver.Source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &esriFile{source: s, members: map[string]json.RawMessage{}, dates: map[string]bool{}}
+	f := &esriFile{
+		source: s, members: map[string]json.RawMessage{}, dates: map[string]bool{},
+		described: map[string]layer.Field{},
+	}
 	if err := f.readMembers(path); err != nil {
 		return nil, s.ReadError(err)
 	}
@@ -70,7 +76,7 @@ func openEsriJSON(s *driver.Source) (layer.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.convertDates(r)
+	f.restoreFields(r)
 	return r, nil
 }
 
@@ -105,11 +111,20 @@ func (f *esriFile) readMembers(path string) error {
 		return err
 	}
 	for _, field := range fields {
-		if name, isNamed := field["name"].(string); isNamed && field["type"] == "esriFieldTypeDate" {
-			// As text, every release of GDAL leaves the values alone.
-			f.dates[name], field["type"] = false, "esriFieldTypeString"
-			delete(field, "length")
+		name, _ := field["name"].(string)
+		alias, _ := field["alias"].(string)
+		f.described[name] = layer.Field{Alias: alias, Domain: codedValues(field["domain"])}
+		switch field["type"] {
+		case "esriFieldTypeDate", "esriFieldTypeDateOnly", "esriFieldTypeTimestampOffset":
+			f.dates[name] = false
+		case "esriFieldTypeBigInteger":
+			f.wide = append(f.wide, name)
+		default:
+			continue
 		}
+		// As text, every release of GDAL leaves the values alone.
+		field["type"] = "esriFieldTypeString"
+		delete(field, "length")
 	}
 	f.members["fields"], err = json.Marshal(fields)
 	return err
@@ -201,22 +216,53 @@ func esriTime(text string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-func (f *esriFile) convertDates(r *ogr.Reader) {
-	columns := slices.DeleteFunc(r.Columns(), func(c ogr.Column) bool {
-		_, isDate := f.dates[c.Name]
-		return !isDate
-	})
-	for _, c := range columns {
-		c.Type = layer.Date
-		if f.dates[c.Name] {
-			c.Type = layer.TimestampTZ
+// codedValues gives nil for a domain that is a range, and for none.
+func codedValues(described any) *layer.Domain {
+	members, _ := described.(map[string]any)
+	values, _ := members["codedValues"].([]any)
+	if len(values) == 0 {
+		return nil
+	}
+	domain := &layer.Domain{}
+	domain.Name, _ = members["name"].(string)
+	for _, value := range values {
+		pair, _ := value.(map[string]any)
+		code, label := fmt.Sprint(pair["code"]), fmt.Sprint(pair["name"])
+		if number, isNumber := pair["code"].(float64); isNumber {
+			code = strconv.FormatFloat(number, 'f', -1, 64)
 		}
+		domain.Codes = append(domain.Codes, layer.CodedValue{Code: code, Label: label})
+	}
+	return domain
+}
+
+// restoreFields gives the fields what GDAL did not get, or did not read.
+func (f *esriFile) restoreFields(r *ogr.Reader) {
+	var converted []ogr.Column
+	for _, c := range r.Columns() {
+		c.Domain = f.described[c.Name].Domain
+		if alias := f.described[c.Name].Alias; alias != c.Name {
+			c.Alias = alias
+		}
+		switch hasTime, isDate := f.dates[c.Name]; {
+		case hasTime:
+			c.Type = layer.TimestampTZ
+		case isDate:
+			c.Type = layer.Date
+		case slices.Contains(f.wide, c.Name):
+			c.Type = layer.Int
+		default:
+			continue
+		}
+		converted = append(converted, c)
 	}
 	r.SetFix(func(feature *gdal.Feature) {
-		for _, c := range columns {
+		for _, c := range converted {
 			text, _ := feature.Values[c.Index].(string)
 			feature.Values[c.Index] = nil
-			if moment, ok := esriTime(text); ok {
+			if whole, err := strconv.ParseInt(text, 10, 64); err == nil && c.Type == layer.Int {
+				feature.Values[c.Index] = whole
+			} else if moment, ok := esriTime(text); ok && c.Type != layer.Int {
 				feature.Values[c.Index] = moment
 			} else if text != "" {
 				c.Unread.Add(text)

@@ -27,8 +27,11 @@ func OpenCells(s *driver.Source) (driver.Cells, error) {
 		return nil, err
 	}
 	if f.variables[i].assumed {
-		s.Notes.Add(note.CRSAssumed, "The longitudes and latitudes of %s are taken as WGS 84, as weather models mean them.",
-			s.Name)
+		s.Notes.Add(
+			note.CRSAssumed,
+			"The longitudes and latitudes of %s are taken as WGS 84, as weather models mean them.",
+			s.Name,
+		)
 	}
 	return cells{f, f.variables[i]}, nil
 }

@@ -182,7 +182,7 @@ func (f *file) entries() (entries []layer.Entry) {
 		if uses[strings.ToLower(name)] > 1 {
 			name = v.names[0]
 		}
-		entries = append(entries, layer.Entry{Name: taken.Claim(name, 0), Kind: layer.Raster, Problem: v.problem})
+		entries = append(entries, layer.Entry{Name: taken.Claim(name), Kind: layer.Raster, Problem: v.problem})
 	}
 	return entries
 }

@@ -100,7 +100,7 @@ func listFolders(s *driver.Source, path string, oneFolder bool) ([]layer.Entry, 
 		if name == "" {
 			name = "unnamed"
 		}
-		entries = append(entries, layer.Entry{Name: names.Claim(name, 0), Kind: layer.Vector})
+		entries = append(entries, layer.Entry{Name: names.Claim(name), Kind: layer.Vector})
 	}
 	return entries, w.folders, nil
 }

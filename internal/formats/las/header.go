@@ -34,8 +34,14 @@ func readHeader(file io.ReaderAt, size int64) (*header, error) {
 		return nil, errors.New("it does not begin as a LAS file does")
 	}
 	h := &header{
-		format: int(raw[104] & 0x3f), isCompressed: raw[104]&0xc0 != 0, recordBytes: int(little.Uint16(raw[105:])),
-		points: int64(little.Uint32(raw[107:])), pointsAt: int64(little.Uint32(raw[96:])), projection: map[uint16][]byte{},
+		format:       int(raw[104] & 0x3f),
+		isCompressed: raw[104]&0xc0 != 0,
+		recordBytes:  int(little.Uint16(raw[105:])),
+		points: int64(
+			little.Uint32(raw[107:]),
+		),
+		pointsAt:   int64(little.Uint32(raw[96:])),
+		projection: map[uint16][]byte{},
 	}
 	for i := range h.scale {
 		h.scale[i] = math.Float64frombits(little.Uint64(raw[131+8*i:]))

@@ -167,7 +167,9 @@ func (d *database) entries() (entries []layer.Entry) {
 		case isGeodatabase && ownTable.MatchString(t.name):
 		case strings.HasPrefix(t.name, "-"):
 			entries = append(entries, layer.Entry{
-				Name: t.name, Kind: layer.Table, Problem: "mdbtools would take its name for an option. Rename it in Access.",
+				Name:    t.name,
+				Kind:    layer.Table,
+				Problem: "mdbtools would take its name for an option. Rename it in Access.",
 			})
 		case t.shape != "":
 			entries = append(entries, layer.Entry{Name: t.name, Kind: layer.Vector})

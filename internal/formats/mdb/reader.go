@@ -49,7 +49,10 @@ func Open(s *driver.Source) (layer.Reader, error) {
 		if strings.EqualFold(c.name, t.shape) {
 			r.shapeAt, r.schema.HasGeometry = i, true
 		} else {
-			r.schema.Fields = append(r.schema.Fields, layer.Field{Name: c.name, Type: cmp.Or(fieldTypes[c.accessType], layer.Text)})
+			r.schema.Fields = append(
+				r.schema.Fields,
+				layer.Field{Name: c.name, Type: cmp.Or(fieldTypes[c.accessType], layer.Text)},
+			)
 		}
 	}
 	r.unread = make([]driver.UnreadValues, len(r.schema.Fields))

@@ -148,7 +148,10 @@ func (a *axis) label(i int) string {
 func (f *file) nearby(array *gdal.Array) []*gdal.Array {
 	named := strings.Fields(array.Attributes["coordinates"].Text)
 	rank := func(other *gdal.Array) int {
-		isNamed := slices.ContainsFunc(named, func(name string) bool { return path.Base(name) == path.Base(other.Path) })
+		isNamed := slices.ContainsFunc(
+			named,
+			func(name string) bool { return path.Base(name) == path.Base(other.Path) },
+		)
 		group, _ := path.Split(other.Path)
 		switch isAbove := strings.HasPrefix(array.Path, group); {
 		case isAbove && isNamed:
@@ -178,7 +181,8 @@ func positionsIn(array, other *gdal.Array) (positions []int) {
 	for i, own := range array.Dimensions {
 		var matches []int
 		for j, candidate := range other.Dimensions {
-			isUnnamed := madeUpName.MatchString(path.Base(own.Path)) || madeUpName.MatchString(path.Base(candidate.Path))
+			isUnnamed := madeUpName.MatchString(path.Base(own.Path)) ||
+				madeUpName.MatchString(path.Base(candidate.Path))
 			if sameSize(own, candidate) && (isUnnamed || path.Base(own.Path) == path.Base(candidate.Path)) {
 				matches = append(matches, j)
 			}

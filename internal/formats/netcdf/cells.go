@@ -50,8 +50,11 @@ func newCells(f *file, v variable) (driver.Cells, error) {
 			v.name, f.source.Name, bands, maxBands).WithHint("Cut out the period that you need with `ncks` or `cdo`.")
 	}
 	if v.grid.assumed {
-		f.source.Notes.Add(note.CRSAssumed, "%s names no datum for its longitudes and latitudes, so WGS 84 was assumed.",
-			f.source.Name)
+		f.source.Notes.Add(
+			note.CRSAssumed,
+			"%s names no datum for its longitudes and latitudes, so WGS 84 was assumed.",
+			f.source.Name,
+		)
 	}
 	f.notePacking(v, c.packing)
 	return c, nil

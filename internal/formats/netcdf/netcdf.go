@@ -52,6 +52,10 @@ func open(s *driver.Source) (*file, error) {
 	if !gdal.HasDriver(from.Driver) {
 		return nil, ogr.MissingDriver(from.Driver)
 	}
+	if from.Driver == gdal.NetCDF {
+		// Without the prefix, GDAL does not know the classic format with 64-bit sizes.
+		from.Path = "NETCDF:" + from.Path
+	}
 	arrays, err := gdal.OpenArrays(from)
 	if err != nil {
 		return nil, s.ReadError(err)

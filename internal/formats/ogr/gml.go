@@ -15,6 +15,12 @@ import (
 
 var schemaInclude = regexp.MustCompile(`<(\w+:)?(include|redefine)\s`)
 
+// These mark what MapServer wrote.
+const (
+	mapServerNamespace = "http://mapserver.gis.umn.edu/mapserver"
+	mapServerGeometry  = ":msGeometry"
+)
+
 // ListGML names the feature types.
 func ListGML(s *driver.Source) ([]layer.Entry, error) {
 	from, _, err := stageGML(s)
@@ -40,7 +46,7 @@ func OpenGML(s *driver.Source) (layer.Reader, error) {
 		return nil, err
 	}
 	if r.schema.CRS == "" {
-		r.schema.CRS, err = germanCRS(from.Path)
+		r.schema.CRS, err = namedCRS(from.Path)
 	}
 	if err = errors.Join(err, noteWFSPage(s, from.Path)); err != nil {
 		driver.CloseQuietly(r)
@@ -57,22 +63,33 @@ var advCRSs = map[string]string{
 	"DE_DHDN_3GK5": "EPSG:31469",
 }
 
-var advName = regexp.MustCompile(`srsName\s*=\s*["']urn:adv:crs:(ETRS89_UTM\d\d|DE_DHDN_3GK\d)`)
+var (
+	srsName  = regexp.MustCompile(`srsName\s*=\s*["']([^"']*)`)
+	advName  = regexp.MustCompile(`^urn:adv:crs:(ETRS89_UTM\d\d|DE_DHDN_3GK\d)`)
+	epsgName = regexp.MustCompile(`^(?:EPSG:|http://www.opengis.net/gml/srs/epsg.xml#)(\d+)$`)
+)
 
-// germanCRS gives the one of advCRSs that a file's geometry is in, or "" for none or several.
-func germanCRS(path string) (string, error) {
+// namedCRS gives the CRS that a file's geometry is in, or "" for none or several. GDAL does not know the German names,
+// and does not look for any where a schema describes GML 2.
+func namedCRS(path string) (string, error) {
 	named := map[string]bool{}
 	var last string
 	err := driver.EachChunk(path, ">", func(chunk []byte) {
-		for _, match := range advName.FindAllSubmatch(chunk, -1) {
-			last = string(match[1])
+		for _, match := range srsName.FindAllSubmatch(chunk, -1) {
+			if german := advName.FindSubmatch(match[1]); german != nil {
+				last = advCRSs[string(german[1])]
+			} else if code := epsgName.FindSubmatch(match[1]); code != nil {
+				last = "EPSG:" + string(code[1])
+			} else {
+				continue
+			}
 			named[last] = true
 		}
 	})
 	if len(named) != 1 {
 		return "", err
 	}
-	return advCRSs[last], err
+	return last, err
 }
 
 // noteWFSPage says so if the root element is that of one page of a WFS 2 answer.
@@ -107,7 +124,7 @@ func noteWFSPage(s *driver.Source, path string) error {
 
 // stageGML leaves any .gfs out: it holds GDAL's earlier guesses, which take 007 for a number.
 func stageGML(s *driver.Source) (from gdal.Source, hasSchema bool, err error) {
-	path, counts, err := s.NormaliseXML(s.Path, ":href=")
+	path, counts, err := s.NormaliseXML(s.Path, ":href=", mapServerNamespace, mapServerGeometry, "<gml:pos")
 	if err != nil {
 		return from, false, err
 	}
@@ -125,6 +142,10 @@ func stageGML(s *driver.Source) (from gdal.Source, hasSchema bool, err error) {
 		Path: filepath.Join(dir, "features.gml"), Driver: gdal.GML,
 		Options: []string{"WRITE_GFS=NO", "DOWNLOAD_SCHEMA=NO"},
 		Config:  []string{"GML_FIELDTYPES=ALWAYS_STRING"},
+	}
+	if counts[mapServerNamespace]+counts[mapServerGeometry] > 0 && counts["<gml:pos"] > 0 {
+		// In GML 3 it writes the axes in the order of the CRS, even under a short name such as EPSG:4326.
+		from.Options = append(from.Options, "CONSIDER_EPSG_AS_URN=YES")
 	}
 	if err != nil || schema == "" {
 		return from, false, err

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/alidade-gis/alidade/internal/base/charset"
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/formats/driver"
@@ -39,7 +38,7 @@ type valueChanges struct {
 // verify reads the file back and compares it with the rows. What each GDAL release keeps of each format is
 // then a matter of observation, and a write that failed without a word is found.
 func (w *layerExport) verify() error {
-	opts := layer.ReadOptions{Encoding: charset.UTF8}
+	opts := layer.ReadOptions{Encoding: w.Encoding()}
 	if w.isContainer() {
 		opts.Layer = w.plan.Name
 	}

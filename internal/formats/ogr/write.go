@@ -129,7 +129,7 @@ func (w *layerExport) planFields() {
 			continue
 		}
 		planned := w.planField(field, w.profile.Fields[i])
-		planned.Name = taken.Claim(w.names[i], 0)
+		planned.Name = taken.Claim(w.names[i])
 		w.plan.Fields, w.origins = append(w.plan.Fields, planned), append(w.origins, i)
 	}
 	if w.isContainer() {
@@ -137,8 +137,8 @@ func (w *layerExport) planFields() {
 		if w.fidField >= 0 {
 			fid = w.names[w.fidField]
 		}
-		w.plan.Options = append(w.plan.Options, "FID="+taken.Claim(fid, 0),
-			"GEOMETRY_NAME="+taken.Claim(w.GeometryColumn, 0))
+		w.plan.Options = append(w.plan.Options, "FID="+taken.Claim(fid),
+			"GEOMETRY_NAME="+taken.Claim(w.GeometryColumn))
 	}
 }
 
@@ -249,6 +249,8 @@ func (w *layerExport) storedValue(value any, from layer.Type, to gdal.Field) any
 	switch {
 	case value == nil:
 		return nil
+	case to.Type == gdal.Text && w.WidthInBytes:
+		return w.Truncate(driver.TextOf(value, from), to.Width)
 	case to.Type == gdal.Text:
 		return driver.TextOf(value, from)
 	}

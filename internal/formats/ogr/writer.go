@@ -19,6 +19,8 @@ type Writer struct {
 	MaxFID                    int64
 	// MaxNameBytes limits the name of a field; 0 is no limit.
 	MaxNameBytes int
+	// WidthInBytes says that text is cut to its field's width.
+	WidthInBytes bool
 	// OneFamily says that a layer holds only points, only lines or only polygons.
 	OneFamily bool
 	// OneLayout says that all of a layer's vertices have Z, or none has, and likewise M.

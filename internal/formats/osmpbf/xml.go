@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"math"
 )
 
 // xmlElement is a node, a way or a relation in OpenStreetMap's XML.
@@ -109,6 +110,28 @@ func OrderXML(file *io.SectionReader, to io.Writer) (broken int, err error) {
 		}
 	}
 	return broken, errors.Join(err, out.EncodeToken(root.End()), out.Close())
+}
+
+// ElementID names a node, a way or a relation.
+type ElementID struct {
+	Kind   string
+	Number int64
+}
+
+// FindInXML gives the tags of the elements whose tags are wanted.
+func FindInXML(file io.ReaderAt, isWanted func(tags map[string]string) bool) (map[ElementID]map[string]string, error) {
+	found := map[ElementID]map[string]string{}
+	err := eachElement(io.NewSectionReader(file, 0, math.MaxInt64), func(kind string, e *xmlElement) error {
+		tags := map[string]string{}
+		for _, tag := range e.Tags {
+			tags[tag.Key] = tag.Value
+		}
+		if isWanted(tags) {
+			found[ElementID{kind, e.ID}] = tags
+		}
+		return nil
+	})
+	return found, err
 }
 
 // ReadXMLRules is ReadRules for what OrderXML wrote.

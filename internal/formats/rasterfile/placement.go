@@ -20,7 +20,13 @@ type placer struct{ option, choice, name string }
 
 // placers are in GDAL's order of preference.
 var placers = []placer{
-	{"PAM", "aux", "its .aux.xml"}, {"INTERNAL", "file", "the file itself"}, {"WORLDFILE", "world_file", "its world file"},
+	{
+		"PAM",
+		"aux",
+		"its .aux.xml",
+	},
+	{"INTERNAL", "file", "the file itself"},
+	{"WORLDFILE", "world_file", "its world file"},
 }
 
 func hasPlacers(s *driver.Source) bool {
@@ -34,8 +40,15 @@ func chosenPlacer(s *driver.Source) int {
 
 func checkPlacement(s *driver.Source) error {
 	if s.Options.Placement != "" && (chosenPlacer(s) < 0 || !hasPlacers(s)) {
-		return fault.New(fault.InvalidArgument, "The placement %.40q does not apply to %s.", s.Options.Placement, s.Name).
-			WithHint("For a GeoTIFF or JPEG 2000 it is file, aux or world_file.")
+		return fault.New(
+			fault.InvalidArgument,
+			"The placement %.40q does not apply to %s.",
+			s.Options.Placement,
+			s.Name,
+		).
+			WithHint(
+				"For a GeoTIFF or JPEG 2000 it is file, aux or world_file.",
+			)
 	}
 	return nil
 }

@@ -25,8 +25,8 @@ type Raster struct {
 	// Attributes is the first band's attribute table, or nil.
 	Attributes *gdal.Attributes
 	// Fills are read as nodata.
-	Fills   Fills
-	cells   driver.Cells
+	Fills Fills
+	cells driver.Cells
 	// dataset is cells again if GDAL reads the raster as it is, and otherwise nil.
 	dataset *gdal.Dataset
 	// notes are those of opening it.
@@ -77,7 +77,10 @@ func (r *Raster) openDataset(s *driver.Source) (from gdal.Source, err error) {
 		return from, nil
 	}
 	if namesOtherFiles(r.dataset, filepath.Dir(from.Path)) {
-		return from, driver.RefersElsewhere(s.Name, "keeps cells or overviews in a file that is not one of its sidecars")
+		return from, driver.RefersElsewhere(
+			s.Name,
+			"keeps cells or overviews in a file that is not one of its sidecars",
+		)
 	}
 	r.Attributes, err = readVAT(s)
 	return from, err

@@ -127,7 +127,7 @@ func (r *Reader) describe(columns []surveyedColumn, prefix string) error {
 	taken := driver.NameSet{}
 	for _, c := range columns {
 		if !c.key.builtIn {
-			taken.Claim(c.key.name, 0)
+			taken.Claim(c.key.name)
 		}
 	}
 	for _, c := range columns {
@@ -136,7 +136,7 @@ func (r *Reader) describe(columns []surveyedColumn, prefix string) error {
 			continue
 		}
 		if c.key.builtIn && taken.Has(c.key.name) {
-			c.Field.Name = taken.Claim(prefix+strings.ToLower(c.key.name), 0)
+			c.Field.Name = taken.Claim(prefix + strings.ToLower(c.key.name))
 		}
 		r.position[c.key] = len(r.columns)
 		r.columns = append(r.columns, c.Column)

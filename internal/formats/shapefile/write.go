@@ -20,8 +20,9 @@ const (
 	dbfMaxFields = 255
 )
 
-// CheckLimits refuses a dataset that has too many fields, or whose .dbf would be too large.
-func CheckLimits(plan *ogr.Plan) error {
+// Prepare sets the encoding, and refuses a dataset that has too many fields or whose .dbf would be too large.
+func Prepare(plan *ogr.Plan) error {
+	plan.Options = append(plan.Options, "ENCODING="+plan.Target.Encoding())
 	if len(plan.Fields) > dbfMaxFields {
 		return fault.New(fault.Limit, "A shapefile holds %d fields, and the dataset has %d.",
 			dbfMaxFields, len(plan.Fields)).
@@ -47,12 +48,9 @@ func ExplainSize(target *driver.Target, err error) error {
 	return err
 }
 
-// AdaptValue cuts text to its field's width, and makes NULL of a number that is too long for it.
-func AdaptValue(value any, from layer.Type, to gdal.Field) any {
-	switch {
-	case to.Type == gdal.Text:
-		return driver.Truncate(driver.TextOf(value, from), to.Width)
-	case !fitsDBF(value, to):
+// AdaptValue makes NULL of a number that is too long for its field.
+func AdaptValue(value any, _ layer.Type, to gdal.Field) any {
+	if !fitsDBF(value, to) {
 		return nil
 	}
 	return value

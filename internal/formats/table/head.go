@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -186,12 +187,22 @@ func (h *head) layout(src source) *tableLayout {
 			"The header of %s is taken from %s %d, and nothing above it is data%s. import_data takes header_row.",
 			src.name, src.rowWord(), h.rows[at].line, unitNotice(h.rows[:at]))
 	}
-	if h.describesColumns(at + 1) {
+	// Labels, units and the columns' numbers may each have a row.
+	var leftOut []string
+	for len(leftOut) < 3 && h.describesColumns(at+1) {
 		at++
 		l.headers = append(l.headers, h.rows[at])
+		example := typing.Quote(h.rows[at].at(h.valued[len(h.valued)-1]).String())
+		leftOut = append(leftOut, fmt.Sprintf("%s %d (%s)", src.rowWord(), h.rows[at].line, example))
+	}
+	if leftOut != nil {
+		verb := "was"
+		if len(leftOut) > 1 {
+			verb = "were"
+		}
 		l.notes.Add(note.LayoutGuessed,
-			"In %s, %s %d (%s) was left out as units or a second header. import_data with header_row keeps it.",
-			src.name, src.rowWord(), h.rows[at].line, typing.Quote(h.rows[at].at(h.valued[len(h.valued)-1]).String()))
+			"In %s, %s %s left out as units or a second header. import_data with header_row keeps it.",
+			src.name, strings.Join(leftOut, " and "), verb)
 	}
 	l.dataLine, l.sample = h.rows[at].line+1, h.rows[at+1:]
 	return l

@@ -54,6 +54,15 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 		{name: "units row", text: with("pop\n", "pop\n,deg,deg,persons\n"), says: "units"},
 		{name: "units row of dashes", text: with("pop\n", "pop\n,-,-,-\n"), says: "units"},
 		{name: "translated header", text: with("pop\n", "pop\n名称,经度,纬度,人口\n"), says: "second header"},
+		{
+			name: "labels with numbers",
+			text: with("pop\n", "pop\nCity,Longitude,Latitude,Aged 65 and over\n"),
+			says: "second",
+		},
+		{name: "labels and units", text: with("pop\n", "pop\n名称,经度,纬度,2020年人口\n,度,度,人\n"), says: "line 3"},
+		{name: "numbered columns", text: with("pop\n", "pop\n甲,1,2,3\n"), says: "second header"},
+		{name: "numbers in brackets", text: with("pop\n", "pop\n,(1),(2),(3)\n"), says: "second header"},
+		{name: "every column numbered", text: with("pop\n", "pop\n1,2,3,4\n"), says: "second header"},
 		{name: "repeated header", text: with("Bonn", "\uFEFFname,lon,lat,pop\nBonn"), says: "repeated header"},
 		{name: "total", text: clean + "Total,,,1413\n", says: "1 total row"},
 		{name: "total of every column", text: clean + "Summe,14.06,101.67,1413\n", says: "1 total row"},
@@ -73,6 +82,11 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 
 func TestLayouts(t *testing.T) {
 	runCases(t, []textCase{
+		{
+			name: "data that counts",
+			text: "n,a,b,c\nA,1,2,3\nB,4,5,6\n",
+			want: "n:VARCHAR a:BIGINT b:BIGINT c:BIGINT | A,1,2,3 | B,4,5,6",
+		},
 		{
 			name: "no header",
 			text: "A,1,2.5\nB,3,4\n",

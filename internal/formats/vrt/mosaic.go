@@ -173,7 +173,12 @@ func (m *mosaic) paint(cells []float64, w gdal.Window, from source, into band) e
 	if across.last < 0 || down.last < 0 {
 		return nil
 	}
-	part := gdal.Window{X: across.first, Y: down.first, Width: across.last - across.first + 1, Height: down.last - down.first + 1}
+	part := gdal.Window{
+		X:      across.first,
+		Y:      down.first,
+		Width:  across.last - across.first + 1,
+		Height: down.last - down.first + 1,
+	}
 	values, err := r.ReadStored(at, part)
 	if err != nil {
 		return err

@@ -47,9 +47,9 @@ type band struct {
 
 // source puts a rectangle of a file's band into a rectangle of the VRT's.
 type source struct {
-	XMLName    xml.Name
-	Resampling string `xml:"resampling,attr"`
-	File       string `xml:"SourceFilename"`
+	XMLName                            xml.Name
+	Resampling                         string `xml:"resampling,attr"`
+	File                               string `xml:"SourceFilename"`
 	SourceBand                         string
 	SrcRect, DstRect                   *rectangle
 	NODATA, ScaleRatio                 *float64
@@ -114,7 +114,8 @@ func (d *document) check(s *driver.Source) error {
 // isPlain reports whether each cell is simply one of the source's.
 func (from *source) isPlain() bool {
 	a, b := from.SrcRect, from.DstRect
-	isResized := a != nil && b != nil && (int(a.Width+0.5) != int(b.Width+0.5) || int(a.Height+0.5) != int(b.Height+0.5))
+	isResized := a != nil && b != nil &&
+		(int(a.Width+0.5) != int(b.Width+0.5) || int(a.Height+0.5) != int(b.Height+0.5))
 	blends := isResized && from.Resampling != "" && !strings.HasPrefix(from.Resampling, "near")
 	return slices.Contains([]string{"SimpleSource", "ComplexSource"}, from.XMLName.Local) && !blends &&
 		from.LUT+from.Exponent+from.ColorTableComponent == ""

@@ -192,7 +192,11 @@ func (o ReadOptions) EncodingLabels(declared string) charset.Labels {
 // Output is a dataset to write.
 type Output struct {
 	// Name is the layer or sheet to create.
-	Name   string
+	Name string
+	// FeatureDataset is the group of a geodatabase to put it in, or "".
+	FeatureDataset string
+	// InGBK asks a shapefile for that encoding in place of UTF-8.
+	InGBK  bool
 	Schema Schema
 	Rows   int64
 	// GeometryTypes are the distinct types present, named as GeoParquet does: "Point", "MultiPolygon Z", "LineString
@@ -208,8 +212,8 @@ type Output struct {
 type RasterInfo struct {
 	// Title says what the values are, if the file does.
 	Title  string `json:"title,omitempty"`
-	Width  int `json:"width"`
-	Height int `json:"height"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
 	// CellSize is the width and height of a cell in the CRS's units.
 	CellSize [2]float64 `json:"cell_size"`
 	Bands    []Band     `json:"bands"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
+	"github.com/alidade-gis/alidade/internal/formats"
 	"github.com/alidade-gis/alidade/internal/formats/osmpbf"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
@@ -88,7 +89,7 @@ func buildRoads(r *ops.Run, d *ops.Dataset, t travel, system *crs.CRS, space net
 // GDAL puts those among the polygons, and without them a path that ends at a square is a dead end.
 func withSquares(r *ops.Run, d *ops.Dataset) (*ops.Dataset, error) {
 	file, ok := strings.CutSuffix(d.Name, "/lines")
-	if !ok || !strings.HasSuffix(strings.ToLower(file), ".pbf") {
+	if !ok || !formats.IsOSM(file) {
 		return d, nil
 	}
 	ref, err := r.Catalog.Find(file + "/multipolygons")

@@ -77,7 +77,9 @@ func partitionsOf(parts []Part) map[string][]string {
 func (e *Engine) checkSameGeometry(parts []Part) error {
 	var first geoFile
 	for i, part := range parts {
-		columns, err := e.db.Describe(fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", duckdb.Text(part.File)))
+		columns, err := e.db.Describe(
+			fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", duckdb.Text(part.File)),
+		)
 		if err != nil {
 			return err
 		}

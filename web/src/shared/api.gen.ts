@@ -110,6 +110,10 @@ export type Layer = {
     grain?: number;
   };
   url?: string;
+  selection?: {
+    bbox?: Box;
+    where?: string;
+  };
   sublayers?: string[];
   tile_size?: number;
   max_zoom?: number;
@@ -757,7 +761,7 @@ export type AgentTools = {
       dataset: string;
       /** Up to 10 fields to profile over all rows: nulls, range, mean and commonest values. */
       fields?: string[];
-      /** next_offset, when a very wide table's fields do not fit one reply. */
+      /** next_offset, when the fields or bands do not fit one reply. */
       offset?: number;
     };
     result: {
@@ -783,6 +787,7 @@ export type AgentTools = {
       /** Rows whose geometry is NULL or empty. */
       without_geometry?: number;
       raster?: {
+        title?: string;
         width: number;
         height: number;
         cell_size: [number, number];
@@ -859,10 +864,14 @@ export type AgentTools = {
   };
   import_data: {
     args: {
-      /** The file, layer, saved dataset or public URL to read. A layer follows a URL after #. */
+      /** A file, layer, saved dataset or public URL, such as of a FeatureServer, MapServer, WFS or OGC API. A layer follows a URL after #. */
       source: string;
       /** The name to save it under. */
       save_as: string;
+      /** Keep what meets west, south, east, north, in degrees. */
+      bbox?: Box;
+      /** Keep what passes this SQL condition. */
+      where?: string;
       /** What the coordinates ARE in: EPSG:n, WKT, a PROJ string, or 'local' for a site grid in metres. This labels and does not move them, except that GCJ-02 (Amap, Tencent) and BD-09 (Baidu) are converted to WGS 84. */
       crs?: string;
       /** Such as UTF-8, GBK, Big5 or Windows-1252. */
@@ -887,6 +896,8 @@ export type AgentTools = {
       types?: Record<string, string>;
       /** Rasters: the undeclared fill values; [] for none. */
       nodata?: number[];
+      /** Rasters: believe the file, aux or world_file. */
+      placement?: string;
       /** Allow adding a version to an existing name. */
       overwrite?: boolean;
       /** Why, in a sentence, for lineage. */
@@ -908,10 +919,12 @@ export type AgentTools = {
     args: {
       /** A saved dataset or a file. To export a query, run it with save_as first. */
       dataset: string;
-      /** Where in the project, such as out/sites.gpkg. For .gpkg and .gdb a layer may follow, as in out/plan.gdb/sites, which adds to an earlier export. */
+      /** Where in the project, such as out/sites.gpkg. For .gpkg and .gdb a layer may follow, as in out/plan.gdb/sites or plan.gdb/feature_dataset/sites, which adds to an earlier export. */
       path: string;
       /** Transform to this CRS. By default the dataset's own, or WGS 84 for GeoJSON and KML. */
       crs?: string;
+      /** GBK, for a .shp. */
+      encoding?: string;
       /** Replace an earlier export, which is archived. An original is never replaced. */
       overwrite?: boolean;
       /** Why, in a sentence, for lineage. */
@@ -1106,6 +1119,7 @@ export type AgentTools = {
       /** Of a raster. */
       crs?: string;
       raster?: {
+        title?: string;
         width: number;
         height: number;
         cell_size: [number, number];
@@ -1225,8 +1239,10 @@ export type AgentTools = {
       type?: string;
       /** Of a WMS, WMTS or vector tiles. */
       sublayers?: string[];
-      /** Of an image: west, south, east, north. */
+      /** West, south, east, north: an image's place, or the part of a url to read. */
       bbox?: Box;
+      /** SQL: the part of a url to read. */
+      where?: string;
       /** Lifts 3d-tiles, in metres. */
       altitude?: number;
       /** Fail unless this is the current one. */
