@@ -38,7 +38,7 @@ func TestNames(t *testing.T) {
 		{"name":"city.gpkg/land","kind":"vector"},{"name":"city.gpkg/towns"},{"name":"a b","kind":"table"},{"name":"plots"},{"name":"towns"}]}`)
 	app.SQL(`FROM land, "it's ""odd"" [1]/a b.csv"`).Rows(`[[5,7]]`)
 	app.Call("describe_data", args{"dataset": app.Path("towns.csv")}).Is(`{"dataset":"towns.csv"}`)
-	app.Refuse(fault.Unreadable, "describe_data", args{"dataset": "plan.dwg"}).Says("DXF")
+	app.Refuse(fault.Unreadable, "describe_data", args{"dataset": "plan.dgn"}).Says("DXF")
 }
 
 func TestListingIsPagedAndFiltered(t *testing.T) {

@@ -165,3 +165,20 @@ func FuzzXLS(f *testing.F) {
 		}
 	})
 }
+
+func TestExcel95HasTextInItsCodePage(t *testing.T) {
+	globals := func(sheetAt int) string {
+		return record(biffBegin, "\x00\x05\x05\x00") + record(biffCodePage, "\xa8\x03") +
+			record(biffSheet, string([]byte{byte(sheetAt), 0, 0, 0, 0, 0, 4})+"\xb5\xd8\xbf\xe9") + record(biffEnd, "")
+	}
+	stream := globals(len(globals(0))) + record(biffBegin, "\x00\x05\x10\x00") +
+		record(biffLabel, "\x00\x00\x00\x00\x00\x00\x04\x00\xb9\xe6\xbb\xae") + record(biffEnd, "")
+	book := &Workbook{}
+	if err := book.readBIFF([]byte(stream)); err != nil {
+		t.Fatal(err)
+	}
+	got, err := readSheets(book)
+	if want := map[string]map[int][]any{"地块": {1: {"规划"}}}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v (%v), want %v", got, err, want)
+	}
+}
