@@ -36,8 +36,9 @@ type Ref struct {
 	stamp string
 	// download is set when File is a private copy of what a URL gave.
 	download *history.Input
-	// served is set too when that was a feature service.
-	served *featureservice.Result
+	// served is set too when that was a feature service, and isSuperset when a selection is yet to be made from it.
+	served     *featureservice.Result
+	isSuperset bool
 	// copied is set for a copy of a live table, and readings are the fingerprints of the parts that were read from one.
 	copied   *query.Dataset
 	readings []string

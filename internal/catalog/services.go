@@ -21,7 +21,7 @@ func (c *Call) downloadLayer(service featureservice.Service, shown, name string,
 	if err != nil {
 		return nil, err
 	}
-	ref := &Ref{Label: shown, Kind: layer.Vector}
+	ref := &Ref{Label: shown, Kind: layer.Vector, isSuperset: !wanted.IsZero()}
 	if name != "" {
 		ref.Label += "#" + entry.ID
 	}
@@ -95,10 +95,13 @@ func (ref *Ref) checkServed(meta *query.Meta) error {
 	}
 	sent := fmt.Sprintf("The service sent %s in %s", note.Count(served.Features, "feature"),
 		note.Count(served.Pages, "page"))
-	if served.Counted {
-		meta.Notes.Add(note.Advisory, "%s, which is all that it counts for the request.", sent)
-	} else {
-		meta.Notes.Add(note.Unchecked, "%s. It gives no count to check that against.", sent)
+	code, check := note.Advisory, ", which is all that it counts for the request."
+	if !served.Counted {
+		code, check = note.Unchecked, ". It gives no count to check that against."
 	}
+	if ref.isSuperset {
+		check += " The request was wider than bbox and where, which were then applied exactly."
+	}
+	meta.Notes.Add(code, "%s%s", sent, check)
 	return nil
 }

@@ -55,6 +55,11 @@ func TestDXFInGBK(t *testing.T) {
 	wantNotes(t, got.notes, note.CurvesLinearised)
 }
 
+func TestDXFWithPaddedLines(t *testing.T) {
+	dxf := strings.ReplaceAll(drawing("", "", plot(500000, 3400000, 10, 20)), "\n", "  \n")
+	wantArea(t, mustRead(t, put(t, "a.dxf", dxf), ""), 200)
+}
+
 func TestDXFStackedFraction(t *testing.T) {
 	got := mustRead(t, put(t, "a.dxf", drawing("", "", `0 MTEXT 8 0 10 1 20 2 1 1\S1/2;m`)), "")
 	equal(t, "text", columnOf(got, "Text"), []string{"1 1/2m"})
@@ -142,10 +147,16 @@ func TestDXFIsWrittenWithLayersAndLabels(t *testing.T) {
 	path, notes := mustWrite(t, "a.dxf", out)
 	wantSaid(t, notes, "fields: n", "EPSG:4547", "hole", "1 row", "a/b → a_b")
 	got := mustRead(t, path, "")
-	equal(t, "entities", strings.Join(columnOf(got, "Entity"), " "), "POLYLINE POLYLINE TEXT POLYLINE POINT POINT")
+	equal(
+		t,
+		"entities",
+		strings.Join(columnOf(got, "Entity"), " "),
+		"POLYLINE POLYLINE TEXT TEXT TEXT POLYLINE POINT POINT",
+	)
 	layers := columnOf(got, "Layer")
-	equal(t, "layers", []any{layers[0], layers[3], layers[4] != layers[3]}, []any{"宗地", "a_b", true})
-	equal(t, "label", columnOf(got, "Text")[2], "一号 0 EOF")
-	equal(t, "line", geometriesOf(got)[3].Coords, []float64{0, 0, 1, 3, 4, 2})
+	equal(t, "layers", []any{layers[0], layers[5], layers[6] != layers[5]}, []any{"宗地", "a_b", true})
+	equal(t, "label", columnOf(got, "Text")[2:5], []string{"一号", "0", "EOF"})
+	equal(t, "in GBK", strings.Contains(contentOf(path), encode("宗地", "GBK")), true)
+	equal(t, "line", geometriesOf(got)[5].Coords, []float64{0, 0, 1, 3, 4, 2})
 	wantArea(t, got, 600.5)
 }

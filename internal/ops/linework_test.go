@@ -85,6 +85,7 @@ func TestLinesToPolygonsFromADrawing(t *testing.T) {
 		"'JZX', NULL, 'LINESTRING(30 0,30 100)'", "'ROAD', NULL, 'LINESTRING(-10 50,110 50)'",
 		"'宗地号', '007', 'POINT(10 10)'", "'权利人', '张三', 'POINT(10 20)'", "'宗地号', '008', 'POINT(60 10)'"))
 	b.Call("export_data", args{"dataset": "drawn", "path": "plots.dxf"})
+	b.run("lines_to_polygons", `{"input": "plots.dxf"}`).Is(`{"rows": 4}`).Says("2 layers", "ROAD")
 	b.run("lines_to_polygons", `{"input": "plots.dxf", "where": "Layer = 'JZX'"}`)
 	b.SQL("SELECT * EXCLUDE (geom) FROM r").Is(`{"columns": ["polygon", "宗地号", "权利人", "labels"]}`).
 		Rows(`[[1, "007", "张三", 2], [2, "008", null, 1]]`)

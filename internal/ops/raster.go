@@ -60,11 +60,15 @@ func (r *Run) Band(c *Raster, which string) (*Raster, error) {
 	if which == "" && len(c.Bands) > 1 {
 		r.Note(note.Lossy,
 			"%s has %d bands, and only the first was used. band chooses another. %s",
-			c.Name, len(c.Bands), c.ListBands())
+			c.Name, len(c.Bands), c.ListBands(""))
 	}
 	band, ok := c.FindBand(cmp.Or(which, "1"))
 	if !ok {
-		return nil, r.Refuse(c.ListBands(), "%s has no band %.60q.", c.Name, which)
+		return nil, r.Refuse(c.ListBands(which), "%.60q does not name one band of %s.", which, c.Name)
+	}
+	if chosen := c.Bands[band]; raster.IsDated(chosen.Description) {
+		r.Note(note.Measure, "The values of %s are those of %s, in %s.",
+			c.Name, chosen.Description, cmp.Or(chosen.Unit, "a unit that it does not state"))
 	}
 	return c.With(c.Band(band)), nil
 }

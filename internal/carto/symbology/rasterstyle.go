@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
+	"github.com/alidade-gis/alidade/internal/geo/raster"
 )
 
 var elevation = regexp.MustCompile(`(?i)(^|[^a-z])(dem|dtm|dsm)([^a-z]|$)|elev|srtm|terrain|altitude|高程|地形`)
@@ -39,7 +40,7 @@ func defaultRasterStyle(r *mapsource.Raster, l *mapdoc.Layer) {
 		}
 		if !slices.Contains(channels, 0) {
 			style.Bands = channels
-		} else if len(r.Bands) == 3 || len(r.Bands) == 4 {
+		} else if (len(r.Bands) == 3 || len(r.Bands) == 4) && !raster.IsDated(r.Bands[0].Description) {
 			style.Bands = []int{1, 2, 3}
 		}
 	}
@@ -85,6 +86,11 @@ func UpdateRaster(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, reclass 
 	style := &l.Style
 	if style.Scheme == "" {
 		defaultRasterStyle(r, l)
+		if shown := r.Bands[0]; len(r.Bands) > 1 && slices.Equal(style.Bands, []int{1}) &&
+			raster.IsDated(shown.Description) {
+			s.Notes.Add(note.NotDrawn, "%s shows the first of its %d bands, %s. style_layer's bands chooses another.",
+				l.Name, len(r.Bands), shown.Description)
+		}
 		if style.Hillshade && hasCollar(r, style.Bands[0]) {
 			style.NoData = []float64{0}
 			s.Notes.Add(note.NotDrawn, "%s declares no nodata, and has 0 in every corner, "+

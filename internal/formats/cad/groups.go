@@ -97,9 +97,14 @@ func eachRecord(s *driver.Source, path string, visit func(section string, r reco
 			visit(section, current)
 			current = current[:0]
 		}
+		// Some programs pad every line, and GDAL would take that for a part of each name. A long text goes on after a blank.
+		value := lines.Text()
+		if code != codeMoreText {
+			value = strings.TrimRight(value, " \t")
+		}
 		// Only comments come before the first record.
 		if code == codeType || len(current) > 0 {
-			current = append(current, group{code, lines.Text()})
+			current = append(current, group{code, value})
 		}
 		if code == codeType && current.kind() == "EOF" {
 			visit("", current)

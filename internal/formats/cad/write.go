@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
@@ -37,6 +40,8 @@ type writer struct {
 	taken  driver.NameSet
 	extent geom.Box
 	losses driver.TextLosses
+	// isChinese has the drawing written in GBK, with a font that has the characters.
+	isChinese bool
 	// These count the rows with no geometry, the polygons with holes, and the texts that were cut.
 	unplaced, holed, cut int
 }
@@ -98,6 +103,7 @@ func (w *writer) survey(row layer.Row) error {
 		return err
 	}
 	w.extent = w.extent.Union(g.Bounds())
+	w.isChinese = w.isChinese || driver.HasChinese(w.layerOf(row)+w.textOf(row, w.textAt))
 	if value := w.layerOf(row); w.names[value] == "" {
 		const roomForNumber = 8
 		name, _ := escape(strings.Map(allowedInName, cmp.Or(strings.TrimSpace(value), "0")), longestName-roomForNumber)
@@ -142,13 +148,30 @@ func (w *writer) put(items ...any) {
 	for _, item := range items {
 		if number, isNumber := item.(float64); isNumber {
 			item = driver.FormatNumber(number)
+		} else if text, isText := item.(string); isText && w.isChinese {
+			item = oneEscape.ReplaceAllStringFunc(text, inGBK)
 		}
 		_, _ = fmt.Fprintf(w.out, "%v\r\n", item)
 	}
 }
 
+var oneEscape = regexp.MustCompile(`\\U\+[0-9A-F]{4}`)
+
+// inGBK writes an escaped letter as its two bytes, if it has them. Many programs show an escape in a name as it stands.
+func inGBK(escaped string) string {
+	encoded, err := simplifiedchinese.GBK.NewEncoder().String(unescape(escaped))
+	if err != nil || len(encoded) != 2 {
+		return escaped
+	}
+	return encoded
+}
+
 func (w *writer) writeHead() {
-	w.put(0, "SECTION", 2, "HEADER", 9, "$ACADVER", 1, "AC1009", 9, "$DWGCODEPAGE", 3, "ANSI_1252")
+	codePage, bigFont := "ANSI_1252", ""
+	if w.isChinese {
+		codePage, bigFont = "ANSI_936", "gbcbig.shx"
+	}
+	w.put(0, "SECTION", 2, "HEADER", 9, "$ACADVER", 1, "AC1009", 9, "$DWGCODEPAGE", 3, codePage)
 	if system, err := crs.Parse(w.Schema.CRS); err == nil && system.MetresPerUnit == 1 {
 		w.put(9, "$INSUNITS", 70, metres)
 	}
@@ -157,30 +180,10 @@ func (w *writer) writeHead() {
 		w.put(9, "$EXTMAX", 10, w.extent.MaxX, 20, w.extent.MaxY, 30, 0)
 	}
 	w.put(0, "ENDSEC", 0, "SECTION", 2, "TABLES")
-	w.put(
-		0,
-		"TABLE",
-		2,
-		"LTYPE",
-		70,
-		1,
-		0,
-		"LTYPE",
-		2,
-		"CONTINUOUS",
-		70,
-		0,
-		3,
-		"Solid line",
-		72,
-		65,
-		73,
-		0,
-		40,
-		0,
-		0,
-		"ENDTAB",
-	)
+	w.put(0, "TABLE", 2, "LTYPE", 70, 1)
+	w.put(0, "LTYPE", 2, "CONTINUOUS", 70, 0, 3, "Solid line", 72, 65, 73, 0, 40, 0, 0, "ENDTAB")
+	w.put(0, "TABLE", 2, "STYLE", 70, 1)
+	w.put(0, "STYLE", 2, "STANDARD", 70, 0, 40, 0, 41, 1, 50, 0, 71, 0, 42, 1, 3, "txt", 4, bigFont, 0, "ENDTAB")
 	w.put(0, "TABLE", 2, "LAYER", 70, len(w.layers))
 	for i, value := range w.layers {
 		// The first seven colours are the plain ones, and the seventh is that of ink.
@@ -248,23 +251,35 @@ func (w *writer) writePolyline(name string, path geom.Geometry, closed bool) {
 }
 
 func (w *writer) writeLabel(name, text string, g geom.Geometry) {
-	// That is about 2.5 mm on a sheet of A1 that shows the whole drawing. A parcel's label should also fit in it.
-	const linesAcross, linesInPolygon, centred, middle = 300, 12, 1, 2
+	// That is about 2.5 mm on a sheet of A1 that shows the whole drawing. A parcel's label is sized to the parcel.
+	const linesAcross, linesInPolygon, mostGrowth, leading, centred, middle = 300, 15, 5, 1.5, 1, 2
 	height := cmp.Or(sizeOf(w.extent)/linesAcross, 1)
 	if size := math.Sqrt(g.Area()); size > 0 {
-		height = min(height, size/linesInPolygon)
-	}
-	escaped, whole := escape(text, longestName)
-	if !whole {
-		w.cut++
+		height = min(mostGrowth*height, size/linesInPolygon)
 	}
 	x, y := g.WithLayout(geom.XY).Middle()
-	w.put(0, "TEXT", 8, name, 10, x, 20, y, 40, height, 1, escaped, 72, centred, 11, x, 21, y, 73, middle)
+	// Release 12 has no text of several lines.
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	y += leading * height * float64(len(lines)-1) / 2
+	for _, line := range lines {
+		escaped, whole := escape(line, longestName)
+		if !whole {
+			w.cut++
+		}
+		w.put(0, "TEXT", 8, name, 10, x, 20, y, 40, height, 1, escaped, 72, centred, 11, x, 21, y, 73, middle)
+		y -= leading * height
+	}
 }
 
 func (w *writer) noteLosses() {
-	w.NoteFields("has a layer and a label for each row, from the fields Layer and Text, and not the fields",
-		func(i int, _ layer.Field) bool { return i != w.layerAt && i != w.textAt })
+	w.NoteFields("cannot hold the fields", func(i int, _ layer.Field) bool { return i != w.layerAt && i != w.textAt })
+	if w.textAt < 0 {
+		w.Notes.Add(
+			note.Lossy,
+			"%s has no labels. A field called Text gives them, and one called Layer each row's layer.",
+			w.FileName,
+		)
+	}
 	if system, err := crs.Parse(w.Schema.CRS); err == nil && !system.IsLocal() {
 		w.Notes.Add(note.Lossy, "%s cannot name its CRS, which is %s.", w.FileName, system)
 	}

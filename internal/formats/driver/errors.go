@@ -99,5 +99,6 @@ func (s *Source) NotePage(features, matched int64) {
 	if matched > features {
 		size = fmt.Sprintf("it has %d of %d features", features, matched)
 	}
-	s.Notes.Add(note.ValuesUnread, "%s is only one page of a service's answer: %s.", s.Name, size)
+	s.Notes.Add(note.ValuesUnread, "%s is only one page of a service's answer: %s. "+
+		"import_data with the layer's URL follows every page.", s.Name, size)
 }

@@ -68,6 +68,7 @@ func (target *Target) checkEncodable(value any, field layer.Field) error {
 	return nil
 }
 
-func hasChinese(text string) bool {
+// HasChinese reports whether text has a Han character.
+func HasChinese(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }

@@ -170,8 +170,8 @@ func (target *Target) NoteRenamed(names []string) {
 	}
 	if len(changes) > 0 {
 		advice := "To choose short names yourself, rename them in SQL first."
-		if target.Format.Export.TakesGBK && !target.InGBK && slices.ContainsFunc(changes, hasChinese) {
-			advice += " With encoding: GBK, a name holds five Chinese characters."
+		if target.Format.Export.TakesGBK && !target.InGBK && slices.ContainsFunc(changes, HasChinese) {
+			advice = "Pass encoding: GBK, in which a name holds five Chinese characters."
 		}
 		target.Notes.Add(note.FieldsRenamed, "Fields were renamed to suit %s: %s. %s",
 			target.FileName, fault.List(changes, 255), advice)

@@ -2,6 +2,7 @@ package grib
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/clib/gdal"
@@ -57,7 +58,8 @@ func readCorners(definition string) (_ corners, ok bool) {
 		return corners{}, false
 	}
 	// GRIB 2 may choose another unit, which GDAL knows.
-	if l == grib2Corners && strings.Trim(definition[basicAngleAt:basicAngleAt+4], "\x00\xff") != "" {
+	usualUnits := []string{"\x00\x00\x00\x00", "\xff\xff\xff\xff"}
+	if l == grib2Corners && !slices.Contains(usualUnits, definition[basicAngleAt:basicAngleAt+4]) {
 		return corners{}, false
 	}
 	// An angle is a sign bit and a magnitude.

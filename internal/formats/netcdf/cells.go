@@ -2,6 +2,7 @@ package netcdf
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path"
 	"slices"
@@ -86,7 +87,12 @@ func (c *cells) Grid() (gdal.Grid, error) {
 		band.NoData, band.HasNoData = p.missing[0], true
 	}
 	grid := gdal.Grid{
-		Width: g.width, Height: g.height, Transform: g.transform, Georeferenced: true, CRS: g.crs, Title: titleOf(v),
+		Width:         g.width,
+		Height:        g.height,
+		Transform:     g.transform,
+		Georeferenced: true,
+		CRS:           g.crs,
+		Title:         titleOf(v) + c.period(),
 	}
 	names, err := c.bandNames()
 	for _, name := range names {
@@ -127,6 +133,39 @@ func (c *cells) bandNames() ([]string, error) {
 		names = longer
 	}
 	return names, nil
+}
+
+// period says what a band's date stands for, since a year's mean goes by the day in its middle.
+func (c *cells) period() string {
+	var facts []string
+	if methods := c.variable.Attributes["cell_methods"].Text; methods != "" {
+		facts = append(facts, fmt.Sprintf("%.100s", methods))
+	}
+	for _, at := range c.others {
+		// bandNames reports any error.
+		a, _ := c.axisOf(c.variable.Dimensions[at])
+		if a == nil || a.clock == nil {
+			continue
+		}
+		for _, array := range c.All {
+			if path.Base(array.Path) != a.array.Attributes["bounds"].Text || len(array.Dimensions) != 2 {
+				continue
+			}
+			if ends, _ := array.Read([]int{0, 0}, []int{1, 2}); len(ends) == 2 && ends[0] != ends[1] {
+				facts = append(
+					facts,
+					"the first band runs from "+a.clock.format(ends[0])+" to "+a.clock.format(ends[1]),
+				)
+			}
+		}
+		if modelMonths[a.clock.calendar] != nil {
+			facts = append(facts, "the calendar is "+a.clock.calendar)
+		}
+	}
+	if facts == nil {
+		return ""
+	}
+	return " (" + strings.Join(facts, "; ") + ")"
 }
 
 // scalarTime gives the one time of a variable that has no such dimension, or nothing.

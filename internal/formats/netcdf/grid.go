@@ -61,6 +61,10 @@ func (f *file) findGrid(array *gdal.Array) (*grid, error) {
 	if across.kind == longitude && math.Abs(xStep*float64(g.width-1)-360) < xStep*maxUneven {
 		g.width-- // the last column is the first one again
 	}
+	if across.kind == longitude && math.Abs(xStep*float64(g.width)-360) < xStep*maxUneven {
+		// Rounded coordinates would leave a crack in the globe.
+		xStep = 360 / float64(g.width)
+	}
 	g.transform = [6]float64{
 		(across.values[0] - xStep/2) * scale, xStep * scale, 0,
 		(down.values[0] - yStep/2) * scale, 0, yStep * scale,

@@ -243,7 +243,7 @@ func (p *parser) band(name string, r *Raster) term {
 	if which != "" || len(r.Bands) > 1 {
 		var ok bool
 		if in.band, ok = r.FindBand(which); !ok {
-			return p.fail(fmt.Sprintf("Write %s[1] for the first. %s", name, r.ListBands()),
+			return p.fail(fmt.Sprintf("Write %s[1] for the first. %s", name, r.ListBands(which)),
 				"The expression does not name a band that %s has.", name)
 		}
 	}
@@ -254,24 +254,4 @@ func (p *parser) band(name string, r *Raster) term {
 	return term{
 		func(c *cell) float64 { return c.values[at] }, r.Bands[in.band].IsWhole(), r.Bands[in.band].Type == Float32,
 	}
-}
-
-// FindBand takes a number from 1 or a description, and gives a number from 0.
-func (r *Raster) FindBand(which string) (band int, ok bool) {
-	if number, err := strconv.Atoi(which); err == nil {
-		return number - 1, number >= 1 && number <= len(r.Bands)
-	}
-	band = slices.IndexFunc(r.Bands, func(b Band) bool {
-		return which != "" && strings.EqualFold(b.Description, which)
-	})
-	return band, band >= 0
-}
-
-// ListBands is a sentence for a hint.
-func (r *Raster) ListBands() string {
-	var names []string
-	for i, b := range r.Bands {
-		names = append(names, strings.TrimSpace(fmt.Sprintf("%d %.40s", i+1, b.Description)))
-	}
-	return "Its bands are " + fault.List(names, 20) + "."
 }

@@ -62,6 +62,9 @@ func linesToPolygons(r *ops.Run, p *linesToPolygonsParams) (ops.Output, error) {
 		return nil, r.Refuse("Check where, and the dataset's geometry with describe_data.",
 			"%s has no lines to make polygons of.", p.Input.Name)
 	}
+	if err := noteMixedLayers(r, boundaries, p.Where); err != nil {
+		return nil, err
+	}
 	if p.Input.CRS() == nil {
 		r.Note(note.UnitAssumed, "%s has no CRS, so its coordinates were taken as metres.", p.Input.Name)
 	}
@@ -95,6 +98,26 @@ func linesToPolygons(r *ops.Run, p *linesToPolygonsParams) (ops.Output, error) {
 	}
 	r.WhyEmpty = "The lines enclose nothing. Raise tolerance to close their gaps."
 	return withLabels(r, polygons, cmp.Or(p.Labels, p.Input))
+}
+
+// noteMixedLayers warns that a drawing's roads and cables may have cut its plots.
+func noteMixedLayers(r *ops.Run, boundaries *ops.Dataset, where ops.Expression) error {
+	field, hasLayers := boundaries.FindField("Layer")
+	if where != "" || !hasLayers {
+		return nil
+	}
+	count, err := r.Number("SELECT count(DISTINCT %s) FROM %s", field, boundaries)
+	if err != nil || count < 2 {
+		return err
+	}
+	names, err := r.Examples(field.String(), boundaries.String(), 20)
+	r.Note(
+		note.LayoutGuessed,
+		"The lines of %.0f layers were all taken as boundaries: %s. Choose among them with where.",
+		count,
+		names,
+	)
+	return err
 }
 
 // lineEnds are the first and last vertices of some lines, with the row that each belongs to.

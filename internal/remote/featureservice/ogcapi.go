@@ -172,9 +172,10 @@ func (l *ogcAPILayer) Download(ctx context.Context, request Request, folder stri
 			p, next, err = l.readFirstPage(ctx, try)
 			return err
 		})
-		for added := 0; err == nil; p, next, err = l.readPage(ctx, next) {
-			if added, err = all.add(p); err != nil || next == "" || len(p.features) == 0 {
-				break
+		for ; err == nil; p, next, err = l.readPage(ctx, next) {
+			added, err := all.add(p)
+			if err != nil || next == "" || len(p.features) == 0 {
+				return err
 			}
 			if added == 0 {
 				return l.service.unreadable("the same page twice")
