@@ -22,84 +22,89 @@ linters:
       rules:
         app:
           files:
-            - "**/internal/{assistant,tools,library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{assistant,tools,library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/app, desc: it is a higher layer }]
         assistant:
           files:
-            - "**/internal/{tools,library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{tools,library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/assistant, desc: it is a higher layer }]
         tools:
           files:
-            - "**/internal/{library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{library,pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/tools, desc: it is a higher layer }]
         library:
           files:
-            - "**/internal/{pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{pack,workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/library, desc: it is a higher layer }]
         pack:
           files:
-            - "**/internal/{workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{workflow,report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/pack, desc: it is a higher layer }]
         workflow:
           files:
-            - "**/internal/{report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{report,knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/workflow, desc: it is a higher layer }]
         report:
           files:
-            - "**/internal/{knowledge,carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{knowledge,carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/report, desc: it is a higher layer }]
         knowledge:
           files:
-            - "**/internal/{carto,ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{carto,ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/knowledge, desc: it is a higher layer }]
         carto:
           files:
-            - "**/internal/{ops,demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{ops,demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/carto, desc: it is a higher layer }]
         ops:
           files:
-            - "**/internal/{demo,catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{demo,catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/ops, desc: it is a higher layer }]
         demo:
           files:
-            - "**/internal/{catalog,remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{catalog,remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/demo, desc: it is a higher layer }]
         catalog:
           files:
-            - "**/internal/{remote,sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{remote,sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/catalog, desc: it is a higher layer }]
         remote:
           files:
-            - "**/internal/{sql,formats,project,geo,clib,base}/**"
+            - "**/internal/{sql,formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/remote, desc: it is a higher layer }]
         sql:
           files:
-            - "**/internal/{formats,project,geo,clib,base}/**"
+            - "**/internal/{formats,project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/sql, desc: it is a higher layer }]
         formats:
           files:
-            - "**/internal/{project,geo,clib,base}/**"
+            - "**/internal/{project,graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/formats, desc: it is a higher layer }]
         project:
           files:
-            - "**/internal/{geo,clib,base}/**"
+            - "**/internal/{graphics,geo,clib,base}/**"
             - "!$test"
           deny: [{ pkg: github.com/alidade-gis/alidade/internal/project, desc: it is a higher layer }]
+        graphics:
+          files:
+            - "**/internal/{geo,clib,base}/**"
+            - "!$test"
+          deny: [{ pkg: github.com/alidade-gis/alidade/internal/graphics, desc: it is a higher layer }]
         geo:
           files:
             - "**/internal/base/**"

@@ -50,7 +50,11 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
-require github.com/wlynxg/chardet v1.0.5
+require (
+	github.com/srwiley/oksvg v0.0.0-20261130192221-7226c6c68bde
+	github.com/srwiley/rasterx v0.0.0-20261128054241-78f2104be592
+	github.com/wlynxg/chardet v1.0.5
+)
 
 require (
 	cloud.google.com/go v0.123.0 // indirect

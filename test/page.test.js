@@ -89,6 +89,31 @@ test("the browser and the Go renderer draw the same", async (t) => {
   assert.deepEqual(trouble, []);
 });
 
+test("a page has the same markers, hatches and diagrams as paper", async (t) => {
+  const diagram = (kind) => ({ size: 40, more: { diagram: { kind, columns: ["beds", "half"], colors: ["#ff00ff", "#00ffff"] } } });
+  call("run_sql", { sql: "SELECT beds, beds / 2 AS half, geom FROM clinics", save_as: "wards" });
+  for (const [map, dataset, style, color] of [
+    ["marker", "schools", { marker: "school", size: 25, color: "#ff00ff" }, [255, 0, 255]],
+    ["hatch", "townships", { hatch: "diagonal", color: "#000000" }, [255, 255, 255]],
+    ["pie", "wards", diagram("pie"), [0, 255, 255]],
+    ["bar", "wards", diagram("bar"), [255, 0, 255]],
+  ]) {
+    const view = { center: [117.33, 28.84], zoom: 11 };
+    build(map, ["add_layer", { dataset }], ["style_layer", { layer: "L1", ...style }], ["update_map", { view, basemap: "none" }]);
+    const { page, trouble } = await open(t, map);
+    await page.waitForFunction(() => window.maps[0].listImages().length > 0 && window.maps[0].loaded());
+    assert.ok((await page.locator(".legend canvas").count()) > 0, map);
+    const { width, height } = await page.locator("main").boundingBox();
+    const points = Array.from({ length: 10_000 }, (_, i) => [250 + (i % 100) * 3, 130 + Math.floor(i / 100) * 3]);
+    const count = async (png) =>
+      (await colorsAt(page, png, points)).filter((dot) => dot.every((channel, c) => Math.abs(channel - color[c]) < 20)).length;
+    const theirs = await count(await page.locator("main").screenshot());
+    const ours = await count(readFileSync(join(root, call("map_view", { map, width, height }).picture)));
+    assert.ok(ours > 50 && ours < 9500 && Math.abs(theirs / ours - 1) < 0.2, `${map}: ${theirs} dots in the page, and ${ours} drawn`);
+    assert.deepEqual(trouble, []);
+  }
+});
+
 test("a large layer goes in as tiles, and keeps every feature", async (t) => {
   const sql =
     "SELECT x * 200 + y AS n, ST_MakeEnvelope(x / 1000, y / 1000, (x + 1) / 1000, (y + 1) / 1000, 4326) AS geom FROM range(150) a(x), range(200) b(y)";

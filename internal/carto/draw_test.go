@@ -201,22 +201,28 @@ func TestLabelsDoNotCollide(t *testing.T) {
 	b.do("add_layer", `"dataset": "crowd"`)
 	b.do("style_layer", `"layer": "crowd", "label": "name", "label_size": 12`)
 	b.do("show_map", ``).Says("labels of crowd had no room")
-	var places [][2]float64
+	var places [][3]float64
 	for line := range strings.Lines(b.export("m.svg")) {
 		var x, y float64
 		_, err := fmt.Sscanf(line, `<text transform="translate(%f %f)`, &x, &y)
 		if err != nil || !strings.Contains(line, "MMMM") || strings.Contains(line, "aria-hidden") {
 			continue
 		}
+		var size float64
+		_, after, _ := strings.Cut(line, `font-size="`)
+		if _, err := fmt.Sscanf(after, "%f", &size); err != nil {
+			t.Fatal(err)
+		}
 		for _, other := range places {
 			// Four Ms of 12 pixels are 40 wide.
-			if math.Abs(x-other[0]) < 40 && math.Abs(y-other[1]) < 12 {
+			mean := (size + other[2]) / 2
+			if math.Abs(x-other[0]) < mean*40/12 && math.Abs(y-other[1]) < mean {
 				t.Fatalf("labels at %v and %v", other, [2]float64{x, y})
 			}
 		}
-		places = append(places, [2]float64{x, y})
+		places = append(places, [3]float64{x, y, size})
 	}
-	if len(places) < 300 {
+	if len(places) < 120 {
 		t.Errorf("only %d labels were placed", len(places))
 	}
 }

@@ -1,7 +1,8 @@
 package carto_test
 
 import (
-	"reflect"
+	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -17,7 +18,22 @@ var samples = args{
 	"height_scale": 7, "radius": 77000, "label": "w", "label_filter": "v > 10", "label_size": 20, "label_color": "red",
 	"filter": "v > 10", "popup": []string{"w"}, "min_zoom": 3, "max_zoom": 20,
 	"bands": []int{2}, "range": []int{1, 15}, "hillshade": true, "nodata": []int{10},
+	"marker": "star", "hatch": "cross", "file": "style.sld", "more": args{"dash": "dotted"},
 }
+
+// moreSamples has the same for each member of more.
+var moreSamples = args{
+	"dash": "dash-dot", "casing": "red", "arrows": true, "band": "pink", "hatch_color": "blue", "rotation": 30,
+	"rotation_column": "w", "class_symbols": []args{{"color": "#010203"}}, "hide_others": true, "second_column": "w",
+	"diagram": args{"kind": "pie", "columns": []string{"v", "w"}}, "label_below": "w", "label_priority": "w",
+	"label_bold": true,
+}
+
+// anySLD has a symbol for each kind of layer.
+const anySLD = `<StyledLayerDescriptor><NamedLayer><UserStyle><FeatureTypeStyle>
+<Rule><PointSymbolizer/></Rule><Rule><LineSymbolizer><Stroke/></LineSymbolizer></Rule>
+<Rule><RasterSymbolizer><ColorMap><ColorMapEntry color="#ff0000" quantity="0"/><ColorMapEntry color="#0000ff" quantity="9"/>
+</ColorMap></RasterSymbolizer></Rule></FeatureTypeStyle></UserStyle></NamedLayer></StyledLayerDescriptor>`
 
 // page is an exported page, which has all that a map shows and nothing else of its document.
 func (b board) page(name string) string {
@@ -27,16 +43,20 @@ func (b board) page(name string) string {
 }
 
 func TestEveryStyleArgumentShowsOrIsRefused(t *testing.T) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[mapedit.StyleEdit]()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); samples[name] == nil {
-			t.Errorf("%s has no sample", name)
-		}
+	var edits []args
+	for name := range mapedit.DescribeOptions[mapedit.StyleEdit]() {
+		edits = append(edits, args{name: samples[name]})
+	}
+	for name := range mapedit.DescribeOptions[mapedit.MoreStyle]() {
+		edits = append(edits, args{"more": args{name: moreSamples[name]}})
 	}
 	const point, line, polygon = "ST_Centroid(geom)", "ST_ExteriorRing(geom)", "geom"
 	for name, c := range map[string]struct{ geometry, style string }{
 		"points":            {point, `"label": "v", "column": "v"`},
 		"lines":             {line, `"column": "v", "scheme": "categories"`},
 		"polygons":          {polygon, `"column": "v", "breaks": [15]`},
+		"markers":           {point, `"marker": "arrow", "column": "v"`},
+		"hatched polygons":  {polygon, `"hatch": "dots", "column": "v", "categories": [{"value": 20, "label": "B"}]`},
 		"extruded polygons": {polygon, `"height_column": "v", "column": "v"`},
 		"a heat map":        {point, `"scheme": "heatmap"`},
 		"a stretch":         {"", `"ramp": "gray"`},
@@ -45,6 +65,7 @@ func TestEveryStyleArgumentShowsOrIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBoard(t)
 			b.Write("names.csv", "code,label\n10,Ten\n")
+			b.Write("style.sld", anySLD)
 			if c.geometry == "" {
 				b.addGrid("layer.tif", "10 20 30 40 / 50 60 20 10", "-b", "1", "-b", "1",
 					"-scale_2", "0", "60", "90", "30")
@@ -58,16 +79,21 @@ func TestEveryStyleArgumentShowsOrIsRefused(t *testing.T) {
 			if b.page("m") != before {
 				t.Fatal("two pages of one map differ")
 			}
-			for argument, value := range samples {
-				reply := b.Try("style_layer", args{"map": "m", "layer": "layer", argument: value})
+			for _, argument := range edits {
+				if strings.Contains(fmt.Sprint(argument), "<nil>") {
+					t.Fatalf("%v has no sample", argument)
+				}
+				call := args{"map": "m", "layer": "layer"}
+				maps.Copy(call, argument)
+				reply := b.Try("style_layer", call)
 				if reply.Error != nil {
 					if reply.Error.Code != fault.InvalidArgument {
-						t.Errorf("%s failed with %v", argument, reply.Error)
+						t.Errorf("%v failed with %v", argument, reply.Error)
 					}
 					continue
 				}
 				if b.page("m") == before {
-					t.Errorf("%s was accepted, and changed nothing", argument)
+					t.Errorf("%v was accepted, and changed nothing", argument)
 				}
 				b.Call("undo", args{"target": "m"})
 			}

@@ -143,6 +143,7 @@ var notMoved = map[string]string{
 	"stac_search":           "it needs a server; TestImageryAcrossTheAntimeridian has one",
 	"read_imagery":          "it needs a server; TestImageryAcrossTheAntimeridian has one",
 	"download_osm":          "it needs a server; TestDownloadOSM has one",
+	"chart":                 "it makes no dataset; TestAProfileFollowsItsLine crosses the antimeridian",
 	"read_boundary_points":  "the format is for China's zones",
 	"write_boundary_points": "the format is for China's zones",
 }

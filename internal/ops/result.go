@@ -17,6 +17,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/catalog/save"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 	"github.com/alidade-gis/alidade/internal/project/history"
 )
 
@@ -41,11 +42,12 @@ type Size struct {
 // Result is what an operation did.
 type Result struct {
 	// Saved is nil when the answer is in Values alone, and Output also for a raster.
-	Saved  *save.Result
-	Output *Size
-	Inputs []Size
-	Values map[string]any
-	Notes  note.List
+	Saved   *save.Result
+	Output  *Size
+	Inputs  []Size
+	Values  map[string]any
+	Notes   note.List
+	Picture *paint.Page
 }
 
 // Output is what an operation makes: a *Dataset or a *RasterOutput.
@@ -91,7 +93,7 @@ func (r *Run) execute() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Values: r.Values, Inputs: r.measureInputs()}
+	result := &Result{Values: r.Values, Inputs: r.measureInputs(), Picture: r.Picture}
 	if output == nil {
 		if asked.SaveAs != "" {
 			r.Note(note.Empty, "%s makes no dataset, so nothing was saved as %s.", r.Operation.Name, asked.SaveAs)

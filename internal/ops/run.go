@@ -11,6 +11,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 // Run is one call of an operation.
@@ -33,6 +34,8 @@ type Run struct {
 	NameStem string
 	// ExtraOutputs are saved beside the main one, under names that end in their keys.
 	ExtraOutputs map[string]Output
+	// Picture is shown to the caller. It may be nil.
+	Picture *paint.Page
 	// Unlabelled says that geometry which is made without a CRS is lon/lat only on the evidence of its detail.
 	Unlabelled bool
 

@@ -232,7 +232,13 @@ func TestValuesByHand(t *testing.T) {
 func TestEveryOperationHasValues(t *testing.T) {
 	// These have tests of their own.
 	tested := []string{
-		"edit_row", "hot_spots", "lines_to_polygons", "morans_i", "read_boundary_points", "write_boundary_points",
+		"chart",
+		"edit_row",
+		"hot_spots",
+		"lines_to_polygons",
+		"morans_i",
+		"read_boundary_points",
+		"write_boundary_points",
 	}
 	for _, group := range toolbox.Groups() {
 		for _, o := range group.Operations {

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
-	"github.com/alidade-gis/alidade/internal/clib/duckdb"
 	"github.com/alidade-gis/alidade/internal/formats/table"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
-	"github.com/alidade-gis/alidade/internal/report/chart"
+	"github.com/alidade-gis/alidade/internal/graphics/chart"
 	"github.com/alidade-gis/alidade/internal/report/docx"
 )
 
@@ -43,6 +41,9 @@ func (c *composer) chart(r *reference, caption docx.Caption) error {
 		return err
 	}
 	data := chart.Chart{Kind: chart.Kind(r.kind)}
+	if !data.Kind.IsInOffice() {
+		return c.chartPicture(data.Kind, found, caption)
+	}
 	if err := checkChart(data.Kind, found); err != nil {
 		return err
 	}
@@ -72,6 +73,29 @@ func (c *composer) chart(r *reference, caption docx.Caption) error {
 	}
 	c.word.Chart(caption, data)
 	return nil
+}
+
+// chartPicture is for the kinds that Word has no chart for. A scatter gets a fitted line where one can be had.
+func (c *composer) chartPicture(kind chart.Kind, found *result, caption docx.Caption) error {
+	table := chart.Table{Columns: found.columns}
+	for _, row := range found.rows {
+		table.Rows = append(table.Rows, slices.Clone(row))
+		for i, value := range row {
+			if number, isNumber := asNumber(value); isNumber {
+				table.Rows[len(table.Rows)-1][i] = number
+			}
+		}
+	}
+	data, _, err := chart.Make(kind, table, 0)
+	if err != nil {
+		return err
+	}
+	_ = data.AddFit()
+	var picture bytes.Buffer
+	if err := data.Page().PNG(&picture); err != nil {
+		return err
+	}
+	return c.word.Picture(caption, picture.Bytes())
 }
 
 func seriesOf(kind chart.Kind, name string, values []any) (chart.Series, error) {
@@ -115,26 +139,11 @@ func chartWorkbook(data chart.Chart, firstColumn string) ([]byte, error) {
 	return book.Bytes(), err
 }
 
-// Office counts days from epoch, and its count is right only from firstSerialDay, 1 March 1900.
-var epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+const daysInYear = 365.2425
 
-const firstSerialDay, secondsInDay, daysInYear = 61, 86400, 365.2425
-
-// position is where a value lies on an axis: a number as it is, and a time in Office's days.
 func position(value any) (at float64, scale chart.Scale, ok bool) {
-	days := func(t time.Time) float64 {
-		_, offset := t.Zone()
-		return (float64(t.Unix()+int64(offset)-epoch.Unix()) + float64(t.Nanosecond())/1e9) / secondsInDay
-	}
-	switch value := value.(type) {
-	case duckdb.Date:
-		return days(value.Time), chart.Dates, true
-	case duckdb.WallTime:
-		return days(value.Time), chart.Times, true
-	case time.Time:
-		return days(value), chart.Times, true
-	case time.Duration:
-		return value.Seconds() / secondsInDay, chart.Hours, true
+	if at, scale, ok = chart.Position(value); ok {
+		return at, scale, true
 	}
 	at, ok = asNumber(value)
 	return at, chart.Numbers, ok
@@ -167,7 +176,7 @@ func placeByValue(found *result) (*result, *chart.Positions, error) {
 	}
 	isCalendar := x.Scale == chart.Dates || x.Scale == chart.Times
 	switch {
-	case isCalendar && x.Values[0] < firstSerialDay:
+	case isCalendar && x.Values[0] < chart.FirstSerialDay:
 		// Day 2 is the first of 1900.
 		for i, day := range x.Values {
 			x.Values[i] = 1900 + (day-2)/daysInYear

@@ -12,7 +12,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/yamljson"
-	"github.com/alidade-gis/alidade/internal/report/chart"
+	"github.com/alidade-gis/alidade/internal/graphics/chart"
 )
 
 // The limits of a document.
@@ -67,8 +67,7 @@ var codeLanguages = []kind{"", "text", "txt", "plain", "plaintext", "code", "con
 	"xml", "html", "csv", "markdown", "md"}
 
 func (k kind) isChart() bool {
-	return slices.Contains([]chart.Kind{chart.Bar, chart.Stacked, chart.Column, chart.Line, chart.Pie},
-		chart.Kind(k))
+	return slices.Contains(chart.Kinds(), chart.Kind(k))
 }
 
 // reference is something that is looked up.
@@ -205,7 +204,7 @@ func (s *source) scanFence(lines []string, line int) (text string, length int, e
 	case slices.Contains(codeLanguages, r.kind):
 		return strings.Join(lines[:end+1], ""), end + 1, nil
 	case !r.kind.isChart() && !slices.Contains([]kind{tableKind, mapKind, quoteKind, valueKind}, r.kind):
-		const hint = "The charts are bar, column, stacked, line and pie, " +
+		const hint = "The charts are bar, column, stacked, line, pie, scatter, histogram, box and profile, " +
 			"and the other blocks table, values, map and quote. To print the block as it is, write text."
 		return "", 1, fault.AtLine(line, invalid(hint, "There is no block of the kind %.40s.", r.kind))
 	case r.body == "":

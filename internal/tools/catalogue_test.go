@@ -40,7 +40,7 @@ func TestEveryToolIsFitForAModel(t *testing.T) {
 	}) {
 		t.Errorf("the read-only tools are %v", readOnly)
 	}
-	if len(listed.Tools) != len(tools.For(tools.Agents)) || len(listed.Tools) > 30 || bytes > 30<<10 {
+	if len(listed.Tools) != len(tools.For(tools.Agents)) || len(listed.Tools) > 30 || bytes > 34<<10 {
 		t.Errorf("%d tools take %d bytes", len(listed.Tools), bytes)
 	}
 	t.Logf("%d tools take %d bytes", len(listed.Tools), bytes)

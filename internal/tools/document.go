@@ -33,7 +33,7 @@ var writeDocument = onMaps(Tool{
 		"Never type a result: write {{SELECT sum(x) FROM d}}, " +
 		"optionally with a format, {{SELECT … | 0.0%}}. Captioned items are fenced blocks:\n```table Caption {#id}\n" +
 		"SELECT … or a dataset\n```\n" +
-		"Likewise bar, column, stacked, line and pie (labels first, then series), map (a map's name), " +
+		"Likewise bar, column, stacked, line, pie, scatter and box (x first, then series), histogram, map (a map's name), " +
 		"and `quote FILE` (words from search_knowledge, which are checked). {{#id}} gives \"Table 1\". " +
 		"YAML front matter may set title, subtitle, author, template (a Word file) and appendix: short.",
 }, func(w *Work, s *mapsource.Session, in writeDocumentIn) (*writeDocumentOut, error) {

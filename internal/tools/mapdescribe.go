@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapexport"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/mapstore"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 	"github.com/alidade-gis/alidade/internal/project/history"
 	"github.com/alidade-gis/alidade/internal/project/job"
 	"github.com/alidade-gis/alidade/internal/tools/reply"
@@ -163,8 +164,9 @@ var describeMap = onMaps(Tool{
 	settings := *d.Map
 	settings.Title, settings.Purpose, settings.Basemap, settings.Layers, settings.ReviewItems, settings.Origin = "",
 		"", "", nil, nil, 0
+	settings.Contents = mapdoc.Contents{}
 	out.Settings = out.fit(settings, "settings")
-	if out.Review, err = mapedit.Assess(s, d); err != nil {
+	if out.Review, err = mapedit.AssessWithLabels(s, d); err != nil {
 		return nil, err
 	}
 	return out, out.addHistory(s)
@@ -185,7 +187,7 @@ func (out *describeMapOut) addLayer(m *mapdoc.Map, name string) error {
 		return err
 	}
 	style := l.Style
-	style.Classes = nil
+	style.Classes, style.OwnMarkers = nil, nil
 	out.Layers, out.Style, out.Legend = []layerSummary{summariseLayer(l)}, out.fit(style, "style"), legendOf(m, l)
 	reply.Shrink(out, &out.Legend, &out.Notes, "legend entries")
 	return nil
@@ -237,6 +239,11 @@ type listCatalogOut struct {
 	Papers      []string            `json:"paper_sizes"`
 	Projections []string            `json:"projections"`
 	Exports     []string            `json:"exports"`
+	Markers     []string            `json:"markers"`
+	Hatches     []string            `json:"hatches"`
+	Dashes      []string            `json:"dashes"`
+	MoreStyle   map[string]string   `json:"style_layer_more" jsonschema:"The members of style_layer's more."`
+	Sheet       map[string]string   `json:"update_map_sheet" jsonschema:"The members of update_map's sheet."`
 }
 
 var listCatalog = inServer(Tool{
@@ -244,11 +251,16 @@ var listCatalog = inServer(Tool{
 	Title:       "List map choices",
 	OfferedTo:   Agents,
 	Effect:      Reads,
-	Description: "The names of basemaps, colour ramps, legend presets and paper sizes.",
+	Description: "Basemaps, ramps, presets, markers, papers, and the members of style_layer's more and update_map's sheet.",
 }, func(context.Context, *ServerCall, struct{}) (*listCatalogOut, error) {
 	out := &listCatalogOut{
 		Ramps:       mapdoc.RampNames(),
-		Presets:     mapdoc.PresetNames(),
+		Presets:     mapedit.PresetNames(),
+		Markers:     append(marks.Shapes(), marks.Icons()...),
+		Hatches:     marks.Hatches(),
+		Dashes:      mapdoc.DashNames(),
+		MoreStyle:   mapedit.DescribeOptions[mapedit.MoreStyle](),
+		Sheet:       mapedit.DescribeOptions[mapdoc.Sheet](),
 		Projections: mapdoc.Projections(),
 		Exports:     mapexport.Extensions(),
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapedit"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/mapstore"
+	"github.com/alidade-gis/alidade/internal/carto/mapview"
 	"github.com/alidade-gis/alidade/internal/project/history"
 	"github.com/alidade-gis/alidade/internal/tools/reply"
 )
@@ -70,7 +71,7 @@ type createMapIn struct {
 	Title     string            `json:"title,omitempty" jsonschema:"A Chinese title makes the legend Chinese."`
 	Purpose   string            `json:"purpose,omitempty" jsonschema:"What it should show, for the reviewer."`
 	Basemap   string            `json:"basemap,omitempty" jsonschema:"land (offline, the default), none, or one from list_catalog."`
-	Source    string            `json:"source,omitempty" jsonschema:"A GeoLibre project file, a map to copy, or template:NAME."`
+	Source    string            `json:"source,omitempty" jsonschema:"A GeoLibre project file, a map to copy, or template:NAME, such as planning, report, journal or poster."`
 	Datasets  map[string]string `json:"datasets,omitempty" jsonschema:"Other data for the source's layers: {layer: dataset}. add_layer adds layers."`
 	Overwrite bool              `json:"overwrite,omitempty"`
 	Reason    string            `json:"reason,omitempty"`
@@ -240,25 +241,30 @@ var updateLayer = onMaps(Tool{
 
 type updateMapIn struct {
 	mapName
-	Title       *string        `json:"title,omitempty"`
-	Subtitle    *string        `json:"subtitle,omitempty"`
-	Purpose     *string        `json:"purpose,omitempty"`
-	Credit      *string        `json:"credit,omitempty"`
-	Basemap     *string        `json:"basemap,omitempty"`
-	View        *mapdoc.View   `json:"view,omitempty" jsonschema:"Fit a layer, or bbox [west, south, east, north], or center [lon, lat] with zoom. {} fits all data."`
-	Projection  *string        `json:"projection,omitempty" jsonschema:"auto, equal-earth, albers, azimuthal, mercator or a CRS."`
-	Page        *mapdoc.Page   `json:"page,omitempty"`
-	Legend      *mapdoc.Legend `json:"legend,omitempty" jsonschema:"It is automatic. items, color_bars and preset add to it."`
-	ScaleBar    *bool          `json:"scale_bar,omitempty"`
-	NorthArrow  *bool          `json:"north_arrow,omitempty"`
-	Globe       *bool          `json:"globe,omitempty"`
-	Swipe       *mapdoc.Swipe  `json:"swipe,omitempty" jsonschema:"Layers for each side of a divider."`
-	Panes       *[]mapdoc.Pane `json:"panes,omitempty" jsonschema:"Small maps with one view. A layer in no pane is in all. Give theirs the same breaks."`
-	Story       *[]mapdoc.Stop `json:"story,omitempty" jsonschema:"Chapters, for HTML. layers lists those shown."`
-	Bookmarks   *[]mapdoc.Stop `json:"bookmarks,omitempty"`
-	ReviewItems *[]string      `json:"review_items,omitempty" jsonschema:"What a person should check."`
-	Renderer    *string        `json:"renderer,omitempty" jsonschema:"For GeoLibre: maplibre or cesium."`
-	Template    string         `json:"save_template,omitempty" jsonschema:"Keep its design under this name, for create_map."`
+	Title       *string             `json:"title,omitempty"`
+	Subtitle    *string             `json:"subtitle,omitempty"`
+	Purpose     *string             `json:"purpose,omitempty"`
+	Credit      *string             `json:"credit,omitempty"`
+	Basemap     *string             `json:"basemap,omitempty"`
+	View        *mapdoc.View        `json:"view,omitempty" jsonschema:"Fit a layer, or bbox [west, south, east, north], or center [lon, lat] with zoom. {} fits all data."`
+	Projection  *string             `json:"projection,omitempty" jsonschema:"auto, equal-earth, albers, azimuthal, mercator or a CRS."`
+	Page        *mapdoc.Page        `json:"page,omitempty"`
+	Legend      *mapdoc.Legend      `json:"legend,omitempty" jsonschema:"It is automatic. items, color_bars and preset add to it."`
+	Scale       *float64            `json:"scale,omitempty" jsonschema:"The denominator. 0 fits the view."`
+	Grid        *mapdoc.Grid        `json:"grid,omitempty"`
+	Insets      *[]mapdoc.Inset     `json:"insets,omitempty"`
+	Series      *mapedit.SeriesEdit `json:"series,omitempty" jsonschema:"A sheet for each feature, in one PDF."`
+	Sheet       map[string]any      `json:"sheet,omitempty" jsonschema:"Template, round scale, frame, mask, texts, charts, logo, wind rose, signature: see list_catalog. Members left out stay."`
+	ScaleBar    *bool               `json:"scale_bar,omitempty"`
+	NorthArrow  *bool               `json:"north_arrow,omitempty"`
+	Globe       *bool               `json:"globe,omitempty"`
+	Swipe       *mapdoc.Swipe       `json:"swipe,omitempty" jsonschema:"Layers for each side of a divider."`
+	Panes       *[]mapdoc.Pane      `json:"panes,omitempty" jsonschema:"Small maps with one view. A layer in no pane is in all. Give theirs the same breaks."`
+	Story       *[]mapdoc.Stop      `json:"story,omitempty" jsonschema:"Chapters, for HTML. layers lists those shown."`
+	Bookmarks   *[]mapdoc.Stop      `json:"bookmarks,omitempty"`
+	ReviewItems *[]string           `json:"review_items,omitempty" jsonschema:"What a person should check."`
+	Renderer    *string             `json:"renderer,omitempty" jsonschema:"For GeoLibre: maplibre or cesium."`
+	Template    string              `json:"save_template,omitempty" jsonschema:"Keep its design under this name, for create_map."`
 	mapEdit
 }
 
@@ -272,6 +278,33 @@ func (in updateMapIn) checkEffect() error {
 		slices.ContainsFunc(*in.Bookmarks, func(stop mapdoc.Stop) bool { return stop.Text != "" }) {
 		return fault.New(fault.InvalidArgument, "A bookmark shows no text.").
 			WithHint("Leave text out, or make it a chapter of story.")
+	}
+	return nil
+}
+
+// editLayout changes what only a printed sheet has, and lays that out to see whether it can be.
+func (in updateMapIn) editLayout(s *mapsource.Session, m *mapdoc.Map) (err error) {
+	mapedit.SetIfGiven(&m.Scale, in.Scale)
+	mapedit.SetIfGiven(&m.Grid, in.Grid)
+	if in.Insets != nil {
+		err = mapedit.SetInsets(s, m, *in.Insets)
+	}
+	if err == nil && in.Series != nil {
+		err = mapedit.SetSeries(s, m, *in.Series)
+	}
+	if err == nil && in.Sheet != nil {
+		err = mapedit.EditSheet(s, m, in.Sheet)
+	}
+	isNewSeries := in.Series != nil && m.Series.Layer != ""
+	isRescaled := m.Scale > 0 && (in.Scale != nil || in.Page != nil || in.View != nil)
+	if err = cmp.Or(err, m.Check()); err != nil || !isNewSeries && !isRescaled || len(m.Layers) == 0 {
+		return err
+	}
+	picture, err := mapview.Rehearse(s, m)
+	if err == nil {
+		noteMisfit(s, picture)
+	} else if isNewSeries {
+		return err
 	}
 	return nil
 }
@@ -310,7 +343,7 @@ var updateMap = onMaps(Tool{
 		mapedit.SetIfGiven(&m.Bookmarks, in.Bookmarks)
 		mapedit.SetIfGiven(&m.ReviewItems, in.ReviewItems)
 		m.ScaleBar, m.NorthArrow = cmp.Or(in.ScaleBar, m.ScaleBar), cmp.Or(in.NorthArrow, m.NorthArrow)
-		if in.Template != "" {
+		if err = in.editLayout(s, m); err == nil && in.Template != "" {
 			design, err = mapedit.Design(m)
 			err = cmp.Or(s.Catalog.History.CheckTemplateName(in.Template), err)
 		}

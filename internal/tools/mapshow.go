@@ -39,7 +39,8 @@ func (in shown) open(s *mapsource.Session) (*mapstore.Revision, error) {
 
 type showMapIn struct {
 	shown
-	View *mapdoc.View `json:"view,omitempty" jsonschema:"Look here, without changing the map."`
+	View  *mapdoc.View `json:"view,omitempty" jsonschema:"Look here, without changing the map."`
+	Sheet int          `json:"sheet,omitempty" jsonschema:"Of a series."`
 }
 
 type showMapOut struct {
@@ -49,6 +50,8 @@ type showMapOut struct {
 	Box        []float64 `json:"bbox"`
 	Zoom       float64   `json:"zoom"`
 	Projection string    `json:"projection"`
+	Scale      float64   `json:"scale,omitempty" jsonschema:"The denominator of a fixed or round scale."`
+	Sheets     int       `json:"sheets,omitempty"`
 	Notes      note.List `json:"notes,omitempty"`
 }
 
@@ -73,11 +76,25 @@ var showMap = onMaps(Tool{
 	if err := d.CheckView(view); err != nil {
 		return nil, err
 	}
-	picture, err := mapview.Draw(s, d.Map, *view, render.Output{Pixels: pictureDots})
+	if in.Sheet != 0 && (in.View != nil || d.Series.Layer == "") {
+		return nil, fault.New(
+			fault.InvalidArgument,
+			"sheet is for a series, and has its own view.",
+		).WithHint(
+			"Leave it out.",
+		)
+	}
+	if in.View != nil {
+		// A look at some place is neither a sheet of the series nor held to the scale.
+		d.Series, d.Scale = mapdoc.Series{}, 0
+	}
+	picture, err := mapview.Draw(s, d.Map, *view, render.Output{Pixels: pictureDots, Sheet: in.Sheet})
 	if err != nil {
 		return nil, err
 	}
+	noteMisfit(s, picture)
 	out := &showMapOut{Zoom: math.Round(picture.Zoom*10) / 10, Projection: reply.Clip(picture.Projection, 200)}
+	out.Scale, out.Sheets = picture.Denominator, picture.Sheets
 	for _, degrees := range picture.Bounds.Slice() {
 		out.Box = append(out.Box, math.Round(degrees*1e5)/1e5)
 	}
@@ -90,13 +107,20 @@ var showMap = onMaps(Tool{
 		mapedit.NoteReview(s, review)
 	}
 	out.Notes = reply.FitNotes(s.Notes)
-	out.Picture, err = mapview.KeepPicture(s, picture, w.Request.Holder)
+	out.Picture, err = mapview.KeepPicture(s.Catalog.Project, picture.Page, w.Request.Holder)
 	return out, err
 })
+
+func noteMisfit(s *mapsource.Session, picture *render.Picture) {
+	if picture.Misfit != nil {
+		s.Notes.Add(note.NotDrawn, "%s %s", fault.From(picture.Misfit).Message, fault.From(picture.Misfit).Hint)
+	}
+}
 
 type exportMapIn struct {
 	Map       string `json:"map"`
 	Path      string `json:"path"`
+	Layer     string `json:"layer,omitempty" jsonschema:"For .qml."`
 	Overwrite bool   `json:"overwrite,omitempty"`
 	Reason    string `json:"reason,omitempty"`
 }
@@ -131,14 +155,19 @@ var exportMap = onMaps(Tool{
 	Effect:    Removes,
 	Verb:      "drawn",
 	Fetches:   true,
-	Description: "Write a map to .png, .pdf or .svg for print, to .html (interactive, one file, works offline), " +
-		"or to .geolibre.json. update_map's page sets a paper such as A4.",
+	Description: "Write a map to .pdf or .png (both georeferenced) or .svg, to .html (interactive, one file, offline), " +
+		"or to .geolibre.json; or a layer's style to .qml. update_map's page sets a paper such as A4.",
 }, func(w *Work, s *mapsource.Session, in exportMapIn) (*exportMapOut, error) {
 	d, err := mapedit.OpenForCaller(s, in.Map)
 	if err != nil {
 		return nil, err
 	}
-	file, err := mapexport.Write(s, d, in.Path, in.Overwrite, w.step(in.Reason))
+	file, err := mapexport.Write(
+		s,
+		d,
+		mapexport.Request{Path: in.Path, Overwrite: in.Overwrite, Layer: in.Layer},
+		w.step(in.Reason),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +254,7 @@ var mapView = onMaps(Tool{
 		out.Layers = append(out.Layers, appLayer{l.ID, reply.Clip(l.Name, 30), slices.Contains(layers, l)})
 	}
 	out.Notes = reply.FitNotes(slices.DeleteFunc(s.Notes, func(n note.Note) bool { return n.Code != note.NotDrawn }))
-	out.Picture, err = mapview.KeepPicture(s, picture, w.Request.Holder)
+	out.Picture, err = mapview.KeepPicture(s.Catalog.Project, picture.Page, w.Request.Holder)
 	reply.Shrink(out, &out.Keys, &out.Notes, "parts of the legend")
 	return out, err
 })

@@ -13,6 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/base/redact"
 	"github.com/alidade-gis/alidade/internal/base/settings"
+	"github.com/alidade-gis/alidade/internal/carto/mapview"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
 	"github.com/alidade-gis/alidade/internal/knowledge/embedding"
 	"github.com/alidade-gis/alidade/internal/ops"
@@ -58,7 +59,7 @@ var searchOperations = inServer(Tool{
 		"counts in zones and grids, dissolve, fields, CRSs, " +
 		"repair and topology, simplifying, clusters and hot spots, China's boundary-point TXT, " +
 		"rasters (zonal statistics, band arithmetic), terrain, satellite imagery, routes and service areas, " +
-		"finding a place by name, and with WhiteboxTools hydrology and LiDAR.",
+		"charts, finding a place by name, OpenStreetMap downloads, and with WhiteboxTools hydrology and LiDAR.",
 }, func(ctx context.Context, _ *ServerCall, in searchOperationsIn) (*searchOperationsOut, error) {
 	if err := notNegative("limit", in.Limit); err != nil {
 		return nil, err
@@ -120,6 +121,7 @@ type runOperationOut struct {
 	Raster  *layer.RasterInfo `json:"raster,omitempty"`
 	Inputs  []ops.Size        `json:"inputs,omitempty" jsonschema:"The same for what went in."`
 	Values  map[string]any    `json:"values,omitempty" jsonschema:"Figures that are not in a dataset."`
+	Picture string            `json:"picture,omitempty" jsonschema:"A chart's PNG in the project, for an hour. Over MCP it also comes as an image."`
 	Notes   note.List         `json:"notes,omitempty"`
 	Preview *preview          `json:"preview,omitempty"`
 }
@@ -176,6 +178,12 @@ var runOperation = inWorker(Tool{
 	}
 	if reply.Size(out) > reply.MaxResultBytes {
 		out.Values = nil
+	}
+	if page := result.Picture; page != nil {
+		page.Scale = pictureDots / max(page.Width, page.Height)
+		if out.Picture, err = mapview.KeepPicture(w.Catalog.Project, page, w.Request.Holder); err != nil {
+			return nil, err
+		}
 	}
 	if result.Saved == nil {
 		return out, nil

@@ -80,6 +80,9 @@ func (ts typeScript) member(field reflect.StructField) string {
 	}
 	kind := ts.use(field.Type)
 	kind = cmp.Or(field.Tag.Get("tstype"), tuples[name+": "+kind], kind)
+	if strings.Contains(name, ":") {
+		name = `"` + name + `"`
+	}
 	// As in the tools' schemas, nothing is null: what may be missing is left out.
 	if strings.Contains(options, "omitempty") || strings.Contains(options, "omitzero") {
 		name += "?"

@@ -18,6 +18,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapview"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 	"github.com/alidade-gis/alidade/internal/knowledge/ragflow"
 	"github.com/alidade-gis/alidade/internal/library"
 	"github.com/alidade-gis/alidade/internal/library/conversation"
@@ -56,6 +57,13 @@ var webTypes = []struct {
 	{"View", reflect.TypeFor[mapdoc.View]()},
 	{"Stop", reflect.TypeFor[mapdoc.Stop]()},
 	{"Legend", reflect.TypeFor[mapdoc.Legend]()},
+	{"Inset", reflect.TypeFor[mapdoc.Inset]()},
+	{"Sheet", reflect.TypeFor[mapdoc.Sheet]()},
+	{"SheetChart", reflect.TypeFor[mapdoc.SheetChart]()},
+	{"MoreStyle", reflect.TypeFor[mapedit.MoreStyle]()},
+	{"Image", reflect.TypeFor[marks.Image]()},
+	{"Diagram", reflect.TypeFor[marks.Diagram]()},
+	{"Images", reflect.TypeFor[glstyle.Images]()},
 	{"Key", reflect.TypeFor[mapdoc.Key]()},
 	{"Scene", reflect.TypeFor[mapview.Scene]()},
 	{"ReviewState", reflect.TypeFor[mapedit.Review]()},

@@ -8,6 +8,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapexport"
 	"github.com/alidade-gis/alidade/internal/formats"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 	"github.com/alidade-gis/alidade/internal/ops"
 	"github.com/alidade-gis/alidade/internal/ops/toolbox"
 )
@@ -20,6 +21,9 @@ type Choices struct {
 	Basemaps      []string    `json:"basemaps"`
 	Papers        []string    `json:"papers"`
 	Presets       []string    `json:"presets"`
+	Markers       []string    `json:"markers"`
+	Hatches       []string    `json:"hatches"`
+	Dashes        []string    `json:"dashes"`
 	MapFormats    []string    `json:"mapFormats"`
 	RasterFormats []string    `json:"rasterFormats"`
 	DataFormats   []string    `json:"dataFormats"`
@@ -67,6 +71,9 @@ func (b *Workbench) choices(w http.ResponseWriter, _ *http.Request) error {
 		Ramps:         ramps(),
 		Operations:    operations(),
 		Presets:       mapdoc.PresetNames(),
+		Markers:       append(marks.Shapes(), marks.Icons()...),
+		Hatches:       marks.Hatches(),
+		Dashes:        mapdoc.DashNames(),
 		MapFormats:    mapexport.Extensions(),
 		RasterFormats: formats.WritableRasters(),
 		DataFormats:   formats.Writable(),

@@ -177,8 +177,8 @@ func describeStyle(m *mapdoc.Map, l *mapdoc.Layer) object {
 	out["strokeWidth"] = look.OutlineWidth
 	out["circleRadius"] = point.Size
 	out["strokeDash"] = []int{}
-	if s.Dashed {
-		out["strokeDash"] = []float64{4, 2.5}
+	if dash := mapdoc.DashOf(s.SymbolOf(mapdoc.Class{}).Dash); dash != nil {
+		out["strokeDash"] = dash
 	}
 	describeClasses(m, l, out)
 	out["proportionalSizeEnabled"] = s.SizeBy != nil
@@ -232,7 +232,7 @@ func describeClasses(m *mapdoc.Map, l *mapdoc.Layer, out object) {
 	value := []any{"get", s.Column}
 	stops := []object{}
 	rules := []object{}
-	needsRules := s.Scheme == mapdoc.Rules
+	needsRules := s.Scheme == mapdoc.Rules || s.Scheme == mapdoc.Bivariate || s.OthersHidden
 	for i, c := range s.Classes {
 		color, _ := opaque(c.Color)
 		stop := func(value any) {
@@ -240,6 +240,8 @@ func describeClasses(m *mapdoc.Map, l *mapdoc.Layer, out object) {
 		}
 		test := c.When
 		switch {
+		case c.Role == mapdoc.Missing && s.Scheme == mapdoc.Bivariate:
+			c.Role = mapdoc.Other
 		case c.Role == mapdoc.Missing:
 			// Stops would give rows without a value the colour of the lowest class.
 			test = []any{"==", value, nil}

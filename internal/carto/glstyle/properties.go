@@ -53,6 +53,12 @@ func (p *Properties) Value(name string) func() any {
 	return func() any { return expression(&p.Context) }
 }
 
+// Of reads an expression that is no property of the layer. It gives nil for none.
+func (p *Properties) Of(value any) func() any {
+	expression := p.compile(value)
+	return func() any { return expression(&p.Context) }
+}
+
 // varies reports whether an expression may depend on more than the zoom.
 func varies(value any) bool {
 	list, _ := value.([]any)

@@ -10,6 +10,7 @@ import (
 	"github.com/mazznoer/csscolorparser"
 
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
 
 // Style is the part of a MapLibre style that Alidade writes or draws.
@@ -17,6 +18,25 @@ type Style struct {
 	Version int                `json:"version"`
 	Sources map[string]*Source `json:"sources"`
 	Layers  []*Layer           `json:"layers"`
+	// Metadata has what a sprite sheet would. MapLibre leaves it alone, and web/src/shared/images.ts reads it.
+	Metadata Images `json:"metadata,omitzero"`
+}
+
+// Images are those that layers name, and the diagrams by how their names start. A feature's values follow, each with
+// a comma after it.
+type Images struct {
+	Images   map[string]*marks.Image  `json:"alidade:images,omitempty"`
+	Diagrams map[string]marks.Diagram `json:"alidade:diagrams,omitempty"`
+}
+
+// LabelRules are for placing labels on a sheet, which tries harder than a browser does.
+type LabelRules struct {
+	// Shrinks lets all the labels be smaller, if few would fit.
+	Shrinks bool `json:"shrinks,omitempty"`
+	// Fraction draws a rule between the first line and the rest.
+	Fraction bool `json:"fraction,omitempty"`
+	// Leaders is an expression that says which labels may stand off at the end of a line.
+	Leaders any `json:"leaders,omitempty"`
 }
 
 // Source is where layers get features or pictures.
@@ -43,6 +63,9 @@ type Layer struct {
 	Filter      any            `json:"filter,omitempty"`
 	Layout      map[string]any `json:"layout,omitempty"`
 	Paint       map[string]any `json:"paint,omitempty"`
+	Metadata    struct {
+		Labels LabelRules `json:"alidade:labels,omitzero"`
+	} `json:"metadata,omitzero"`
 }
 
 // ShowsAt reports whether the layer is drawn at a zoom.

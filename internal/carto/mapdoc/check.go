@@ -92,7 +92,7 @@ func (m *Map) Check() error {
 		checkCount("layers", len(m.Layers), MaxLayers), checkCount("panes", len(m.Panes), maxPanes),
 		checkCount("chapters", len(m.Story), maxItems),
 		checkCount("bookmarks", len(m.Bookmarks), maxItems), checkCount("review items", len(m.ReviewItems), maxItems),
-		m.checkBasemap(), m.checkProjection(), m.Page.check(), m.Legend.check(),
+		m.checkBasemap(), m.checkProjection(), m.Page.check(), m.Legend.check(), m.checkSheet(),
 		CheckRange("The swipe's position", m.Swipe.Position, 0, 100),
 		normalise("renderer", &m.Renderer, "maplibre", "cesium", "mapbox", "arcgis"),
 	}
@@ -170,7 +170,7 @@ func (p *Page) check() error {
 
 func (l *Legend) check() error {
 	problems := []error{
-		normalise("legend position", &l.Position, append(Corners(), "auto", "right", "none")...),
+		normalise("legend position", &l.Position, append(Corners(), "auto", Beside, Beneath, "none")...),
 		normalise("preset", &l.Preset, PresetNames()...),
 		checkLength("The legend's title", l.Title, maxName),
 		checkCount("legend items", len(l.Items)+len(l.Bars), maxItems),

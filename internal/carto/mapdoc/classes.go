@@ -13,7 +13,8 @@ import (
 const (
 	defaultClasses    = 5
 	defaultCategories = 12
-	defaultRamp       = "ylgnbu"
+	// DefaultRamp is that of a map's first graduated layer.
+	DefaultRamp = "ylgnbu"
 	// The greys of values that have no class of their own, and of missing ones.
 	otherColor, missingColor = "#a9adb3", "#dcdcdc"
 )
@@ -22,7 +23,7 @@ const (
 // Manual breaks give the same colours whatever the numbers are, so that two layers can be compared, and need no
 // numbers.
 func (s *Style) Graduate(numbers Numbers) error {
-	ramp, err := ParseRamp(cmp.Or(s.Ramp, defaultRamp))
+	ramp, err := ParseRamp(cmp.Or(s.Ramp, s.Palette, DefaultRamp))
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,14 @@ func (s *Style) Graduate(numbers Numbers) error {
 			// The class below takes in the gap, as it does in drawing.
 			s.Classes[len(s.Classes)-1].To = edges[i+1]
 		} else if !isEmptyEnd {
-			s.Classes = append(s.Classes, Class{From: edges[i], To: edges[i+1], Color: color, Open: s.openEnd(i, last)})
+			var look ClassLook
+			if i < len(s.Looks) {
+				look = s.Looks[i]
+			}
+			s.Classes = append(s.Classes, Class{
+				From: edges[i], To: edges[i+1], Open: s.openEnd(i, last),
+				Label: look.Label, Color: cmp.Or(look.Color, color), Symbol: look.Symbol,
+			})
 		}
 	}
 	return nil
@@ -63,8 +71,8 @@ func (s *Style) openEnd(i, last int) string {
 
 // Categorise makes a class for each value that was given or that a preset knows, and then for the commonest of the
 // rest. counts are by each value's text, and domain is the field's coded values.
-func (s *Style) Categorise(counts map[string]int64, domain []Category, palette string, chinese bool) error {
-	ramp, err := ParseRamp(cmp.Or(s.Ramp, palette))
+func (s *Style) Categorise(counts map[string]int64, domain []Category, chinese bool) error {
+	ramp, err := ParseRamp(cmp.Or(s.Ramp, s.Palette, "distinct"))
 	if err != nil {
 		return err
 	}
@@ -72,8 +80,8 @@ func (s *Style) Categorise(counts map[string]int64, domain []Category, palette s
 	left := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), naturally(a, b))
 	})
-	take := func(label, color string, wanted func(string) bool) {
-		class := Class{Label: label, Color: color}
+	take := func(like Category, wanted func(string) bool) {
+		class := Class{Label: like.Label, Color: like.Color, Symbol: like.Symbol}
 		left = slices.DeleteFunc(left, func(value string) bool {
 			if wanted(value) {
 				class.Values = append(class.Values, value)
@@ -85,7 +93,11 @@ func (s *Style) Categorise(counts map[string]int64, domain []Category, palette s
 		}
 	}
 	for _, given := range s.Categories {
-		take(given.Label, given.Color, func(value string) bool { return value == given.Value })
+		take(given, func(value string) bool {
+			alike := given
+			alike.Value = value
+			return value == given.Value || given.Label != "" && slices.Contains(s.Categories, alike)
+		})
 	}
 	if s.Preset != "" {
 		places := map[string]int{}
@@ -93,9 +105,9 @@ func (s *Style) Categorise(counts map[string]int64, domain []Category, palette s
 			places[value] = presetPlace(s.Preset, value)
 		}
 		for i, known := range Preset(s.Preset, chinese) {
-			take(known.Label, known.Color, func(value string) bool { return places[value] == i })
+			take(known, func(value string) bool { return places[value] == i })
 		}
-	} else {
+	} else if !s.OthersHidden && s.Others == nil {
 		rest := left[:min(len(left), max(0, s.maxCategories(len(counts), domain)-len(s.Classes)))]
 		s.Classes = append(s.Classes, inOrder(rest, domain)...)
 	}
@@ -149,6 +161,15 @@ func (s *Style) withFallbacks() []Class {
 		if i := slices.IndexFunc(s.Classes, func(c Class) bool { return c.Role == fallback.Role }); i >= 0 {
 			fallback = s.Classes[i]
 		}
+		if s.Others != nil {
+			fallback.Color, fallback.Symbol = s.Others.Color, s.Others.Symbol
+		}
+		if s.Others != nil && fallback.Role == Other {
+			fallback.Label = s.Others.Label
+		}
+		if s.OthersHidden {
+			fallback.Color, fallback.Symbol = Clear, Symbol{Casing: Clear, Hatch: NoHatch}
+		}
 		classes = append(classes, fallback)
 	}
 	return classes
@@ -156,8 +177,10 @@ func (s *Style) withFallbacks() []Class {
 
 // IsClassed reports whether features or cells take their colours from classes.
 func (s *Style) IsClassed() bool {
-	return s.Expression == nil && (s.Scheme.IsGraduated() || s.Scheme == Categories || s.Scheme == Rules)
+	return s.Expression == nil && (s.Scheme.IsGraduated() || s.Scheme == Categories || s.hasRules())
 }
+
+func (s *Style) hasRules() bool { return s.Scheme == Rules || s.Scheme == Bivariate }
 
 // test is the MapLibre expression that gives the output of a feature's class. Drawing and counting both go through it.
 func (s *Style) test(output func(i int, c Class) any) any {
@@ -172,13 +195,19 @@ func (s *Style) test(output func(i int, c Class) any) any {
 		for _, v := range c.Values {
 			values = append(values, v)
 		}
-		pairs = append(pairs, map[Scheme]any{Categories: values, Rules: c.When}[s.Scheme], output(i, c))
+		pairs = append(
+			pairs,
+			map[Scheme]any{Categories: values, Rules: c.When, Bivariate: c.When}[s.Scheme],
+			output(i, c),
+		)
 		if s.Scheme.IsGraduated() {
 			pairs[2*i] = c.From
 		}
 	}
 	switch {
-	case count == 0 && s.Scheme == Rules:
+	case s.Scheme == Bivariate && count > 0:
+		return slices.Concat([]any{"case"}, pairs, []any{missing})
+	case count == 0 && s.hasRules():
 		return other
 	case count == 0:
 		return []any{"case", []any{"==", value, nil}, missing, other}
@@ -239,7 +268,10 @@ func (s *Style) Tally(rows func(add func(*glstyle.Feature, int64))) error {
 			class.hold(v)
 		}
 	})
-	s.Classes = slices.DeleteFunc(classes, func(c Class) bool { return c.Role != "" && c.Count == 0 })
+	s.Classes = slices.DeleteFunc(
+		classes,
+		func(c Class) bool { return c.Role != "" && (c.Count == 0 || s.OthersHidden) },
+	)
 	return nil
 }
 
@@ -260,7 +292,13 @@ func (s *Style) Fields() []string {
 
 // SymbolFields lists the columns that decide a feature's colour, size and height.
 func (s *Style) SymbolFields() []string {
-	fields := append(glstyle.Fields(s.ColorExpression()), s.Column, s.HeightColumn)
+	fields := append(glstyle.Fields(s.ColorExpression()), s.Column, s.HeightColumn, s.RotationColumn)
+	if s.Second != nil {
+		fields = append(fields, s.Second.Column)
+	}
+	if s.Diagram != nil {
+		fields = append(fields, s.Diagram.Columns...)
+	}
 	if s.SizeBy != nil {
 		fields = append(fields, s.SizeBy.Column)
 	}
@@ -272,7 +310,7 @@ func (s *Style) LabelFields() []string {
 	if s.Label == nil {
 		return nil
 	}
-	return distinct(glstyle.Fields(s.Label.Expression()))
+	return distinct(append(glstyle.Fields(s.Label.Expression()), s.Label.Priority))
 }
 
 func distinct(fields []string) []string {

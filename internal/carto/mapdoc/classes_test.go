@@ -19,7 +19,7 @@ func TestLandUseGetsItsStandardColours(t *testing.T) {
 		for value := range strings.FieldsSeq(values) {
 			counts[value] = 1
 		}
-		err := style.Categorise(counts, nil, "pastel", false)
+		err := style.Categorise(counts, nil, false)
 		first := style.Classes[0]
 		got := slices.ContainsFunc(standard, func(c mapdoc.Category) bool {
 			return c.Value == first.Values[0] && c.Color == first.Color

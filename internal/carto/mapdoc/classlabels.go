@@ -50,12 +50,17 @@ func (m *Map) rangeLabels(s *Style) (labels []string) {
 		for _, c := range classes {
 			ends = append(ends, c.Held[:]...)
 		}
-		ends = shortened(ends)
+		// Large numbers need no decimals, but may have digits to spare.
+		even, isEven := evenlyRounded(ends)
+		if !isEven || max(-ends[0], ends[len(ends)-1]) >= 1e5 {
+			even = shortened(ends)
+		}
+		ends = even
 	} else {
 		s.openOuterClasses(classes)
 		ends = s.limits(classes)
 	}
-	figures := m.Figures(ends)
+	figures := m.EvenFigures(ends)
 	for i, c := range classes {
 		switch {
 		case c.Open != "":

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/carto/tiles"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
 
 // A style's layers and sources are named after a map layer's ID, or after BaseID. What follows a slash is the part.
@@ -34,6 +34,7 @@ func (m *Map) Compile(layers []*Layer) *glstyle.Style {
 		Map:   m,
 		style: &glstyle.Style{Version: 8, Sources: map[string]*glstyle.Source{}, Layers: []*glstyle.Layer{}},
 	}
+	c.style.Metadata = glstyle.Images{Images: map[string]*marks.Image{}, Diagrams: map[string]marks.Diagram{}}
 	c.basemap()
 	for _, l := range layers {
 		if l.IsDrawn() {
@@ -185,78 +186,6 @@ func (l *Layer) zoomAt(metres, pixels float64) float64 {
 	return math.Log2(pixels * tiles.Equator * math.Cos(l.Data.Latitude*math.Pi/180) / 512 / metres)
 }
 
-func (c *compiler) symbols(l *Layer, dimension int, template glstyle.Layer) {
-	s := &l.Style
-	look := c.Symbolizer(l, dimension)
-	part := func(name, kind string, paint, layout properties) glstyle.Layer {
-		out := template
-		out.ID = fmt.Sprint(out.ID, name, dimension, "/", out.SourceLayer)
-		out.Type = kind
-		out.Paint = paint
-		out.Layout = layout
-		return out
-	}
-	line := func(color, width, opacity any) glstyle.Layer {
-		out := part("line", "line", properties{"line-color": color, "line-width": width, "line-opacity": opacity},
-			properties{"line-join": "round", "line-cap": "round"})
-		if s.Dashed {
-			out.Paint["line-dasharray"] = []float64{4, 2.5}
-			out.Layout["line-cap"] = "butt"
-		}
-		return out
-	}
-	colors := s.ColorExpression()
-	switch {
-	case s.Scheme == HeatMap:
-		c.add(part("heat", "heatmap", l.heatPaint(), nil))
-	case dimension == 2 && s.HeightColumn != "":
-		c.add(part("block", "fill-extrusion",
-			properties{
-				"fill-extrusion-color":   colors,
-				"fill-extrusion-opacity": l.Opacity,
-				"fill-extrusion-height":  []any{"max", 0, []any{"*", number(s.HeightColumn), cmp.Or(s.HeightScale, 1)}},
-			},
-			nil))
-	case dimension == 2:
-		c.add(part("fill", "fill", properties{"fill-color": colors, "fill-opacity": look.Opacity}, nil))
-		if look.OutlineWidth > 0 {
-			c.add(line(look.Outline, look.OutlineWidth, l.outlineOpacity(look)))
-		}
-	case dimension == 1:
-		c.add(line(colors, l.scaled(look.Size, false), look.Opacity))
-	}
-	if dimension == 2 && l.Kind == Vector && (s.SizeBy != nil || s.Label != nil) {
-		template.Source, template.Filter = l.ID+LabelPointSuffix, nil
-		c.style.Sources[template.Source] = &glstyle.Source{Type: "geojson"}
-	}
-	var largestFirst properties
-	if s.SizeBy != nil {
-		largestFirst = properties{"circle-sort-key": []any{"-", number(s.SizeBy.Column)}}
-	}
-	if s.Scheme != HeatMap && (dimension == 0 || dimension == 2 && s.SizeBy != nil) {
-		look = c.Symbolizer(l, 0)
-		if dimension == 2 {
-			colors = SymbolColor
-		}
-		c.add(part("dot", "circle", properties{
-			"circle-color":          colors,
-			"circle-radius":         l.scaled(look.Size, true),
-			"circle-opacity":        look.Opacity,
-			"circle-stroke-color":   look.Outline,
-			"circle-stroke-width":   look.OutlineWidth,
-			"circle-stroke-opacity": l.Opacity,
-		}, largestFirst))
-	}
-	if s.Label != nil {
-		paint := properties{
-			"text-color":      cmp.Or(s.Label.Color, "#23272e"),
-			"text-halo-color": "#ffffffe6",
-			"text-halo-width": 1.3,
-		}
-		c.labels = append(c.labels, new(part("label", "symbol", paint, l.labelLayout(dimension, look))))
-	}
-}
-
 // outlineOpacity fades the outlines of polygons that are too small on the screen to show their fill between them.
 func (l *Layer) outlineOpacity(look Symbolizer) any {
 	if l.Data == nil || l.Data.Grain == 0 || l.Style.OutlineWidth != nil || l.Data.Rows < 1000 || look.Opacity < 0.5 {
@@ -269,7 +198,7 @@ func (l *Layer) outlineOpacity(look Symbolizer) any {
 }
 
 // scaled is a size, or with SizeBy each feature's share of it.
-func (l *Layer) scaled(size float64, byArea bool) any {
+func (l *Layer) scaled(size any, byArea bool) any {
 	by := l.Style.SizeBy
 	if by == nil {
 		return size
@@ -321,29 +250,3 @@ func (l *Layer) heatPaint() properties {
 	}
 	return paint
 }
-
-func (l *Layer) labelLayout(dimension int, look Symbolizer) properties {
-	label := l.Style.Label
-	size := cmp.Or(label.Size, []float64{10.5, 10.5, 11.5}[dimension])
-	layout := properties{
-		"text-field":     label.Expression(),
-		"text-size":      size,
-		"text-font":      []string{"Noto Sans Regular"},
-		"text-max-width": 8,
-	}
-	if by := l.Style.SizeBy; by != nil {
-		layout["symbol-sort-key"] = []any{"-", number(by.Column)}
-	}
-	switch {
-	case dimension == 1:
-		layout["symbol-placement"] = "line"
-		layout["symbol-spacing"] = 450
-		layout["text-max-angle"] = 90
-	case dimension == 0 || l.Style.SizeBy != nil:
-		layout["text-variable-anchor"] = slices.Clone(labelAnchors)
-		layout["text-radial-offset"] = []any{"/", []any{"+", l.scaled(look.Size, true), 3}, size}
-	}
-	return layout
-}
-
-var labelAnchors = []string{"left", "right", "bottom", "top", "bottom-left", "top-left", "bottom-right", "top-right"}

@@ -31,6 +31,13 @@ type Map struct {
 	// ScaleBar and NorthArrow are nil to be shown wherever they hold for the whole map.
 	ScaleBar   *bool `json:"scale_bar,omitempty"`
 	NorthArrow *bool `json:"north_arrow,omitempty"`
+	// Scale is the denominator of a fixed one, or 0.
+	Scale    float64  `json:"scale,omitempty"`
+	Grid     Grid     `json:"grid,omitzero"`
+	Insets   []Inset  `json:"insets,omitempty"`
+	Series   Series   `json:"series,omitzero"`
+	Sheet    Sheet    `json:"sheet,omitzero"`
+	Contents Contents `json:"contents,omitzero"`
 
 	Swipe       Swipe    `json:"swipe,omitzero"`
 	Panes       []Pane   `json:"panes,omitempty"`
@@ -64,7 +71,9 @@ type Page struct {
 // Legend places the legend, and adds to what the layers give it.
 type Legend struct {
 	Title    string     `json:"title,omitempty"`
-	Position string     `json:"position,omitempty" jsonschema:"auto, right, top-left and other corners, or none"`
+	Position string     `json:"position,omitempty" jsonschema:"auto, right, bottom, top-left and other corners, or none"`
+	Columns  int        `json:"columns,omitempty"`
+	Groups   []Group    `json:"groups,omitempty" jsonschema:"Orders layers, under any titles."`
 	Items    []Item     `json:"items,omitempty"`
 	Bars     []ColorBar `json:"color_bars,omitempty"`
 	Preset   string     `json:"preset,omitempty"`
@@ -146,6 +155,9 @@ func (m *Map) Layer(name string) (*Layer, error) {
 func (m *Map) Remove(gone *Layer) {
 	m.Layers = slices.DeleteFunc(m.Layers, func(l *Layer) bool { return l == gone })
 	views, lists := m.mentions()
+	for i := range m.Legend.Groups {
+		lists = append(lists, &m.Legend.Groups[i].Layers)
+	}
 	for _, view := range views {
 		if view.Layer == gone.ID {
 			view.Layer = ""
@@ -153,6 +165,17 @@ func (m *Map) Remove(gone *Layer) {
 	}
 	for _, list := range lists {
 		*list = slices.DeleteFunc(*list, func(id string) bool { return id == gone.ID })
+	}
+	if m.Series.Layer == gone.ID {
+		m.Series = Series{}
+	}
+	if m.Series.Layer == "" && (m.Sheet.Mask == "" || m.Sheet.Mask == gone.ID) {
+		m.Sheet.MaskFade = 0
+	}
+	for _, id := range m.sheetMentions() {
+		if *id == gone.ID {
+			*id = ""
+		}
 	}
 }
 
@@ -209,11 +232,17 @@ func (m *Map) Used() []*Layer {
 // IsChinese reports whether the map's own words, such as "No data", should be Chinese. Its title decides, or else its
 // layers.
 func (m *Map) IsChinese() bool {
-	isHan := func(r rune) bool { return unicode.Is(unicode.Han, r) }
-	if m.Title != "" {
-		return strings.ContainsFunc(m.Title, isHan)
+	if m.Sheet.Template == Planning {
+		return true
 	}
-	return slices.ContainsFunc(m.Layers, func(l *Layer) bool { return strings.ContainsFunc(l.Name, isHan) })
+	if m.Title != "" {
+		return hasHan(m.Title)
+	}
+	return slices.ContainsFunc(m.Layers, func(l *Layer) bool { return hasHan(l.Name) })
+}
+
+func hasHan(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
 // Say picks the word in the map's language.

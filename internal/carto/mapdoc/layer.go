@@ -7,6 +7,7 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
 
 // Kind is what a layer is made of.
@@ -130,6 +131,7 @@ const (
 	Manual        Scheme = "manual"
 	HeatMap       Scheme = "heatmap"
 	Stretch       Scheme = "stretch"
+	Bivariate     Scheme = "bivariate"
 	Rules         Scheme = "rules"
 	Palette       Scheme = "palette"
 )
@@ -152,6 +154,8 @@ type Style struct {
 	// Caption is what the legend calls the column, and Whole says that its values are integers.
 	Caption string `json:"caption,omitempty"`
 	Whole   bool   `json:"whole,omitempty"`
+	// Palette is the ramp that was picked for a layer that names none.
+	Palette string `json:"palette,omitempty"`
 	// Sampled says that the classes were counted on only some of the rows or cells.
 	Sampled bool `json:"sampled,omitempty"`
 
@@ -163,6 +167,8 @@ type Style struct {
 	Size   float64     `json:"size,omitempty"`
 	Dashed bool        `json:"dashed,omitempty"`
 	SizeBy *Proportion `json:"size_by,omitempty"`
+	Ornament
+	Diagram *Diagram `json:"diagram,omitempty"`
 	// HeightColumn times HeightScale is the metres to which polygons rise.
 	HeightColumn string  `json:"height_column,omitempty"`
 	HeightScale  float64 `json:"height_scale,omitempty"`
@@ -191,6 +197,23 @@ type Style struct {
 	NoData []float64 `json:"nodata,omitempty"`
 }
 
+// Ornament is the parts of a symbol that say nothing of the data. A class's Symbol takes the place of the first four.
+type Ornament struct {
+	Marker     string `json:"marker,omitempty"`
+	Hatch      string `json:"hatch,omitempty"`
+	Dash       string `json:"dash,omitempty"`
+	Casing     string `json:"casing,omitempty"`
+	HatchColor string `json:"hatch_color,omitempty"`
+	// Band is the colour of a halo along a boundary.
+	Band   string `json:"band,omitempty"`
+	Arrows bool   `json:"arrows,omitempty"`
+	// Rotation, plus any RotationColumn, is the degrees by which a marker turns clockwise.
+	Rotation       float64 `json:"rotation,omitempty"`
+	RotationColumn string  `json:"rotation_column,omitempty"`
+	// OwnMarkers has the outlines of the user's drawings, by the paths that they were read from.
+	OwnMarkers map[string][]marks.Part `json:"own_markers,omitempty"`
+}
+
 // LayerRef is a layer's ID in a revision, such as county@3.
 type LayerRef struct {
 	Map   string `json:"map"`
@@ -206,15 +229,22 @@ type Classing struct {
 	Ramp       string     `json:"ramp,omitempty"`
 	Preset     string     `json:"preset,omitempty"`
 	Categories []Category `json:"categories,omitempty"`
+	// Looks are for the ranges of a graduated scheme, from the lowest.
+	Looks  []ClassLook `json:"class_symbols,omitempty"`
+	Second *Second     `json:"second,omitempty"`
+	// Others draws alike all the values that Categories lack, and OthersHidden leaves them undrawn.
+	Others       *ClassLook `json:"others,omitempty"`
+	OthersHidden bool       `json:"others_hidden,omitempty"`
 	// Expression is a MapLibre colour expression from GeoLibre, which replaces the classes.
 	Expression any `json:"expression,omitempty"`
 }
 
-// Category gives a value its label or colour.
+// Category gives a value its label, colour or symbol. Those that are alike in all three are one class.
 type Category struct {
 	Value string `json:"value"`
 	Label string `json:"label,omitempty"`
 	Color string `json:"color,omitempty"`
+	Symbol
 }
 
 // UnmarshalJSON also takes a number or a boolean as the value, since codes often are.
@@ -222,9 +252,10 @@ func (c *Category) UnmarshalJSON(data []byte) error {
 	var given struct {
 		Value        any
 		Label, Color string
+		Symbol
 	}
 	err := json.Unmarshal(data, &given)
-	*c = Category{glstyle.Text(given.Value), given.Label, given.Color}
+	*c = Category{glstyle.Text(given.Value), given.Label, given.Color, given.Symbol}
 	return err
 }
 
@@ -252,6 +283,7 @@ type Class struct {
 	Values []string `json:"values,omitempty"`
 	When   any      `json:"when,omitempty"`
 	Role   Role     `json:"role,omitempty"`
+	Symbol
 }
 
 // The signs of open ranges.
@@ -265,12 +297,21 @@ type Proportion struct {
 	Column  string  `json:"column"`
 	Caption string  `json:"caption,omitempty"`
 	Largest float64 `json:"largest"`
+	// Smallest is the least value that has a symbol.
+	Smallest float64 `json:"smallest,omitempty"`
 }
 
 // Label writes Text, a MapLibre expression, at each feature.
 type Label struct {
 	Column string `json:"column,omitempty"`
-	Text   any    `json:"text"`
+	// SQL takes the place of Column. Its value is the feature's LabelField.
+	SQL string `json:"sql,omitempty"`
+	// Below is the column that is written under a rule, as the denominator of a fraction.
+	Below string `json:"below,omitempty"`
+	Text  any    `json:"text"`
+	// Priority is the column whose greater values get their places first.
+	Priority string `json:"priority,omitempty"`
+	Bold     bool   `json:"bold,omitempty"`
 	// Filter is SQL. Whether a row passes is the feature's LabelledField.
 	Filter string `json:"filter,omitempty"`
 	// FilterOf stands for Filter, as a Style's does.
@@ -281,6 +322,9 @@ type Label struct {
 
 // LabelledField is the property that says whether a feature passes its label's filter.
 const LabelledField = "(labelled)"
+
+// LabelField is the property that has the value of a label's SQL.
+const LabelField = "(label)"
 
 // IsFiltered reports whether there are labels, and only some features get one.
 func (l *Label) IsFiltered() bool { return l != nil && (l.Filter != "" || l.FilterOf != nil) }

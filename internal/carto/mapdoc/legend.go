@@ -10,16 +10,23 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	numerals "golang.org/x/text/number"
+
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
 
 // Key is one block of the legend: entries, or a bar.
 type Key struct {
 	// Layer is the ID of the layer that it explains, if any.
-	Layer   string  `json:"layer,omitempty"`
+	Layer string `json:"layer,omitempty"`
+	// Group is the title that it stands under with its neighbours.
+	Group   string  `json:"group,omitempty"`
 	Title   string  `json:"title,omitempty"`
 	Caption string  `json:"caption,omitempty"`
 	Entries []Entry `json:"entries,omitempty"`
 	Bar     *Bar    `json:"bar,omitempty"`
+	Matrix  *Matrix `json:"matrix,omitempty"`
+	// Images are those that the entries name.
+	Images map[string]*marks.Image `json:"images,omitempty"`
 }
 
 // Entry is a symbol and what it means.
@@ -34,7 +41,12 @@ type Entry struct {
 	Outline      string  `json:"outline,omitempty"`
 	OutlineWidth float64 `json:"outline_width,omitempty"`
 	Size         float64 `json:"size,omitempty"`
-	Dashed       bool    `json:"dashed,omitempty"`
+	Dash         string  `json:"dash,omitempty"`
+	Casing       string  `json:"casing,omitempty"`
+	Band         string  `json:"band,omitempty"`
+	// Image is a point's marker, a line's arrow, or a polygon's hatch. Unfilled says that Color is only that hatch's.
+	Image    string `json:"image,omitempty"`
+	Unfilled bool   `json:"unfilled,omitempty"`
 }
 
 // Bar is evenly spaced colours, with labels at shares of its length.
@@ -60,8 +72,12 @@ func (m *Map) Keys(layers []*Layer) (keys []Key) {
 	if m.Legend.Position == "none" {
 		return nil
 	}
-	for _, l := range slices.Backward(layers) {
-		keys = append(keys, m.LayerKeys(l)...)
+	ordered, groups := m.inLegendOrder(layers)
+	for _, l := range ordered {
+		for _, key := range m.LayerKeys(l) {
+			key.Group = groups[l.ID]
+			keys = append(keys, key)
+		}
 	}
 	keys = withoutRepeats(keys, len(m.Sides()) > 1)
 	var manual Key
@@ -122,6 +138,14 @@ func (m *Map) LayerKeys(l *Layer) (keys []Key) {
 	if l.Title == "" && !strings.EqualFold(s.Caption, l.Name) {
 		key.Caption = s.Caption
 	}
+	key.Matrix = m.matrixOf(s)
+	// A field's name in Latin letters is no heading for a Chinese sheet, and a preset's classes need none.
+	isForeign := m.IsChinese() && hasHan(key.Title) && !hasHan(key.Caption) && l.HasFeatures()
+	isExplained := s.Caption == s.Column && s.Scheme == Categories &&
+		!slices.ContainsFunc(s.Classes, func(c Class) bool { return c.Label == "" && c.Role == "" })
+	if isForeign || isExplained || key.Matrix != nil || s.OthersHidden || s.Preset == HotSpots {
+		key.Caption = ""
+	}
 	symbol := Entry{Shape: "square", Opacity: l.Opacity}
 	if l.HasFeatures() {
 		symbol = m.symbol(l, slices.Max(append([]int{0}, l.Dimensions()...)))
@@ -139,22 +163,32 @@ func (m *Map) LayerKeys(l *Layer) (keys []Key) {
 		keys = append(keys, key)
 	case s.IsClassed():
 		for i, label := range m.classLabels(s) {
-			symbol.Label, symbol.Color = label, s.Classes[i].Color
+			symbol.Label = label
 			if l.Data != nil && !l.Data.Sampled {
 				symbol.Count = &s.Classes[i].Count
 			}
-			key.Entries = append(key.Entries, symbol)
+			key.Entries = append(key.Entries, m.entryOf(l, s.Classes[i], symbol, &key))
 		}
 		keys = append(keys, key)
-	case l.HasFeatures() && s.Expression == nil && s.SizeBy == nil:
+	case l.HasFeatures() && s.Expression == nil && s.SizeBy == nil && s.Diagram == nil:
 		symbol.Label = l.Heading()
 		if l.Data != nil && !l.Data.Sampled {
 			symbol.Count = &l.Data.Rows
 		}
-		keys = append(keys, Key{Layer: l.ID, Entries: []Entry{symbol}})
+		key = Key{Layer: l.ID}
+		key.Entries = []Entry{m.entryOf(l, Class{Color: s.Color}, symbol, &key)}
+		keys = append(keys, key)
+	}
+	if s.Diagram != nil && len(s.Diagram.Captions) > 0 {
+		title := l.Heading()
+		if keys != nil {
+			title = ""
+		}
+		keys = append(keys, m.diagramKeys(l, title)...)
 	}
 	if s.SizeBy != nil && s.Scheme != HeatMap {
-		sizes := Key{Layer: l.ID, Caption: s.SizeBy.Caption, Entries: m.sizes(l)}
+		sizes := Key{Layer: l.ID, Caption: s.SizeBy.Caption}
+		sizes.Entries = m.sizes(l, &sizes)
 		if keys == nil {
 			sizes.Title = l.Heading()
 			if l.Title != "" {
@@ -173,7 +207,6 @@ func (m *Map) symbol(l *Layer, dimension int) Entry {
 		Shape:   []string{"circle", "line", "square"}[dimension],
 		Opacity: look.Opacity,
 		Size:    look.Size,
-		Dashed:  l.Style.Dashed,
 	}
 	if dimension != 1 {
 		entry.Outline = look.Outline
@@ -187,7 +220,7 @@ func (m *Map) symbol(l *Layer, dimension int) Entry {
 	return entry
 }
 
-func (m *Map) sizes(l *Layer) (entries []Entry) {
+func (m *Map) sizes(l *Layer, key *Key) (entries []Entry) {
 	dimension, power, largest := 0, 0.5, l.Style.SizeBy.Largest
 	if l.Has(1) && !l.Has(2) {
 		dimension, power = 1, 1
@@ -200,12 +233,19 @@ func (m *Map) sizes(l *Layer) (entries []Entry) {
 	}
 	var values []float64
 	for _, share := range []float64{1, 0.3, 0.06} {
-		values = append(values, roundest(largest*share*0.7, largest*share, largest*share))
+		// No size is shown that is smaller than any on the map.
+		low := max(largest*share*0.7, l.Style.SizeBy.Smallest)
+		high := min(largest, max(largest*share, 1.4*low))
+		values = append(values, roundest(low, high, high))
 	}
+	values = slices.Compact(values)
 	for i, label := range m.Figures(values) {
 		symbol.Label = label
 		symbol.Size = m.Symbolizer(l, dimension).Size * math.Pow(values[i]/largest, power)
-		entries = append(entries, symbol)
+		entries = append(
+			entries,
+			m.entryOf(l, Class{Color: symbol.Color, Symbol: Symbol{Size: symbol.Size}}, symbol, key),
+		)
 	}
 	return entries
 }
@@ -226,7 +266,7 @@ func (m *Map) bar(colors []string, low, high float64) *Bar {
 		v, _ := strconv.ParseFloat(strconv.FormatFloat(i*step+0, 'g', 12, 64), 64)
 		values = append(values, v)
 	}
-	for i, label := range m.Figures(values) {
+	for i, label := range m.EvenFigures(values) {
 		bar.Ticks = append(bar.Ticks, Tick{(values[i] - low) / (high - low), label})
 	}
 	return bar
@@ -301,11 +341,17 @@ func (m *Map) Figures(values []float64) []string {
 	return figures
 }
 
+// OSMCredit is what OpenStreetMap's licence asks for.
+const OSMCredit = "© OpenStreetMap contributors"
+
 // Credits is the line that names the sources of some layers.
 func (m *Map) Credits(layers []*Layer) string {
 	var sources []string
 	for _, l := range layers {
 		credit := l.Credit
+		if credit == OSMCredit {
+			credit = m.Say(credit, "© OpenStreetMap 贡献者")
+		}
 		if l.License != "" {
 			credit = cmp.Or(credit, l.Name) + " (" + l.License + ")"
 		}

@@ -55,6 +55,9 @@ func presetPlace(name, value string) int {
 	return slices.IndexFunc(rows, func(row []string) bool { return row[1] == value || row[1] == "0"+value })
 }
 
+// HotSpots is the preset for the bins of the operation hot_spots.
+const HotSpots = "hot-spots"
+
 const landUse = "gbt21010"
 
 // isLandUse reports whether values are all classes of China's land survey, from so many of its groups that this is no

@@ -11,7 +11,7 @@ import (
 )
 
 // The colours are ColorBrewer's (Cynthia Brewer, Apache 2.0), and those that Matplotlib has under the same names.
-// terrain and distinct are Alidade's own.
+// terrain, distinct and earth are Alidade's own.
 var (
 	sequential = map[string]string{
 		"viridis": "440154 472d7b 3b528b 2c728e 21918c 28ae80 5ec962 addc30 fde725",
@@ -43,6 +43,7 @@ var (
 	}
 	qualitative = map[string]string{
 		"distinct": "2f6fad e8842c 3f9b56 cf3f4a 8a63b8 1fa8b0 d9b420 d473b0 8b5e45 9cc04a 24406b f2a99a",
+		"earth":    "7a5230 1f7a72 b3436f 6b7d1f 4a4f8f c9952b 8c2f26 5d8aa0 a98bb5 3d4a3a d9a37a 8f9399",
 		"pastel":   "8dd3c7 ffffb3 bebada fb8072 80b1d3 fdb462 b3de69 fccde5 bc80bd ccebc5 ffed6f e5c494",
 	}
 )

@@ -88,6 +88,11 @@ func (m *Map) Symbolizer(l *Layer, dimension int) Symbolizer {
 		look.Size = 8
 	case dimension == 1:
 		look.Size = []float64{1.6, 1.1, 0.7, 0.4}[crowd]
+	case !classed && s.Hatch != "" && s.HatchColor == "" && s.Color != Clear:
+		look.Outline, look.OutlineWidth = s.Color, 1
+	case s.Preset == HotSpots:
+		// Hot spots are often the smallest areas, which a dark outline would hide.
+		look.Outline, look.OutlineWidth = "#b4b9c0", 0.3
 	case classed:
 		look.Outline, look.OutlineWidth = "#79818c", 0.5
 		if m.Base().IsRemote() {

@@ -3,7 +3,6 @@ package mapedit
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/symbology"
-	"github.com/alidade-gis/alidade/internal/formats"
 )
 
 // NewLayer says what to add: a dataset, or what a URL serves.
@@ -80,11 +78,22 @@ func applyDefaultStyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer) err
 	if err := symbology.Update(s, m, l, true); err != nil {
 		return err
 	}
-	if l.Data != nil && formats.IsOSM(path.Dir(l.Data.Source)) {
-		l.Credit, l.License = "© OpenStreetMap contributors", "ODbL"
-	}
+	creditSources(s, l)
 	if l.HasFeatures() {
 		l.Style.Color = m.FirstColor(l)
+	}
+	if l.Kind != mapdoc.Vector || l.Data == nil {
+		return nil
+	}
+	d, err := s.Dataset(l)
+	if err != nil {
+		return err
+	}
+	if l.Style.Column = symbology.ResultColumn(d); l.Style.Column != "" {
+		// A field of the user's own may have that name and other values.
+		if cmp.Or(symbology.CheckColumns(s, l), symbology.Update(s, m, l, true)) != nil {
+			l.Style.Classing, l.Style.Classes = mapdoc.Classing{}, nil
+		}
 	}
 	return noteAssumptions(s, l)
 }

@@ -25,7 +25,14 @@ func confine(s *mapsource.Session, d *mapstore.Revision) *mapdoc.Map {
 		View:      unplaced(d.View),
 		Story:     unplacedStops(d.Story),
 		Bookmarks: unplacedStops(d.Bookmarks),
+		Grid:      mapdoc.Grid{Kind: d.Grid.Kind, Ticks: d.Grid.Ticks},
+		Series:    d.Series,
+		Sheet:     d.Sheet,
+		Insets:    slices.DeleteFunc(d.Insets, func(i mapdoc.Inset) bool { return i.Box != nil }),
+		Contents:  mapdoc.Contents{Logo: d.Contents.Logo, LogoParts: d.Contents.LogoParts},
 	}
+	m.Legend.Columns, m.Legend.Groups = d.Legend.Columns, d.Legend.Groups
+	m.Sheet.Charts, m.Sheet.Texts, m.Sheet.Winds = nil, nil, ""
 	for _, whole := range d.Layers {
 		m.Layers = append(m.Layers, confinedLayer(whole, fmt.Sprintf("%s@%d", d.Name, d.Number)))
 	}
@@ -62,7 +69,7 @@ func confinedLayer(whole *mapdoc.Layer, revision string) *mapdoc.Layer {
 		Style: mapdoc.Style{
 			Color: from.Color, FillOpacity: from.FillOpacity, Outline: from.Outline, OutlineWidth: from.OutlineWidth,
 			Size: from.Size, Dashed: from.Dashed, MinZoom: from.MinZoom, MaxZoom: from.MaxZoom,
-			Popup: from.Popup, FilterOf: from.FilterOf,
+			Popup: from.Popup, FilterOf: from.FilterOf, Ornament: from.Ornament,
 		},
 	}
 	if data := whole.Data; data != nil {
@@ -76,6 +83,8 @@ func confinedLayer(whole *mapdoc.Layer, revision string) *mapdoc.Layer {
 			Column:   label.Column,
 			Size:     label.Size,
 			Color:    label.Color,
+			Bold:     label.Bold,
+			Priority: label.Priority,
 			FilterOf: label.FilterOf,
 		}
 		if label.Filter != "" {
@@ -147,6 +156,12 @@ func classifyWithin(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, author
 		Column: authored.Column, Scheme: authored.Scheme, Count: authored.Count,
 		Ramp: authored.Ramp, Preset: authored.Preset,
 	}
+	if authored.Second != nil {
+		style.Second = &mapdoc.Second{Column: authored.Second.Column}
+	}
+	if d := authored.Diagram; d != nil {
+		style.Diagram = &mapdoc.Diagram{Kind: d.Kind, Columns: d.Columns, Labels: d.Labels, Colors: d.Colors}
+	}
 	if authored.Scheme == mapdoc.Manual {
 		style.Scheme = mapdoc.NaturalBreaks
 		style.Count = min(len(authored.Breaks)+1, symbology.MaxNaturalClasses)
@@ -172,7 +187,7 @@ func classifyWithin(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, author
 	t.EachRow(func(f *glstyle.Feature) { present[glstyle.Text(f.Get(style.Column))] = true })
 	for _, category := range authored.Categories {
 		if present[category.Value] {
-			style.Categories = append(style.Categories, category)
+			style.Categories, style.OthersHidden = append(style.Categories, category), authored.OthersHidden
 		}
 	}
 	return symbology.Update(s, m, l, true)

@@ -2,6 +2,7 @@ package mapedit
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -32,7 +33,7 @@ type styleArgument struct {
 	needs string
 }
 
-// styleArguments has every member of StyleEdit.
+// styleArguments has every member of StyleEdit and MoreStyle.
 var styleArguments = []styleArgument{
 	{"column", features, styled.hasColumn, "a scheme other than single"},
 	{"scheme", features | cells, nil, ""},
@@ -40,7 +41,8 @@ var styleArguments = []styleArgument{
 	{"breaks", features | cells, nil, ""},
 	{"ramp", features | cells, styled.usesRamp, "one band or column whose colours no preset, categories or rules give"},
 	{"preset", features | cells, nil, ""},
-	{"categories", features | cells, nil, ""},
+	{"categories", features | cells, styled.showsSymbols,
+		"symbols that suit the layer: a marker for points, a hatch for polygons, a casing for lines"},
 	{"lookup", features | cells, nil, ""},
 	{"color", features, styled.hasOneColor, "a layer of one colour. With a column, give ramp or categories"},
 	{"fill_opacity", features, styled.isFlat,
@@ -66,12 +68,30 @@ var styleArguments = []styleArgument{
 	{"range", cells, styled.isStretched, "the scheme stretch. Classes take breaks"},
 	{"hillshade", cells, nil, ""},
 	{"nodata", cells, nil, ""},
+	{"file", features | cells, nil, ""},
+	{"marker", features, styled.hasPoints, "points or size_column, and no heat map or diagram"},
+	{"hatch", features, styled.hasFill, "flat polygons"},
+	{"dash", features, styled.hasStroke, "lines, or flat polygons with an outline"},
+	{"casing", features, styled.hasLines, "lines"},
+	{"arrows", features, styled.hasLines, "lines"},
+	{"band", features, func(l styled) bool { return l.hasLines() || l.hasFill() }, "lines or flat polygons"},
+	{"hatch_color", features, styled.hasHatches, "hatch"},
+	{"rotation", features, styled.hasMarkers, "a marker other than a circle"},
+	{"rotation_column", features, styled.hasMarkers, "a marker other than a circle"},
+	{"class_symbols", features | cells, styled.usesLooks, "ranges, with no more symbols than there are classes"},
+	{"hide_others", features | cells, styled.hasGivenClasses, "categories or a preset"},
+	{"second_column", features, styled.isBivariate, "a dataset, column, and no scheme"},
+	{"diagram", features, styled.isDataset, "a dataset"},
+	{"label_below", features, styled.hasFractions, "label, on a dataset of points or polygons"},
+	{"label_priority", features, styled.hasLabels, "label, the field to write"},
+	{"label_bold", features, styled.hasLabels, "label, the field to write"},
 }
 
 // given has the edit's members by name.
 func (e *StyleEdit) given() (members map[string]any) {
 	text, _ := json.Marshal(e)
 	_ = json.Unmarshal(text, &members)
+	maps.Copy(members, e.More)
 	return members
 }
 
@@ -109,8 +129,8 @@ func (e *StyleEdit) checkKind(l *mapdoc.Layer) error {
 func (e *StyleEdit) checkEffect(m *mapdoc.Map, l *mapdoc.Layer) error {
 	given := e.given()
 	for _, argument := range styleArguments {
-		switch given[argument.name] {
-		case nil, "", false, 0.0:
+		switch text, _ := json.Marshal(given[argument.name]); string(text) {
+		case "null", `""`, "false", "0", "[]", "{}":
 			continue
 		}
 		if argument.shows != nil && !argument.shows(styled{l, m}) {
@@ -137,7 +157,8 @@ func (l styled) hasOneColor() bool {
 }
 
 func (l styled) countsClasses() bool {
-	return l.Style.IsClassed() && l.Style.Scheme != mapdoc.Manual && l.Style.Scheme != mapdoc.Rules &&
+	return l.Style.IsClassed() && l.Style.Scheme != mapdoc.Manual && !l.isBivariate() && !l.Style.OthersHidden &&
+		l.Style.Scheme != mapdoc.Rules &&
 		l.Style.Preset == ""
 }
 
@@ -169,5 +190,37 @@ func (l styled) hasOutline() bool {
 func (l styled) hasStroke() bool { return l.mayHave(1) || l.hasPolygonOutline() }
 
 func (l styled) hasSize() bool {
-	return !l.isHeatMap() && (l.mayHave(0) || l.mayHave(1) || l.Style.SizeBy != nil)
+	return !l.isHeatMap() && (l.mayHave(0) || l.mayHave(1) || l.Style.SizeBy != nil || l.Style.Diagram != nil)
+}
+
+func (l styled) isDataset() bool       { return l.Kind == mapdoc.Vector }
+func (l styled) isBivariate() bool     { return l.Style.Scheme == mapdoc.Bivariate }
+func (l styled) hasLines() bool        { return l.mayHave(1) }
+func (l styled) hasFill() bool         { return l.mayHave(2) && !l.isExtruded() }
+func (l styled) hasMarkers() bool      { return l.hasPoints() && l.Style.HasMarkers() }
+func (l styled) hasGivenClasses() bool { return l.Style.Categories != nil || l.Style.Preset != "" }
+func (l styled) hasFractions() bool {
+	return l.hasLabels() && l.isDataset() && (l.mayHave(0) || l.mayHave(2))
+}
+
+func (l styled) hasPoints() bool {
+	return !l.isHeatMap() && !l.Style.HasDiagrams() && (l.mayHave(0) || l.mayHave(2) && l.Style.SizeBy != nil)
+}
+
+func (l styled) hasHatches() bool {
+	return l.hasFill() && slices.ContainsFunc(l.Style.Symbols(), func(y mapdoc.Symbol) bool { return y.Hatch != "" })
+}
+
+// showsSymbols reports whether the layer can draw all that its classes have of their own.
+func (l styled) showsSymbols() bool {
+	return !slices.ContainsFunc(l.Style.Classes, func(c mapdoc.Class) bool {
+		return c.Symbol != mapdoc.Symbol{} && !l.HasFeatures() || c.Marker != "" && !l.hasPoints() ||
+			c.Hatch != "" && !l.hasFill() || c.Casing != "" && !l.hasLines() || c.Dash != "" && !l.hasStroke() ||
+			c.Size > 0 && !l.hasSize()
+	})
+}
+
+func (l styled) usesLooks() bool {
+	s := &l.Style
+	return s.Scheme.IsGraduated() && l.showsSymbols() && len(s.Looks) <= max(len(s.Classes), len(s.Breaks)+1)
 }

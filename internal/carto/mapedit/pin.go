@@ -93,6 +93,7 @@ func Repin(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, dataset string)
 	if !fetch.IsURL(dataset) {
 		l.URL = ""
 	}
+	creditSources(s, l)
 	if !l.Style.RangeGiven {
 		l.Style.Ranges = nil
 	}

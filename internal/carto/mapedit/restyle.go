@@ -1,7 +1,9 @@
 package mapedit
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +22,7 @@ type StyleEdit struct {
 	Classes    int               `json:"classes,omitempty"`
 	Breaks     []float64         `json:"breaks,omitempty" jsonschema:"For manual. A value on a break is in the class above."`
 	Ramp       *string           `json:"ramp,omitempty" jsonschema:"A name from list_catalog, with _r to reverse it, or colours between commas."`
-	Preset     *string           `json:"preset,omitempty" jsonschema:"nlcd, esa-worldcover or gbt21010 (China's land use)."`
+	Preset     *string           `json:"preset,omitempty" jsonschema:"gbt21010 (China's land use), osm-roads, or another in list_catalog."`
 	Categories []mapdoc.Category `json:"categories,omitempty"`
 	Lookup     string            `json:"lookup,omitempty" jsonschema:"A table whose first columns are value, label and optionally colour."`
 
@@ -30,12 +32,14 @@ type StyleEdit struct {
 	OutlineWidth *float64 `json:"outline_width,omitempty"`
 	Size         *float64 `json:"size,omitempty" jsonschema:"Point radius or line width in pixels; with size_column, the largest."`
 	Dashed       *bool    `json:"dashed,omitempty"`
+	Marker       *string  `json:"marker,omitempty" jsonschema:"A shape or icon in list_catalog, or an .svg file."`
+	Hatch        *string  `json:"hatch,omitempty" jsonschema:"Such as diagonal."`
 	SizeColumn   *string  `json:"size_column,omitempty" jsonschema:"For proportional symbols."`
 	HeightColumn *string  `json:"height_column,omitempty" jsonschema:"Extrudes polygons, in metres."`
 	HeightScale  *float64 `json:"height_scale,omitempty"`
 	Radius       *float64 `json:"radius,omitempty" jsonschema:"Of a heat map, in metres."`
 
-	Label       *string   `json:"label,omitempty" jsonschema:"The field to label with."`
+	Label       *string   `json:"label,omitempty" jsonschema:"A field, or a SQL expression."`
 	LabelFilter *string   `json:"label_filter,omitempty" jsonschema:"A SQL condition: label only these."`
 	LabelSize   *float64  `json:"label_size,omitempty"`
 	LabelColor  *string   `json:"label_color,omitempty"`
@@ -48,6 +52,10 @@ type StyleEdit struct {
 	Range     []float64  `json:"range,omitempty" jsonschema:"Raster: the min and max of the stretch."`
 	Hillshade *bool      `json:"hillshade,omitempty"`
 	NoData    *[]float64 `json:"nodata,omitempty" jsonschema:"Raster: values to leave out."`
+
+	File string         `json:"file,omitempty" jsonschema:"Start from a .qml, .sld or .lyrx."`
+	More map[string]any `json:"more,omitempty" jsonschema:"Casing, dashes, rotation, bivariate, dots, pies, fractions: see list_catalog."`
+	more MoreStyle
 }
 
 // SetIfGiven copies a value that was given.
@@ -59,6 +67,9 @@ func SetIfGiven[T any](to, given *T) {
 
 // check refuses what is out of range, or does not apply to the layer, and rewrites colours and names.
 func (e *StyleEdit) check(l *mapdoc.Layer) (err error) {
+	if e.more, err = decodeOptions[MoreStyle]("more", e.More); err != nil {
+		return err
+	}
 	if err := e.checkKind(l); err != nil {
 		return err
 	}
@@ -99,7 +110,7 @@ func (e *StyleEdit) check(l *mapdoc.Layer) (err error) {
 		_, err = mapdoc.ParseRamp(*e.Ramp)
 	}
 	if e.Preset != nil && *e.Preset != "" && err == nil {
-		*e.Preset, err = mapdoc.Choose("preset", strings.ReplaceAll(*e.Preset, "/", ""), mapdoc.PresetNames())
+		*e.Preset, err = mapdoc.Choose("preset", strings.ReplaceAll(*e.Preset, "/", ""), PresetNames())
 	}
 	if e.Scheme != "" && err == nil {
 		synonyms := map[mapdoc.Scheme]mapdoc.Scheme{
@@ -124,12 +135,27 @@ func Restyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, e StyleEdit) 
 			return err
 		}
 	}
+	if e.File != "" {
+		if err := importStyle(s, m, l, e.File); err != nil {
+			return err
+		}
+	}
+	street, err := streetEdit(s, m, l, e)
+	if street != nil {
+		e.Preset, err = nil, Restyle(s, m, l, *street)
+	}
+	if err != nil {
+		return err
+	}
 	style := &l.Style
 	reclass, err := editClassing(s, l, e)
 	if err != nil {
 		return err
 	}
 	e.editSymbol(style)
+	if err := cmp.Or(e.more.edit(style), settleSymbols(s, style, *cmp.Or(e.Marker, new("")))); err != nil {
+		return err
+	}
 	if e.Color != nil && *e.Color == "" {
 		style.Color = m.FirstColor(l)
 	}
@@ -171,7 +197,7 @@ func Restyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, e StyleEdit) 
 // editClassing reports whether the classes must be made again.
 func editClassing(s *mapsource.Session, l *mapdoc.Layer, e StyleEdit) (changed bool, err error) {
 	c := &l.Style.Classing
-	before := fmt.Sprint(*c)
+	before, _ := json.Marshal(c)
 	if e.Lookup != "" {
 		if e.Categories, err = readLookup(s, e.Lookup); err != nil {
 			return false, err
@@ -184,7 +210,12 @@ func editClassing(s *mapsource.Session, l *mapdoc.Layer, e StyleEdit) (changed b
 			c.Scheme, c.Ramp = was.Scheme, was.Ramp
 		}
 	}
+	second := e.more.Second
 	switch {
+	case second != nil && *second != "" && e.Scheme == "":
+		e.Scheme = mapdoc.Bivariate
+	case second != nil && c.Scheme == mapdoc.Bivariate && e.Scheme == "":
+		e.Scheme = mapdoc.NaturalBreaks
 	case e.Scheme == "" && e.Breaks != nil:
 		e.Scheme = mapdoc.Manual
 	case e.Scheme == "" && (e.Categories != nil || e.Preset != nil && *e.Preset != ""):
@@ -207,7 +238,22 @@ func editClassing(s *mapsource.Session, l *mapdoc.Layer, e StyleEdit) (changed b
 		c.Preset = ""
 		c.Categories = nil
 		c.Expression = nil
+		c.Looks, c.Second, c.Others, c.OthersHidden = nil, nil, nil, false
 	}
+	if second != nil && *second != "" && c.Scheme == mapdoc.Bivariate {
+		c.Second = &mapdoc.Second{Column: *second}
+	}
+	// Labels and symbols were given for the ranges as they were.
+	if e.Breaks != nil || e.Classes != 0 {
+		c.Looks = nil
+	}
+	if e.Ramp != nil {
+		for i := range c.Looks {
+			c.Looks[i].Color = ""
+		}
+	}
+	SetIfGiven(&c.Looks, e.more.Looks)
+	SetIfGiven(&c.OthersHidden, e.more.OthersHidden)
 	SetIfGiven(&c.Ramp, e.Ramp)
 	SetIfGiven(&c.Preset, e.Preset)
 	c.Count = cmp.Or(e.Classes, c.Count)
@@ -229,14 +275,19 @@ func editClassing(s *mapsource.Session, l *mapdoc.Layer, e StyleEdit) (changed b
 		return false, fault.New(fault.InvalidArgument, "A preset or categories need the scheme categories.").
 			WithHint("Leave scheme out.")
 	}
-	return fmt.Sprint(*c) != before, nil
+	after, err := json.Marshal(c)
+	return !bytes.Equal(before, after), err
 }
 
 func (e *StyleEdit) editSymbol(style *mapdoc.Style) {
 	SetIfGiven(&style.Color, e.Color)
 	SetIfGiven(&style.Outline, e.Outline)
 	SetIfGiven(&style.Size, e.Size)
-	SetIfGiven(&style.Dashed, e.Dashed)
+	SetIfGiven(&style.Marker, e.Marker)
+	SetIfGiven(&style.Hatch, e.Hatch)
+	if e.Dashed != nil {
+		style.Dashed, style.Dash = *e.Dashed, ""
+	}
 	SetIfGiven(&style.HeightColumn, e.HeightColumn)
 	SetIfGiven(&style.HeightScale, e.HeightScale)
 	SetIfGiven(&style.Radius, e.Radius)
@@ -255,7 +306,7 @@ func (e *StyleEdit) editSymbol(style *mapdoc.Style) {
 	}
 	if e.Label != nil {
 		style.Label = new(*cmp.Or(style.Label, &mapdoc.Label{}))
-		style.Label.Column, style.Label.Text = *e.Label, nil
+		style.Label.Column, style.Label.SQL, style.Label.Text = *e.Label, "", nil
 		if *e.Label == "" {
 			style.Label = nil
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/mapstore"
+	"github.com/alidade-gis/alidade/internal/carto/mapview"
 	"github.com/alidade-gis/alidade/internal/catalog/provenance"
 	"github.com/alidade-gis/alidade/internal/project"
 )
@@ -27,7 +28,7 @@ type Review struct {
 
 // ReviewItem is one thing to look at.
 type ReviewItem struct {
-	Kind string `json:"kind" jsonschema:"written, legend_misses, empty_layer, no_credit, stale_data or doubtful_data"`
+	Kind string `json:"kind" jsonschema:"written, legend_misses, labels_dropped, mixed_language, empty_layer, no_credit, stale_data or doubtful_data"`
 	Text string `json:"text"`
 }
 
@@ -66,8 +67,30 @@ func Assess(s *mapsource.Session, d *mapstore.Revision) (*Review, error) {
 			add("doubtful_data", "The coordinates of %s may not be what its CRS says.", l.Name)
 		}
 	}
+	for _, source := range d.Contents.Sources {
+		if why := WhyStale(s, &mapdoc.Layer{Data: &source}); why != "" {
+			add("stale_data", "A chart or the wind rose shows data as it was: %s. "+
+				"Give the sheet's charts or winds again to bring it up to date.", why)
+		}
+	}
+	if words := d.LatinInLegend(); words != nil {
+		add("mixed_language", "The sheet is Chinese, and its legend has %s. Give those layers a title, or their "+
+			"categories labels.", fault.List(words, 6))
+	}
 	if uncredited != nil {
 		add("no_credit", "No source is credited for %s.", fault.List(uncredited, 10))
+	}
+	return r, nil
+}
+
+// AssessWithLabels is Assess for a reviewer. It also lays out the labels, which a drawing tells of by itself.
+func AssessWithLabels(s *mapsource.Session, d *mapstore.Revision) (*Review, error) {
+	r, err := Assess(s, d)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range mapview.DroppedLabels(s, d.Map) {
+		r.Items = append(r.Items, ReviewItem{"labels_dropped", text + "."})
 	}
 	return r, nil
 }

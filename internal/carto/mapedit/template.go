@@ -20,7 +20,7 @@ func Template(m *mapdoc.Map) (*mapdoc.Map, error) {
 	text, _ := json.Marshal(m)
 	template := &mapdoc.Map{}
 	err := json.Unmarshal(text, template)
-	template.Origin = 0
+	template.Origin, template.Contents = 0, mapdoc.Contents{}
 	for _, l := range template.Layers {
 		if l.Picture != 0 || l.Data != nil && l.Data.Source == "" && !mapstore.HasNumber(l.Data.Version) {
 			return nil, fault.New(fault.InvalidArgument,
@@ -57,7 +57,7 @@ func FillTemplate(s *mapsource.Session, m *mapdoc.Map) error {
 			return fault.Within("The layer "+l.Name, err)
 		}
 	}
-	return nil
+	return readContents(s, m, func(string) bool { return true })
 }
 
 // Design is a Template that is also free of the places which its data happened to cover.
@@ -69,6 +69,7 @@ func Design(m *mapdoc.Map) (*mapdoc.Map, error) {
 	design.View.Box = nil
 	design.View.Center = nil
 	design.View.Zoom = nil
+	design.Insets = slices.DeleteFunc(design.Insets, func(i mapdoc.Inset) bool { return i.Box != nil })
 	design.Story = nil
 	design.Bookmarks = nil
 	return design, nil
@@ -154,10 +155,13 @@ func findDesign(s *mapsource.Session, source string, needed bool) (*mapdoc.Map, 
 		}
 		return m, nil
 	}
+	names := mapdoc.SheetTemplates()
+	if slices.Contains(names, name) && err == nil {
+		return &mapdoc.Map{Sheet: mapdoc.Sheet{Template: name}}, nil
+	}
 	if !explicit {
 		return nil, cmp.Or(err, noMap)
 	}
-	var names []string
 	for _, t := range all {
 		names = append(names, t.Name)
 	}

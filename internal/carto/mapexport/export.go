@@ -1,9 +1,9 @@
-// Package mapexport writes a revision of a map as PNG, PDF, SVG, a web page or a GeoLibre project.
+// Package mapexport writes a revision of a map as PNG, PDF, SVG, a web page or a GeoLibre project, and a layer's style.
 package mapexport
 
 import (
 	"encoding/json"
-	"io"
+	"os"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
@@ -13,8 +13,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/carto/mapedit"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
 	"github.com/alidade-gis/alidade/internal/carto/mapstore"
-	"github.com/alidade-gis/alidade/internal/carto/mapview"
-	"github.com/alidade-gis/alidade/internal/carto/render"
+	"github.com/alidade-gis/alidade/internal/carto/stylefiles"
 	"github.com/alidade-gis/alidade/internal/catalog"
 	"github.com/alidade-gis/alidade/internal/catalog/export"
 	"github.com/alidade-gis/alidade/internal/formats"
@@ -23,7 +22,7 @@ import (
 
 // Extensions lists what a map can be exported as.
 func Extensions() []string {
-	return []string{".png", ".pdf", ".svg", ".html", ".geolibre.json", ".geolibre"}
+	return []string{".png", ".pdf", ".svg", ".html", ".geolibre.json", ".geolibre", ".qml"}
 }
 
 // LayerFields is the fields of one layer whose values are in an exported page or project.
@@ -41,16 +40,30 @@ type Result struct {
 	Fields []LayerFields
 }
 
+// Request says what to write.
+type Request struct {
+	Path      string
+	Overwrite bool
+	// Layer is the one whose style a .qml has.
+	Layer string
+}
+
 // Write writes a revision to a file, and records it with the data that it shows.
-func Write(
-	s *mapsource.Session, d *mapstore.Revision, path string, overwrite bool, step history.Step,
-) (out Result, err error) {
+func Write(s *mapsource.Session, d *mapstore.Revision, r Request, step history.Step) (out Result, err error) {
 	review, err := permitExport(s, d)
 	if err != nil {
 		return out, err
 	}
 	d.DropReview()
-	layers := d.Shown()
+	path, layers := r.Path, printed(d.Map)
+	if formats.Extension(path) == ".qml" {
+		if layers, err = styledLayer(d.Map, r.Layer); err != nil {
+			return out, err
+		}
+	} else if r.Layer != "" {
+		return out, fault.New(fault.InvalidArgument, "layer is for a .qml, and other formats have the whole map.").
+			WithHint("Leave it out. update_layer hides a layer.")
+	}
 	if extension := formats.Extension(path); extension == ".html" {
 		layers = d.Used()
 	} else if geolibre.IsProjectFile(path) {
@@ -65,8 +78,8 @@ func Write(
 		return out, err
 	}
 	step.Rows = rows
-	err = export.File(s.Catalog, path, Extensions(), overwrite, &step, inputs, func(file io.Writer) (err error) {
-		if out.Fields, err = writeFormat(s, d.Map, strings.ToLower(path), file); err != nil {
+	err = export.Files(s.Catalog, path, Extensions(), r.Overwrite, &step, inputs, func(file *os.File) (err error) {
+		if out.Fields, err = writeFormat(s, d.Map, layers, file); err != nil {
 			return err
 		}
 		mapedit.NoteReview(s, review)
@@ -116,31 +129,44 @@ func dataOf(s *mapsource.Session, layers []*mapdoc.Layer) (inputs []*catalog.Ref
 	return inputs, rows, nil
 }
 
-func writeFormat(s *mapsource.Session, m *mapdoc.Map, path string, file io.Writer) ([]LayerFields, error) {
-	extension := formats.Extension(path)
-	if extension == ".html" {
+func writeFormat(s *mapsource.Session, m *mapdoc.Map, layers []*mapdoc.Layer, file *os.File) ([]LayerFields, error) {
+	switch extension := formats.Extension(file.Name()); {
+	case extension == ".html":
 		return writeHTML(s, m, file)
-	}
-	if geolibre.IsProjectFile(path) {
+	case geolibre.IsProjectFile(strings.ToLower(file.Name())):
 		return writeGeoLibre(s, m, file)
+	case extension == ".qml":
+		leftOut, err := stylefiles.WriteQML(file, m, layers[0])
+		if leftOut != nil {
+			s.Notes.Add(note.LeftOut, "The file lacks %s.", strings.Join(leftOut, ", "))
+		}
+		return nil, err
+	case extension == ".pdf":
+		return nil, writePDF(s, m, file)
 	}
-	return nil, writePicture(s, m, extension, file)
+	return nil, writePicture(s, m, file)
 }
 
-func writePicture(s *mapsource.Session, m *mapdoc.Map, extension string, file io.Writer) error {
-	picture, err := mapview.Draw(s, m, m.View, render.Output{Vector: extension != ".png"})
-	if err != nil {
-		return err
+// styledLayer gives the one layer whose style is asked for.
+func styledLayer(m *mapdoc.Map, name string) ([]*mapdoc.Layer, error) {
+	if name == "" && len(m.Shown()) == 1 {
+		return m.Shown(), nil
 	}
-	s.Catalog.Report("Writing")
-	if extension == ".png" {
-		return picture.PNG(file)
+	if name == "" {
+		return nil, fault.New(
+			fault.InvalidArgument,
+			"A .qml has the style of one layer.",
+		).WithHint(
+			"Name it with layer.",
+		)
 	}
-	for _, name := range picture.Flatten() {
-		s.Notes.Add(note.Lossy, "%s has too many features for a vector file, and is a picture inside it.", name)
+	l, err := m.Layer(name)
+	return []*mapdoc.Layer{l}, err
+}
+
+func notePrintLayout(s *mapsource.Session, m *mapdoc.Map) {
+	if m.HasPrintLayout() {
+		s.Notes.Add(note.LeftOut, "A map that the reader pans and zooms has no fixed scale, grid, insets, series or "+
+			"other parts of a sheet. A .pdf has those.")
 	}
-	if extension == ".pdf" {
-		return picture.PDF(file)
-	}
-	return picture.SVG(file)
 }

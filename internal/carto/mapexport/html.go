@@ -87,6 +87,7 @@ func writeHTML(s *mapsource.Session, m *mapdoc.Map, file io.Writer) ([]LayerFiel
 				"A .pdf or .png has that basemap drawn in.", m.Basemap)
 		m.Basemap = mapdoc.Land
 	}
+	notePrintLayout(s, m)
 	layers := slices.DeleteFunc(m.Used(), func(l *mapdoc.Layer) bool { return !l.IsDrawn() })
 	p := &WebPage{
 		Title:     m.Title,
@@ -236,12 +237,16 @@ func (p *WebPage) embedSource(l *mapdoc.Layer, name string, features []glstyle.F
 	}
 	var all []byte
 	places := map[string][2]int{}
-	deepest := tiles.Pyramid(sublayer, features, l.Style.Scheme == mapdoc.HeatMap || l.Style.SizeBy != nil,
+	deepest := tiles.Pyramid(
+		sublayer,
+		features,
+		l.Style.Scheme == mapdoc.HeatMap || l.Style.SizeBy != nil || l.Style.Diagram != nil,
 		func(id tiles.ID, tile []byte) {
 			start := len(all)
 			all = append(all, gzipped(tile)...)
 			places[id.String()] = [2]int{start, len(all)}
-		})
+		},
+	)
 	p.Embedded[name] = embedded{p.add(all), places}
 	p.Style.Sources[name] = &glstyle.Source{Type: "vector", MaxZoom: new(float64(deepest))}
 	for _, drawn := range p.Style.Layers {

@@ -22,9 +22,19 @@ func embedFeatures(s *mapview.Supplier, p *WebPage, l *mapdoc.Layer, described *
 	if err != nil {
 		return err
 	}
-	p.embedSource(l, l.ID, asDrawn(&l.Style, t.Features))
+	unseen := rowsWithoutSymbol(&l.Style, t)
+	seen := func(features []glstyle.Feature) []glstyle.Feature {
+		if len(unseen) == 0 {
+			return features
+		}
+		return slices.DeleteFunc(slices.Clone(features), func(f glstyle.Feature) bool { return unseen[f.ID] })
+	}
+	p.embedSource(l, l.ID, asDrawn(&l.Style, seen(t.Features)))
 	if p.Style.Sources[l.ID+mapdoc.LabelPointSuffix] != nil {
-		p.embedSource(l, l.ID+mapdoc.LabelPointSuffix, asDrawn(&l.Style, t.LabelPoints()))
+		p.embedSource(l, l.ID+mapdoc.LabelPointSuffix, asDrawn(&l.Style, seen(t.LabelPoints())))
+	}
+	if p.Style.Sources[l.ID+mapdoc.DotSuffix] != nil {
+		p.embedSource(l, l.ID+mapdoc.DotSuffix, seen(t.Dots(l.Style.Diagram)))
 	}
 
 	drawn := slices.Concat(l.Style.SymbolFields(), l.Style.LabelFields())
@@ -39,8 +49,21 @@ func embedFeatures(s *mapview.Supplier, p *WebPage, l *mapdoc.Layer, described *
 		popup = columnsAmong(d, l.Style.SymbolFields())
 	}
 	held := columnsAmong(d, slices.Concat(drawn, mapsource.ColumnNames(popup)))
-	p.held = append(p.held, LayerFields{Layer: l.Name, Fields: append([]string{}, mapsource.ColumnNames(held)...)})
-	return p.embedPopup(described, popup, t)
+	fields := append([]string{}, mapsource.ColumnNames(held)...)
+	if l.Style.Label != nil && l.Style.Label.SQL != "" {
+		fields = append(fields, l.Style.Label.SQL)
+	}
+	p.held = append(p.held, LayerFields{Layer: l.Name, Fields: fields})
+	return p.embedPopup(described, popup, &mapsource.Table{Features: seen(t.Features)})
+}
+
+// rowsWithoutSymbol gives the IDs of those that a layer hides for having no class.
+func rowsWithoutSymbol(style *mapdoc.Style, t *mapsource.Table) map[int64]bool {
+	unseen := map[int64]bool{}
+	if classes, classOf, err := style.Classifier(); err == nil && style.OthersHidden {
+		t.EachRow(func(f *glstyle.Feature) { unseen[f.ID] = classes[classOf(f)].Role != "" })
+	}
+	return unseen
 }
 
 func columnsAmong(d *query.Dataset, names []string) []query.Column {

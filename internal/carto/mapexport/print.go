@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapedit"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
@@ -47,15 +48,28 @@ func Print(s *mapsource.Session, name, caption string, refresh bool) (*Printed, 
 	out := &Printed{Revision: d}
 	review, err := permitExport(s, d)
 	if err == nil {
-		out.Inputs, _, err = dataOf(s, d.Shown())
+		out.Inputs, _, err = dataOf(s, printed(d.Map))
 	}
 	if err != nil {
 		return nil, err
 	}
 	untitled := caption == "" || strings.Contains(strings.ToLower(caption), strings.ToLower(d.Title))
-	picture, err := mapview.Draw(s, d.Map, d.View, render.Output{Pixels: printPixels, Untitled: untitled})
+	picture, err := mapview.Draw(
+		s,
+		d.Map,
+		d.View,
+		render.Output{Pixels: printPixels, Untitled: untitled, Resized: true},
+	)
 	if err != nil {
 		return nil, err
+	}
+	if picture.Sheets > 1 {
+		s.Notes.Add(
+			note.LeftOut,
+			"%s is a series, and the document shows the first of its %d sheets.",
+			d.Name,
+			picture.Sheets,
+		)
 	}
 	var file bytes.Buffer
 	mapedit.NoteReview(s, review)

@@ -45,6 +45,12 @@ func writeGeoLibre(s *mapsource.Session, m *mapdoc.Map, file io.Writer) (held []
 	if m.Basemap == mapdoc.Land {
 		s.Notes.Add(note.Lossy, "GeoLibre has no offline land, so the project's basemap is blank.")
 	}
+	notePrintLayout(s, m)
+	for _, l := range m.Layers {
+		if l.Style.IsOrnamented() {
+			s.Notes.Add(note.Lossy, "The project draws %s without its markers, hatches, casings or diagrams.", l.Name)
+		}
+	}
 	if written.HadComments {
 		s.Notes.Add(note.LeftOut, "The comments of the project that was opened are for review, and are left out.")
 	}

@@ -63,9 +63,8 @@ func (s *Session) TableWith(l *mapdoc.Layer, fields []string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, _ := json.Marshal([]any{
-		d.File, style.Filter, style.Where, cmp.Or(style.Label, &mapdoc.Label{}).Filter, fields,
-	})
+	label := cmp.Or(style.Label, &mapdoc.Label{})
+	key, _ := json.Marshal([]any{d.File, style.Filter, style.Where, label.Filter, label.SQL, fields})
 	t, err := s.memory.recall(string(key), func() (*Table, error) {
 		s.Catalog.Report("Reading " + l.Name)
 		return s.ReadFeatures(d, &style, fields)
@@ -105,6 +104,10 @@ func (s *Session) SelectRows(
 		items = append(items, "(\n"+style.Label.Filter+"\n)::BOOLEAN")
 		keys = append(keys, mapdoc.LabelledField)
 	}
+	if style.Label != nil && style.Label.SQL != "" {
+		items = append(items, "(\n"+style.Label.SQL+"\n)::VARCHAR")
+		keys = append(keys, mapdoc.LabelField)
+	}
 	sql := fmt.Sprintf("SELECT %s FROM (SELECT *, row_number() OVER () - 1 AS %s FROM source) WHERE (\n%s\n)",
 		strings.Join(items, ", "), RowNumber, cmp.Or(style.Filter, "true"))
 	parsed, err := s.Catalog.Parse(sql, nil)
@@ -114,7 +117,7 @@ func (s *Session) SelectRows(
 	for _, name := range parsed.Datasets {
 		if name != "source" {
 			return nil, nil, fault.New(fault.InvalidArgument,
-				"A filter reads only its own layer, and this one names %.100s.", name).
+				"A filter or a label reads only its own layer, and this one names %.100s.", name).
 				WithHint("Select the rows with run_sql and save_as, and map those.")
 		}
 	}
@@ -155,7 +158,7 @@ func (s *Session) ReadFeatures(d *query.Dataset, style *mapdoc.Style, fields []s
 	}
 	err = statement.Each(func(chunk duckdb.Chunk) error {
 		if len(statement.Columns) != len(keys)+2 || !statement.Columns[1].Type.Is(duckdb.Geometry) {
-			return fault.New(fault.InvalidArgument, "The filter is not one condition.").
+			return fault.New(fault.InvalidArgument, "The filter is not one condition, or the label not one value.").
 				WithHint("Write what would follow WHERE.")
 		}
 		for row := range chunk.Rows {

@@ -2,6 +2,7 @@ package mapview
 
 import (
 	"math"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/carto/mapsource"
@@ -19,6 +20,28 @@ func Draw(s *mapsource.Session, m *mapdoc.Map, view mapdoc.View, output render.O
 		s.Notes.Merge(picture.Notes...)
 	}
 	return picture, err
+}
+
+// DroppedLabels has a sentence for each layer whose labels do not all have room on the map's first sheet.
+func DroppedLabels(s *mapsource.Session, m *mapdoc.Map) []string {
+	if !slices.ContainsFunc(m.Shown(), func(l *mapdoc.Layer) bool { return l.Style.Label != nil }) {
+		return nil
+	}
+	picture, err := Rehearse(s, m)
+	if err != nil {
+		return nil
+	}
+	return picture.Dropped
+}
+
+// Rehearse lays out a map's first sheet and its labels. It reaches no server, and leaves no notes.
+func Rehearse(s *mapsource.Session, m *mapdoc.Map) (*render.Picture, error) {
+	notes := slices.Clone(s.Notes)
+	defer func() { s.Notes = notes }()
+	local := *m
+	local.Basemap = mapdoc.None
+	local.Layers = slices.DeleteFunc(slices.Clone(m.Layers), func(l *mapdoc.Layer) bool { return l.Data == nil })
+	return Draw(s, &local, m.View, render.Output{Pixels: 200, LabelsOnly: true})
 }
 
 // Camera gives the centre and zoom at which a web map of that size shows a view.

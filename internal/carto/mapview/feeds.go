@@ -46,6 +46,8 @@ func WriteStore(s *mapsource.Session, feed Feed) error {
 	features := t.Features
 	if strings.HasSuffix(feed.Source, mapdoc.LabelPointSuffix) {
 		features = t.LabelPoints()
+	} else if strings.HasSuffix(feed.Source, mapdoc.DotSuffix) {
+		features = t.Dots(l.Style.Diagram)
 	}
 	number := func(f *glstyle.Feature, column string) float64 { n, _ := f.Get(column).(float64); return max(0, n) }
 	var weight func(*glstyle.Feature) float64

@@ -9,8 +9,7 @@ import (
 	"time"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/carto/mapsource"
-	"github.com/alidade-gis/alidade/internal/carto/render"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 	"github.com/alidade-gis/alidade/internal/project"
 	"github.com/alidade-gis/alidade/internal/project/access"
 )
@@ -23,14 +22,14 @@ func pictureSuffix(holder string) string { return "." + cmp.Or(holder, "owner") 
 
 // KeepPicture writes a picture where an interface can pick it up for a token's holder, and gives its path in the
 // project.
-func KeepPicture(s *mapsource.Session, picture *render.Picture, holder string) (string, error) {
-	folder := filepath.Join(s.Catalog.Project.Cache(), pictureFolder)
+func KeepPicture(p *project.Project, picture *paint.Page, holder string) (string, error) {
+	folder := filepath.Join(p.Cache(), pictureFolder)
 	project.Prune(folder, time.Hour)
 	file, err := os.Create(filepath.Join(folder, project.NewID()+pictureSuffix(holder)))
 	if err != nil {
 		return "", err
 	}
-	return s.Catalog.Project.Roots.Show(file.Name()), cmp.Or(picture.PNG(file), file.Close())
+	return p.Roots.Show(file.Name()), cmp.Or(picture.PNG(file), file.Close())
 }
 
 // KeptPicture reads what Keep wrote. A picture shows whatever its caller may see, so a token gets only its own.

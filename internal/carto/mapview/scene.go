@@ -162,10 +162,20 @@ func feedOf(m *mapdoc.Map, name string, source *glstyle.Source) (Feed, *glstyle.
 	case name == mapdoc.LandSource:
 		return Feed{Kind: LandFeed, Key: keyOf(LandFeed)}, &glstyle.Source{Type: "vector"}
 	case source.Type == "geojson":
-		style := l.Style
-		key := keyOf(rowsOf(l), name != l.ID, style.Fields(), cmp.Or(style.Label, &mapdoc.Label{}).Filter,
-			style.Scheme == mapdoc.HeatMap, cmp.Or(style.SizeBy, &mapdoc.Proportion{}).Column,
-			map[bool]string{true: style.Column}[style.Scheme == mapdoc.HeatMap])
+		style, label := l.Style, cmp.Or(l.Style.Label, &mapdoc.Label{})
+		dots := cmp.Or(style.Diagram, &mapdoc.Diagram{})
+		key := keyOf(
+			rowsOf(l),
+			strings.TrimPrefix(name, l.ID),
+			style.Fields(),
+			label.Filter,
+			label.SQL,
+			dots.Columns,
+			dots.PerDot,
+			style.Scheme == mapdoc.HeatMap,
+			cmp.Or(style.SizeBy, &mapdoc.Proportion{}).Column,
+			map[bool]string{true: style.Column}[style.Scheme == mapdoc.HeatMap],
+		)
 		return Feed{Kind: FeatureFeed, Key: key, Source: name, Layer: new(*l)}, &glstyle.Source{Type: "vector"}
 	case source.Type == "image":
 		return Feed{
@@ -194,6 +204,10 @@ func adapt(style *glstyle.Style, drawn *glstyle.Layer, noBasemap bool) bool {
 			drawn.Paint["heatmap-weight"] = []any{"get", tiles.WeightField}
 		}
 	}
+	if mapdoc.Owner(drawn.ID) != mapdoc.BaseID {
+		return true
+	}
+	// A basemap's images are in a sprite sheet, which is not fetched.
 	delete(drawn.Layout, "icon-image")
 	return drawn.Paint[drawn.Type+"-pattern"] == nil
 }

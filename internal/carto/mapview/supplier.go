@@ -3,6 +3,7 @@
 package mapview
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -73,13 +74,15 @@ func (s *Supplier) Features(
 		return mapsource.LandAt(w.Box, w.Zoom, 0), nil
 	}
 	if source.Type == "vector" {
-		if s.tiles[name] == nil {
+		// An inset looks at another place than the map does.
+		key := fmt.Sprint(name, w)
+		if s.tiles[key] == nil {
 			s.Session.Catalog.Report("Fetching tiles")
 			var err error
-			s.tiles[name], err = s.Session.Remote.VectorTiles(source, w)
+			s.tiles[key], err = s.Session.Remote.VectorTiles(source, w)
 			_ = s.Tolerate(name, err)
 		}
-		return s.tiles[name][sublayer], nil
+		return s.tiles[key][sublayer], nil
 	}
 	l, err := s.Map.Layer(mapdoc.Owner(name))
 	if err != nil || s.Failed(l.ID) {
@@ -92,8 +95,10 @@ func (s *Supplier) Features(
 	switch {
 	case err != nil:
 		return nil, s.Tolerate(name, err)
+	case strings.HasSuffix(name, mapdoc.DotSuffix):
+		return t.Dots(l.Style.Diagram), nil
 	case strings.HasSuffix(name, mapdoc.LabelPointSuffix):
-		if l.Style.SizeBy != nil {
+		if l.Style.SizeBy != nil || l.Style.HasDiagrams() {
 			return t.LabelPoints(), nil
 		}
 		return t.LabelPointsIn(w.Box), nil
@@ -103,6 +108,32 @@ func (s *Supplier) Features(
 			note.Count(t.Unplaced, "row"), l.Name)
 	}
 	return t.Features, nil
+}
+
+// Named implements render.Sources.
+func (s *Supplier) Named(l *mapdoc.Layer, column string) ([]glstyle.Feature, func(*glstyle.Feature) string, error) {
+	if err := mapsource.RefuseSampled([]*mapdoc.Layer{l}); err != nil {
+		return nil, nil, err
+	}
+	d, err := s.Session.Dataset(l)
+	if err != nil {
+		return nil, nil, err
+	}
+	var text any = ""
+	fields := l.Style.Fields()
+	if column != "" {
+		found, err := mapsource.FindColumn(d, &column, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		text, fields = symbology.LabelText(found), []string{column}
+	}
+	t, err := s.Session.TableWith(l, fields)
+	if err != nil {
+		return nil, nil, err
+	}
+	write, err := glstyle.Compile(text)
+	return t.Features, func(f *glstyle.Feature) string { return glstyle.Text(write(&glstyle.Context{Feature: f})) }, err
 }
 
 // OpenedRaster opens a layer's raster once, until the supplier is closed.

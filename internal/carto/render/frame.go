@@ -36,8 +36,13 @@ func (p plane) flatten(xy []float64) {
 // bounds is the box around those of the places that the projection can show.
 func (p plane) bounds(footprint Footprint) geom.Box {
 	xy := slices.Clone(footprint)
-	box := geom.EmptyBox()
 	p.flatten(xy)
+	return boundsOf(xy)
+}
+
+// boundsOf is the box around those of some places that are finite.
+func boundsOf(xy []float64) geom.Box {
+	box := geom.EmptyBox()
 	for place := range slices.Chunk(xy, 2) {
 		if isFinite(place) {
 			box.Add(place[0], place[1])
@@ -88,14 +93,19 @@ func (f *frame) toPage(xy []float64) {
 	}
 }
 
-// toLonLat gives longitudes within half a turn of the meridian, and NaN off the map.
-func (f *frame) toLonLat(xy []float64) {
-	page := slices.Clone(xy)
+// toPlane gives the projection's own coordinates.
+func (f *frame) toPlane(xy []float64) {
 	for i := 0; i < len(xy); i += 2 {
 		x := (xy[i] - f.x) / f.size
 		y := -(xy[i+1] - f.y) / f.size
 		xy[i], xy[i+1] = x*f.cos+y*f.sin, y*f.cos-x*f.sin
 	}
+}
+
+// toLonLat gives longitudes within half a turn of the meridian, and NaN off the map.
+func (f *frame) toLonLat(xy []float64) {
+	page := slices.Clone(xy)
+	f.toPlane(xy)
 	f.inverse(xy)
 	back := slices.Clone(xy)
 	f.toPage(back)

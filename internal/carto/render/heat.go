@@ -6,8 +6,8 @@ import (
 
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 // heat sums MapLibre's kernel: the weights are shared out on a grid, which is then blurred along each axis.

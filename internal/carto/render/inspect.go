@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 // inspect names the layers that a reader will not see, and why.
 func (c *canvas) inspect(layers []*mapdoc.Layer) {
-	if !c.inspecting {
+	if !c.inspecting || c.isInset {
 		return
 	}
 	for _, l := range layers {

@@ -5,70 +5,63 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
+	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
-// occupancy is the boxes of the page that are taken.
-type occupancy struct{ cells map[[2]int][]geom.Box }
-
-func newOccupancy() *occupancy { return &occupancy{map[[2]int][]geom.Box{}} }
-
-func cellsOf(box geom.Box) (cells [][2]int) {
-	const side = 48
-	for y := int(box.MinY / side); y <= int(box.MaxY/side); y++ {
-		for x := int(box.MinX / side); x <= int(box.MaxX/side); x++ {
-			cells = append(cells, [2]int{x, y})
-		}
-	}
-	return cells
-}
-
-func (o *occupancy) add(box geom.Box) {
-	for _, cell := range cellsOf(box) {
-		o.cells[cell] = append(o.cells[cell], box)
-	}
-}
-
-func (o *occupancy) hits(box geom.Box) bool {
-	return slices.ContainsFunc(cellsOf(box), func(cell [2]int) bool {
-		return slices.ContainsFunc(o.cells[cell], box.Intersects)
-	})
-}
+// Labels are placed in rounds. In the first each gets a place only if that is a good one, in the second a smaller or
+// overhanging one, and in the third one at the end of a leader line. So a label that has to make do never takes the
+// good place of another. The most important labels have all their rounds before the rest have any.
 
 // label is text that wants a place.
 type label struct {
 	text     string
 	geometry geom.Geometry
-	size     float64
-	color    paint.Color
-	halo     paint.Pen
+	// area is the polygon that geometry is the middle of, if any.
+	area  geom.Geometry
+	size  float64
+	color paint.Color
+	halo  paint.Pen
 	// anchors are the sides of the text that may touch the point, gap away from it, once it is moved by offset.
 	anchors []string
 	gap     float64
 	offset  [2]float64
+	// mayLead allows a leader line. isAside says that it lies under the mask, and is no loss.
+	mayLead, isAside bool
+
+	// These are worked out on first use.
+	interior *interior
+	line     *paint.Line
+	blocks   []block
+	tracks   []*track
 }
 
 type labelLayer struct {
-	labels         []label
-	into           *paint.Group
+	labels []*label
+	into   *paint.Group
+	owner  string
+	glstyle.LabelRules
 	bold, alongway bool
 	// width is the ems at which text wraps, and spacing the least distance between two equal labels of lines.
 	width, spacing float64
 }
 
 // collectLabels only gathers, since the top layer chooses its places first.
-func (c *canvas) collectLabels(p *glstyle.Properties, found features, into *paint.Group) {
-	layer := &labelLayer{
-		into:     into,
-		bold:     strings.Contains(fmt.Sprint(p.Value("text-font")()), "Bold"),
-		alongway: strings.HasPrefix(glstyle.Text(p.Value("symbol-placement")()), "line"),
-		width:    p.Number("text-max-width", 10)(),
-		spacing:  p.Number("symbol-spacing", 250)(),
+func (c *canvas) collectLabels(layer *glstyle.Layer, p *glstyle.Properties, found features, into *paint.Group) {
+	gathered := &labelLayer{
+		into:       into,
+		owner:      mapdoc.Owner(layer.ID),
+		LabelRules: layer.Metadata.Labels,
+		bold:       strings.Contains(fmt.Sprint(p.Value("text-font")()), "Bold"),
+		alongway:   strings.HasPrefix(glstyle.Text(p.Value("symbol-placement")()), "line"),
+		width:      p.Number("text-max-width", 10)(),
+		spacing:    p.Number("symbol-spacing", 250)(),
 	}
 	text := p.Value("text-field")
 	transform := p.Value("text-transform")
@@ -80,36 +73,52 @@ func (c *canvas) collectLabels(p *glstyle.Properties, found features, into *pain
 	anchor := p.Value("text-anchor")
 	gap := p.Number("text-radial-offset", 0)
 	offset := p.Value("text-offset")
+	mayLead := p.Of(gathered.Leaders)
+	areas := c.areasOf(layer)
 	var anchors []string
 	for _, name := range p.Layout("text-variable-anchor") {
 		anchors = append(anchors, glstyle.Text(name))
 	}
 	for g := range found {
-		l := label{
+		l := &label{
 			text:     glstyle.Text(text()),
 			geometry: g,
 			size:     min(size(), 200),
 			color:    paint.Fade(color(), opacity()),
 			halo:     paint.Pen{Color: paint.Fade(halo(), opacity()), Width: min(haloWidth(), 8)},
 			anchors:  anchors,
+			mayLead:  mayLead() == true,
 		}
 		if transform() == "uppercase" {
 			l.text = strings.ToUpper(l.text)
 		}
 		l.gap = gap() * l.size
 		if anchors == nil {
-			l.anchors = []string{glstyle.Text(anchor())}
+			l.anchors, l.area = []string{glstyle.Text(anchor())}, areas[p.Feature.ID]
 		}
 		if ems, _ := offset().([]any); len(ems) == 2 {
 			x, _ := ems[0].(float64)
 			y, _ := ems[1].(float64)
 			l.offset = [2]float64{x * l.size, y * l.size}
 		}
-		if strings.TrimSpace(l.text) != "" && l.size > 0 && l.color.A > 0 {
-			layer.labels = append(layer.labels, l)
+		if strings.TrimSpace(l.text) != "" && l.size > 0 && c.mask.fade(l) && c.box.Intersects(g.Bounds()) {
+			gathered.labels = append(gathered.labels, l)
 		}
 	}
-	c.labels = append(c.labels, layer)
+	c.labels = append(c.labels, gathered)
+}
+
+// areasOf gives the polygons that a layer's points are the middles of.
+func (c *canvas) areasOf(layer *glstyle.Layer) map[int64]geom.Geometry {
+	owner, hasMiddles := strings.CutSuffix(layer.Source, mapdoc.LabelPointSuffix)
+	areas := map[int64]geom.Geometry{}
+	drawn := c.projected[sourceKey{name: owner}]
+	for i, g := range drawn.placed {
+		if hasMiddles && !g.IsEmpty() && g.Dimension() == 2 {
+			areas[drawn.features[i].ID] = g
+		}
+	}
+	return areas
 }
 
 // placer finds places in one frame.
@@ -122,29 +131,73 @@ type placer struct {
 	written map[string][][]float64
 }
 
+const (
+	// A layer with more labels than this has no room for most, and gets only the first round.
+	crowdOfLabels = 3000
+	// maxLeaders is the most lines that a layer may have, before they make a thicket.
+	maxLeaders = 30
+	// smallestText is 5.6 points.
+	smallestText = 7.5
+)
+
+// smaller gives a label's size in a later round. It never grows.
+func smaller(size, share float64) float64 { return min(size, max(smallestText, size*share)) }
+
 func (c *canvas) placeLabels(clip geom.Box, taken []geom.Box) {
 	p := placer{canvas: c, inside: clip.Expand(-2, -2), taken: newOccupancy(), written: map[string][][]float64{}}
 	for _, box := range taken {
 		p.taken.add(box)
 	}
 	for _, p.labelLayer = range slices.Backward(c.labels) {
-		var crowded []string
-		for _, l := range p.labelLayer.labels {
-			if clip.Intersects(l.geometry.Bounds()) && (p.alongway && !p.alongLine(l) || !p.alongway && !p.atPoint(l)) {
-				crowded = append(crowded, l.text)
+		var texts []string
+		for _, l := range p.placeLayer() {
+			if !l.isAside {
+				texts = append(texts, strings.ReplaceAll(l.text, "\n", " "))
 			}
 		}
-		// A road has many pieces, and needs its name on one.
-		if p.alongway {
-			crowded = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(crowded))), func(text string) bool {
-				return p.written[text] != nil
-			})
-		}
-		if len(crowded) > 0 && p.into.Name != basemapName {
-			c.omit(fmt.Sprintf("%s of %s had no room (%.150s)", note.Count(len(crowded), "label"), p.into.Name,
-				fault.List(crowded, 5)), "a smaller label_size, a closer view or a larger paper makes some")
+		if len(texts) > 0 && p.owner != mapdoc.BaseID && !c.isInset {
+			c.dropped = append(c.dropped, fmt.Sprintf("%s of %s had no room (%.150s)",
+				note.Count(len(texts), "label"), p.into.Name, fault.List(texts, 5)))
 		}
 	}
+}
+
+// placeLayer gives the labels that found no place, the most important first.
+func (p *placer) placeLayer() []*label {
+	all, rounds := p.labelLayer.labels, []func(*label) bool{p.wellAtPoint, p.anyhowAtPoint}
+	if p.alongway {
+		all, rounds = byText(all), []func(*label) bool{p.wellOnLine, p.anyhowOnLine}
+	}
+	if p.owner == mapdoc.BaseID || len(all) > crowdOfLabels {
+		return slices.DeleteFunc(slices.Clone(all), rounds[0])
+	}
+	if p.Shrinks {
+		p.shrinkToFit(all)
+	}
+	leaders := 0
+	rounds = append(rounds, func(l *label) bool {
+		isLed := l.mayLead && leaders < maxLeaders && p.withLeader(l)
+		if isLed {
+			leaders++
+		}
+		return isLed
+	})
+	important := min(len(all)/10, maxLeaders/2)
+	var left []*label
+	for _, group := range [][]*label{all[:important], all[important:]} {
+		group = slices.Clone(group)
+		for _, round := range rounds {
+			group = slices.DeleteFunc(group, round)
+		}
+		left = append(left, group...)
+	}
+	for _, l := range all {
+		// A long road is named again.
+		for p.alongway && p.wellOnLine(l) {
+			continue
+		}
+	}
+	return left
 }
 
 func (p *placer) isFree(boxes ...geom.Box) bool {
@@ -154,71 +207,108 @@ func (p *placer) isFree(boxes ...geom.Box) bool {
 // middleToBaseline is in ems.
 const middleToBaseline, lineHeight = 0.36, 1.18
 
-func (p *placer) atPoint(l label) bool {
-	x, y := l.geometry.Middle()
-	x, y = x+l.offset[0], y+l.offset[1]
-	// Shaping is slow, and in a crowd most labels have no room even for one letter.
-	if l.gap == 0 && p.taken.hits(geom.NewPoint(x, y-l.size).Bounds()) &&
-		p.taken.hits(geom.NewPoint(x, y+l.size).Bounds()) {
-		return false
+// block is a label's lines of text.
+type block []*paint.Line
+
+// blocksOf gives a label as it wraps by default, and then any narrower form that cuts no word.
+func (p *placer) blocksOf(l *label) []block {
+	if l.blocks != nil {
+		return l.blocks
 	}
-	lines := paint.Wrap(l.text, l.size, p.bold, p.width*l.size, 4)
-	width := 0.0
-	for _, line := range lines {
+	width := p.width * l.size
+	if p.Fraction {
+		width *= 4
+	}
+	usual := block(paint.Wrap(l.text, l.size, p.bold, width, 4))
+	// A number is not left alone on the last line.
+	if last := len(usual) - 1; last > 0 && utf8.RuneCountInString(usual[last].Text) <= 2 {
+		usual = paint.Wrap(l.text, l.size, p.bold, width+2.5*l.size, 4)
+	}
+	l.blocks = []block{usual}
+	if p.owner == mapdoc.BaseID || p.Fraction {
+		return l.blocks
+	}
+	narrow := block(paint.Wrap(l.text, l.size, p.bold, max(2.2*l.size, 0.62*usual.width()), 4))
+	isCut := slices.ContainsFunc(narrow, func(line *paint.Line) bool {
+		return strings.HasSuffix(line.Text, "…") || utf8.RuneCountInString(line.Text) == 1
+	})
+	if !isCut && len(narrow) > len(usual) {
+		l.blocks = append(l.blocks, narrow)
+	}
+	return l.blocks
+}
+
+func (b block) width() (width float64) {
+	for _, line := range b {
 		width = max(width, line.Width)
 	}
-	height := float64(len(lines)) * lineHeight * l.size
-	var choices []geom.Box
-	for _, anchor := range l.anchors {
-		side := func(before, after string) float64 {
-			return float64(strings.Count(anchor, before) - strings.Count(anchor, after))
-		}
-		dx := side("left", "right")
-		dy := side("top", "bottom")
-		gap := l.gap / max(1, math.Hypot(dx, dy))
-		choices = append(choices,
-			geom.NewPoint(x+dx*(gap+width/2), y+dy*(gap+height/2)).Bounds().Expand(width/2+1, height/2))
+	return width
+}
+
+// around is the box that the block takes in a size, with its middle at x, y.
+func (b block) around(x, y, size float64) geom.Box {
+	return geom.NewPoint(x, y).Bounds().Expand(b.width()*size/b[0].Size/2+1, float64(len(b))*lineHeight*size/2)
+}
+
+// beside is the box of the block at a gap from a place, on a side such as (1, 0) for the right.
+func (b block) beside(x, y, size, gap, dx, dy float64) geom.Box {
+	half := b.around(0, 0, size)
+	gap /= max(1, math.Hypot(dx, dy))
+	return b.around(x+dx*(gap+half.MaxX), y+dy*(gap+half.MaxY), size)
+}
+
+func (p *placer) put(l *label, b block, box geom.Box, size float64) {
+	p.taken.add(box.Expand(1.5, 0.5))
+	x, _ := box.Centre()
+	// Lines that stand beside their point are flush on its side.
+	side := 0.0
+	if pointX, _ := l.geometry.Middle(); l.gap > 0 && !p.Fraction && (pointX < box.MinX || pointX > box.MaxX) {
+		side = math.Copysign(0.5, pointX-x)
 	}
-	if len(choices) == 1 && l.gap == 0 && p.into.Name != basemapName {
-		for _, shift := range []float64{-0.6, 0.6} {
-			choices = append(choices, geom.NewPoint(x, y+shift*l.size).Bounds().Expand(width/2+1, height/2))
-		}
-	}
-	at := slices.IndexFunc(choices, func(box geom.Box) bool { return p.isFree(box) && !p.symbols.hits(box) })
-	if at < 0 {
-		at = slices.IndexFunc(choices, func(box geom.Box) bool { return p.isFree(box) })
-	}
-	if at < 0 {
-		return false
-	}
-	p.taken.add(choices[at].Expand(1.5, 0.5))
-	x, _ = choices[at].Centre()
-	for i, line := range lines {
+	for i, line := range b {
 		p.write(p.into, &paint.Text{
-			Line:  line,
-			X:     x,
-			Y:     choices[at].MinY + ((float64(i)+0.5)*lineHeight+middleToBaseline)*l.size,
+			Line:  line.Resized(size),
+			X:     x + side*(b.width()-line.Width)*size/line.Size,
+			Y:     box.MinY + ((float64(i)+0.5)*lineHeight+middleToBaseline)*size,
 			Color: l.color,
 			Halo:  l.halo,
 		})
 	}
-	return true
+	if y := box.MinY + lineHeight*size; p.Fraction && len(b) > 1 {
+		p.into.Add(paint.Stroke(paint.Pen{Color: l.color, Width: size / 14}, box.MinX, y, box.MaxX, y))
+	}
 }
 
-// alongLine tries stretches that are nearly straight, from the middle of the line outwards.
-func (p *placer) alongLine(l label) bool {
-	var line *paint.Line
-	for path := range l.geometry.Paths() {
-		length := path.SumEdges(geom.PlanarLength)
-		if length < l.size {
-			continue
+// withLeader looks ever farther out, and first for a place that covers no symbol.
+func (p *placer) withLeader(l *label) bool {
+	x, y := l.geometry.Middle()
+	if p.alongway {
+		if len(l.tracks) == 0 {
+			return false
 		}
-		if line == nil {
-			line = paint.Set(fmt.Sprintf("%.80s", l.text), l.size, p.bold)
-		}
-		step := max(l.size, length/60)
-		for try := 0.0; math.Ceil(try/2)*step <= (length-line.Width)/2; try++ {
-			if p.onStretch(l, line, path, (length-line.Width)/2+math.Ceil(try/2)*step*(1-2*math.Mod(try, 2))) {
+		x, y = l.tracks[0].at(l.tracks[0].length() / 2)
+	}
+	const directions = 12
+	b, size, radius := p.blocksOf(l)[0], smaller(l.size, 0.9), max(0, l.gap-3)
+	for _, avoided := range []*occupancy{p.symbols[""], nil} {
+		for _, length := range []float64{10, 18, 28, 42, 60} {
+			for i := range directions {
+				dy, dx := math.Sincos(-math.Pi/6 + 2*math.Pi*float64(i)/directions)
+				endX, endY := x+dx*(radius+length), y+dy*(radius+length)
+				box := b.beside(endX, endY, size, 1, math.Round(dx*0.9), math.Round(dy*0.55))
+				path := dotsAlong(x+dx*(radius+2), y+dy*(radius+2), endX, endY)
+				if !p.isFree(box) || avoided.hits(box.Expand(2, 2)) || !p.isFree(path...) {
+					continue
+				}
+				pen := paint.Pen{Color: l.color, Width: 0.55}
+				p.into.Add(paint.Stroke(pen, x+dx*radius, y+dy*radius, endX, endY))
+				if radius == 0 {
+					p.into.Add(&paint.Circle{X: float32(x), Y: float32(y), Radius: 1.1, Fill: l.color})
+				}
+				for _, dot := range path {
+					p.taken.add(dot)
+				}
+				p.put(l, b, box, size)
 				return true
 			}
 		}
@@ -226,41 +316,11 @@ func (p *placer) alongLine(l label) bool {
 	return false
 }
 
-func (p *placer) onStretch(l label, line *paint.Line, path geom.Geometry, from float64) bool {
-	startX, startY := path.Along(from)
-	endX, endY := path.Along(from + line.Width)
-	middle := []float64{(startX + endX) / 2, (startY + endY) / 2}
-	angle := math.Atan((endY - startY) / (endX - startX))
-	if math.Hypot(endX-startX, endY-startY) < 0.85*line.Width ||
-		slices.ContainsFunc(p.written[l.text], func(at []float64) bool {
-			return geom.PlanarLength(at, middle) < p.spacing
-		}) {
-		return false
+// dotsAlong stands for a line among the boxes that are taken.
+func dotsAlong(x, y, toX, toY float64) (dots []geom.Box) {
+	steps := math.Ceil(math.Hypot(toX-x, toY-y) / 4)
+	for step := 0.0; step < steps; step++ {
+		dots = append(dots, geom.NewPoint(x+(toX-x)*step/steps, y+(toY-y)*step/steps).Bounds().Expand(0.5, 0.5))
 	}
-	sin, cos := math.Sincos(angle)
-	var boxes []geom.Box
-	for along := l.size / 2; along < line.Width+l.size/4; along += l.size * 0.7 {
-		x, y := path.Along(from + along)
-		if math.Abs((x-middle[0])*sin-(y-middle[1])*cos) > l.size*0.5 {
-			return false
-		}
-		boxes = append(boxes, geom.NewPoint(middle[0]+(along-line.Width/2)*cos,
-			middle[1]+(along-line.Width/2)*sin).Bounds().Expand(l.size*0.6, l.size*0.6))
-	}
-	if !p.isFree(boxes...) {
-		return false
-	}
-	for _, box := range boxes {
-		p.taken.add(box)
-	}
-	p.written[l.text] = append(p.written[l.text], middle)
-	p.write(p.into, &paint.Text{
-		Line:  line,
-		X:     middle[0] - sin*middleToBaseline*l.size,
-		Y:     middle[1] + cos*middleToBaseline*l.size,
-		Angle: angle,
-		Color: l.color,
-		Halo:  l.halo,
-	})
-	return true
+	return dots
 }

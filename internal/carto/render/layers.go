@@ -3,11 +3,12 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 const basemapName = "The basemap"
@@ -21,8 +22,11 @@ type canvas struct {
 	style     *glstyle.Style
 	projected map[sourceKey]shapes
 	labels    []*labelLayer
-	// symbols are the symbols that labels keep off where they can.
-	symbols *occupancy
+	// symbols are those that labels keep off, by layer.
+	symbols map[string]*occupancy
+	// mask is nil if the whole frame is the subject.
+	mask    *mask
+	isInset bool
 	// groups holds what each map layer drew, without its labels.
 	groups map[string]*paint.Group
 }
@@ -38,41 +42,69 @@ type shapes struct {
 	placed   []geom.Geometry
 }
 
-// drawMap draws some layers over the basemap, inside clip. Labels keep out of what is taken.
-func (d *drawing) drawMap(f *frame, layers []*mapdoc.Layer, clip geom.Box, taken []geom.Box) (*paint.Group, error) {
+// drawOptions are what a sheet adds to a map.
+type drawOptions struct {
+	// taken are the boxes that labels keep out of.
+	taken []geom.Box
+	// focus, grid and outlines may be nil. The last are those of the details.
+	outlines *paint.Group
+	focus    *focus
+	grid     *paint.Group
+	isInset  bool
+}
+
+// drawMap draws some layers over the basemap, inside clip.
+func (d *drawing) drawMap(f *frame, layers []*mapdoc.Layer, clip geom.Box, options drawOptions) (*paint.Group, error) {
 	f.Scale = d.scale
 	c := &canvas{
 		drawing:   d,
 		frame:     f,
 		style:     d.sources.Style(layers),
 		projected: map[sourceKey]shapes{},
-		symbols:   newOccupancy(),
+		symbols:   map[string]*occupancy{},
+		mask:      f.maskOf(options.focus),
+		isInset:   options.isInset,
 		groups:    map[string]*paint.Group{},
 	}
 	all := &paint.Group{Name: "map", Clip: &clip}
+	// The labels of the map's own layers lie over the mask and the grid.
+	var labels []paint.Item
 	for _, layer := range c.style.Layers {
 		owner := mapdoc.Owner(layer.ID)
 		name := basemapName
 		if l, err := d.Layer(owner); err == nil {
 			name = l.Name
 		}
-		if !layer.ShowsAt(f.Zoom) {
+		if !layer.ShowsAt(f.Zoom) || d.labelsOnly && (owner == mapdoc.BaseID || layer.Type == "raster") {
 			continue
 		}
 		group := &paint.Group{Name: name}
 		if err := c.draw(layer, group); err != nil {
 			return nil, err
 		}
+		if layer.Layout["text-field"] != nil && owner != mapdoc.BaseID {
+			labels = append(labels, group)
+			continue
+		}
 		all.Add(group)
-		if layer.ID == mapdoc.BaseID+"/coast" && span(f.Box) > 40 {
+		if layer.ID == mapdoc.BaseID+"/coast" && span(f.Box) > 40 && d.Grid.Kind == "" {
 			all.Add(c.graticule())
 		}
-		if layer.Type != "symbol" && len(group.Items) > 0 {
+		if len(group.Items) > 0 {
 			c.groups[owner] = cmp.Or(c.groups[owner], &paint.Group{Clip: &clip})
 			c.groups[owner].Add(group)
 		}
 	}
-	c.placeLabels(f.box, taken)
+	if c.mask != nil {
+		all.Add(c.mask.draw(f.box))
+	}
+	for _, lines := range []*paint.Group{options.grid, options.outlines} {
+		if lines != nil {
+			all.Add(lines)
+		}
+	}
+	all.Add(labels...)
+	c.placeLabels(f.box, options.taken)
 	c.inspect(layers)
 	return all, nil
 }
@@ -90,7 +122,7 @@ func (c *canvas) draw(layer *glstyle.Layer, into *paint.Group) error {
 		into.Add(paint.NewShape(c.worldOutline(),
 			paint.Fade(p.Color("background-color", black)(), p.Number("background-opacity", 1)()), paint.Pen{}))
 		return nil
-	case source == nil || layer.Paint["fill-pattern"] != nil || layer.Paint["line-pattern"] != nil:
+	case source == nil || layer.Paint["line-pattern"] != nil:
 		return nil
 	case layer.Type == "raster":
 		located, err := c.sources.Image(layer.Source, source, c.Window)
@@ -99,14 +131,7 @@ func (c *canvas) draw(layer *glstyle.Layer, into *paint.Group) error {
 		}
 		return err
 	}
-	draw := map[string]func(*glstyle.Properties, features, *paint.Group){
-		"fill":           fills("fill"),
-		"fill-extrusion": fills("fill-extrusion"),
-		"line":           lines,
-		"circle":         c.circles,
-		"heatmap":        c.heat,
-		"symbol":         c.collectLabels,
-	}[layer.Type]
+	draw := c.drawerOf(layer)
 	if draw == nil {
 		return nil
 	}
@@ -115,6 +140,29 @@ func (c *canvas) draw(layer *glstyle.Layer, into *paint.Group) error {
 		draw(p, found, into)
 	}
 	return err
+}
+
+type drawer func(*glstyle.Properties, features, *paint.Group)
+
+// drawerOf gives nil for a type of layer that is not drawn.
+func (c *canvas) drawerOf(layer *glstyle.Layer) drawer {
+	with := func(draw func(*glstyle.Layer, *glstyle.Properties, features, *paint.Group)) drawer {
+		return func(p *glstyle.Properties, found features, into *paint.Group) { draw(layer, p, found, into) }
+	}
+	switch {
+	case layer.Paint["fill-pattern"] != nil:
+		return c.hatches
+	case layer.Type == "symbol" && layer.Layout["text-field"] == nil:
+		return with(c.icons)
+	}
+	return map[string]drawer{
+		"fill":           fills("fill"),
+		"fill-extrusion": fills("fill-extrusion"),
+		"line":           lines,
+		"circle":         with(c.circles),
+		"heatmap":        c.heat,
+		"symbol":         with(c.collectLabels),
+	}[layer.Type]
 }
 
 // features yields the page geometry of what passes a layer's filter, and sets the feature in the layer's properties.
@@ -194,7 +242,7 @@ func (f *frame) graticule() *paint.Group {
 	}
 }
 
-func fills(kind string) func(*glstyle.Properties, features, *paint.Group) {
+func fills(kind string) drawer {
 	return func(p *glstyle.Properties, found features, into *paint.Group) {
 		color := p.Color(kind+"-color", black)
 		opacity := p.Number(kind+"-opacity", 1)
@@ -213,9 +261,14 @@ func lines(p *glstyle.Properties, found features, into *paint.Group) {
 	opacity := p.Number("line-opacity", 1)
 	width := p.Number("line-width", 1)
 	dashes := p.Value("line-dasharray")
+	isBand := p.Number("line-offset", 0)() == -mapdoc.BandWidth/2.0
 	drawn := map[[4]float32]bool{}
 	for g := range found {
 		pen := paint.Pen{Color: paint.Fade(color(), opacity()), Width: min(width(), 200)}
+		if isBand && g.Dimension() == 2 {
+			into.Add(paint.NewShape(bandAround(g), pen.Color, paint.Pen{}))
+			continue
+		}
 		lengths, _ := dashes().([]any)
 		for _, length := range lengths {
 			share, _ := length.(float64)
@@ -259,7 +312,7 @@ func newEdges(g geom.Geometry, drawn map[[4]float32]bool) geom.Geometry {
 // maxAvoidedSymbols is the most symbols of one layer that labels try to avoid.
 const maxAvoidedSymbols = 2000
 
-func (c *canvas) circles(p *glstyle.Properties, found features, into *paint.Group) {
+func (c *canvas) circles(layer *glstyle.Layer, p *glstyle.Properties, found features, into *paint.Group) {
 	color := p.Color("circle-color", black)
 	opacity := p.Number("circle-opacity", 1)
 	radius := p.Number("circle-radius", 5)
@@ -281,9 +334,16 @@ func (c *canvas) circles(p *glstyle.Properties, found features, into *paint.Grou
 			}
 		}
 	}
+	// Strewn dots are a texture, which a label may cover.
+	if strings.HasSuffix(layer.Source, mapdoc.DotSuffix) {
+		return
+	}
 	for _, item := range into.Items[:min(len(into.Items), maxAvoidedSymbols)] {
 		circle := item.(*paint.Circle)
-		c.symbols.add(geom.NewPoint(float64(circle.X), float64(circle.Y)).Bounds().Expand(float64(circle.Radius)*0.8,
-			float64(circle.Radius)*0.8))
+		half := float64(circle.Radius) * 0.8
+		c.occupy(
+			mapdoc.Owner(layer.ID),
+			geom.NewPoint(float64(circle.X), float64(circle.Y)).Bounds().Expand(half, half),
+		)
 	}
 }

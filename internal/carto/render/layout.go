@@ -1,31 +1,35 @@
 package render
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
-const (
-	// paneGap is between panes, and paneTitle the height of their titles.
-	paneGap, paneTitle = 10, 22
-	// outside is the legend's position beside the frame.
-	outside = "right"
-)
+// paneGap is between panes, and paneTitle the height of their titles.
+const paneGap, paneTitle = 10, 22
 
 // layout is where things go on a page.
 type layout struct {
 	page *paint.Page
-	// content is inside the margins, and area what of it the frames take.
-	content, area             geom.Box
-	title, subtitle, footnote paragraph
-	frames                    []*frame
-	legend                    *legend
-	// position is the legend's corner, or outside.
-	position string
+	// content is inside the margins. body is the part of it between the texts, and area what of that the frames take.
+	content, body, area geom.Box
+	texts
+	frames []*frame
+	// scale is the denominator of the frames', if it is one to print.
+	scale float64
+	// legend is nil if there is nothing to explain. It is among panels, which are all that have a place.
+	legend *panel
+	panels []*panel
+	// stacked is the height that each corner's panels take.
+	stacked map[string]float64
+	// overflows says that the panels outside the frame leave it too little room, or run off the page.
+	overflows bool
 }
 
 // planner tries layouts for one view.
@@ -35,9 +39,18 @@ type planner struct {
 	plane
 	view mapdoc.View
 	// bounds is the subject in the plane.
-	bounds   geom.Box
-	keys     []mapdoc.Key
-	untitled bool
+	bounds geom.Box
+	keys   []mapdoc.Key
+	output Output
+	// enlarge is the page's.
+	enlarge float64
+	focus   *focus
+	// A sheet of a series has its feature's name, and is one of count.
+	name          string
+	number, count int
+	// main is the frame that insets refer to, and onMap what they draw over it.
+	main  *frame
+	onMap *paint.Group
 }
 
 func (p *planner) aspect() float64 {
@@ -55,30 +68,105 @@ func (p *planner) paneGrid() (columns, rows float64) {
 	return columns, math.Ceil(count / columns)
 }
 
-// plan puts the legend in a corner where it covers no data, and otherwise beside the frame.
-func (p *planner) plan() *layout {
-	position := p.Legend.Position
-	if len(p.keys) == 0 || slices.Contains(mapdoc.Corners(), position) {
-		return p.lay(position)
+// plan puts each panel in a corner where it covers no data, and otherwise beside the frame. Each one that moves there
+// makes the frame smaller, so the rest are tried again.
+func (p *planner) plan() (*layout, error) {
+	page := &paint.Page{}
+	_, room := p.trimmedArea()
+	if p.paper(page) {
+		room = page.Height - 150
 	}
-	if position != outside && len(p.Panes) == 0 {
-		l := p.lay(mapdoc.Corners()[0])
-		data := slices.Clone(p.data)
-		l.frames[0].toPage(data)
-		for _, l.position = range mapdoc.Corners() {
-			box := l.legendBox().Expand(4, 4)
-			covers := false
-			for place := range slices.Chunk(data, 2) {
-				covers = covers || box.Covers(geom.Box{MinX: place[0], MinY: place[1], MaxX: place[0], MaxY: place[1]})
-			}
-			// In a close view, a corner without a vertex may well be inside a polygon.
-			isClose := p.view.Center != nil || p.view.Box != nil || p.view.Layer != ""
-			if !covers && (!isClose || !p.hasAreas()) && l.legend.width < (l.area.MaxX-l.area.MinX)/2.5 {
-				return l
-			}
+	p.enlarge = max(1, page.Enlarge)
+	others, err := p.otherPanels(room)
+	if err != nil {
+		return nil, err
+	}
+	legend := &panel{position: p.legendPosition(page), padding: legendPadding}
+	for _, each := range others {
+		// The sheets of a series should all look alike.
+		if p.count > 0 || len(p.Panes) > 0 {
+			each.position = cmp.Or(each.position, mapdoc.Beside)
 		}
 	}
-	return p.lay(outside)
+	for {
+		l := p.lay(*page, legend, others)
+		homeless := p.fillCorners(l)
+		if homeless == nil {
+			return l, nil
+		}
+		homeless.position = mapdoc.Beside
+	}
+}
+
+func (p *planner) legendPosition(page *paint.Page) string {
+	position := strings.TrimPrefix(p.Legend.Position, "auto")
+	switch {
+	case position != "":
+		return position
+	case p.Sheet.Template == mapdoc.Planning && page.Height > page.Width:
+		return mapdoc.Beneath
+	case p.Sheet.Template == mapdoc.Planning || p.count > 0 || len(p.Panes) > 0:
+		return mapdoc.Beside
+	}
+	return ""
+}
+
+func isOutside(position string) bool { return position == mapdoc.Beside || position == mapdoc.Beneath }
+
+// fillCorners places what stands inside the frame. It gives the first panel that found no free corner, or nil.
+func (p *planner) fillCorners(l *layout) *panel {
+	data := slices.Clone(p.data)
+	// A close view has data everywhere, and only its subject must stay clear.
+	isClose := p.view.Center != nil || p.view.Box != nil || p.view.Layer != ""
+	isFull := isClose && p.hasAreas()
+	if isFull || p.focus != nil && p.count > 0 {
+		data = slices.Clone(p.fitted)
+	}
+	l.frames[0].toPage(data)
+	covered := func(each *panel, corner string) (count int) {
+		box := l.boxAt(each, corner).Expand(each.padding+4, each.padding+4)
+		for place := range slices.Chunk(data, 2) {
+			if box.Holds(place[0], place[1]) {
+				count++
+			}
+		}
+		return count
+	}
+	wanted := l.panels
+	l.panels = slices.DeleteFunc(slices.Clone(wanted), func(each *panel) bool { return !isOutside(each.position) })
+	for _, each := range p.orientationPanels(l) {
+		// Each goes to the other side if that is clear and its own is not.
+		other := strings.NewReplacer("left", "right", "right", "left").Replace(each.position)
+		isTaken := slices.ContainsFunc(wanted, func(w *panel) bool { return w.position == each.position })
+		isSwapped := isTaken || covered(each, each.position) > 0 && covered(each, other) == 0
+		if isSwapped && len(l.frames) == 1 && p.count == 0 && l.stacked[each.position] == 0 {
+			each.position = other
+		}
+		l.stack(each, each.position)
+	}
+	for _, each := range wanted {
+		if each.position != "" && !isOutside(each.position) {
+			l.stack(each, each.position)
+		}
+	}
+	// The largest have the least choice.
+	for _, each := range slices.SortedStableFunc(slices.Values(wanted), func(a, b *panel) int {
+		return cmp.Compare(b.width*b.height, a.width*a.height)
+	}) {
+		if each.position != "" {
+			continue
+		}
+		corners := mapdoc.Corners()
+		slices.SortStableFunc(corners, func(a, b string) int { return cmp.Compare(l.stacked[a], l.stacked[b]) })
+		at := slices.IndexFunc(corners, func(corner string) bool {
+			return covered(each, corner) == 0 && l.hasRoom(each, corner) && (!isFull || each != l.legend)
+		})
+		if at < 0 || each.width > (l.area.MaxX-l.area.MinX)/2.5 {
+			return each
+		}
+		l.stack(each, corners[at])
+	}
+	return nil
 }
 
 func (p *planner) hasAreas() bool {
@@ -87,65 +175,185 @@ func (p *planner) hasAreas() bool {
 	})
 }
 
-func (l *layout) legendBox() geom.Box {
-	if l.position == outside {
-		return geom.Box{
-			MinX: l.area.MaxX + columnGap,
-			MinY: l.area.MaxY - l.legend.height,
-			MaxX: l.content.MaxX,
-			MaxY: l.area.MaxY,
-		}
+// boxAt is where a panel would go in a corner, past those that are there.
+func (l *layout) boxAt(each *panel, corner string) geom.Box {
+	within := l.frames[0].box
+	if corner == "top-right" || corner == "bottom-right" {
+		within = l.frames[len(l.frames)-1].box
 	}
-	return inCorner(l.area, l.position, l.legend.width+2*legendPadding, l.legend.height+2*legendPadding)
+	within = within.Expand(-each.padding, -each.padding-l.stacked[corner])
+	return inCorner(within, corner, each.width, each.height)
 }
 
-func (p *planner) lay(position string) *layout {
-	l := &layout{page: &paint.Page{}, position: position}
-	paper, margin := p.paper(l.page), 18.0
+func (l *layout) hasRoom(each *panel, corner string) bool {
+	box := l.boxAt(each, corner).Expand(each.padding+3, each.padding+3)
+	return l.area.Covers(box) && !slices.ContainsFunc(l.panels, func(other *panel) bool {
+		return other.box.Expand(other.padding, other.padding).Intersects(box)
+	})
+}
+
+func (l *layout) stack(each *panel, corner string) {
+	each.box = l.boxAt(each, corner)
+	l.overflows = l.overflows || !l.area.Covers(each.box) && each.padding > 0
+	l.stacked[corner] += each.height + 2*each.padding + 8
+	l.panels = append(l.panels, each)
+}
+
+// gutters are the room left of the frames and below them, and that on the other two sides.
+func (p *planner) gutters() (near, far float64) {
+	if p.Sheet.Frame == mapdoc.DoubleFrame && p.Grid.Kind == "" {
+		return gutter / 2, gutter / 2
+	} else if p.Sheet.Frame == mapdoc.DoubleFrame {
+		return gutter + 1, gutter + 1
+	} else if p.Grid.Kind != "" {
+		return gutter, 0
+	}
+	return 0, 0
+}
+
+// figureWidths are those of the templates that fill a column of text, in millimetres.
+var figureWidths = map[string]float64{mapdoc.Report: 160, mapdoc.Journal: 140}
+
+// lay sizes the page and the frames, and places the panels that stand outside them.
+func (p *planner) lay(page paint.Page, legend *panel, others []*panel) *layout {
+	l := &layout{page: &page, stacked: map[string]float64{}, panels: slices.Clone(others)}
+	onPaper, margin := page.Width > 0, 18.0
+	near, far := p.gutters()
 	width, height := p.trimmedArea()
-	if paper {
+	// across is the width between the margins, or 0 if it follows from the frame's.
+	across := 0.0
+	if onPaper {
 		margin = 38
-		width, height = l.page.Width-2*margin, l.page.Height-2*margin
-		height -= p.setText(l, width)
+		across = page.Width - 2*margin
+		width, height = across-near-far, page.Height-2*margin-p.setTexts(l, across)-near-far
+	} else if millimetres := figureWidths[p.Sheet.Template]; millimetres > 0 {
+		margin = 4
+		across = millimetres*pixelsInMillimetre - 2*margin
+		width, height = across-near-far, min(760, (across-near-far)*height/width)
 	}
-	beside := 0.0
-	if l.legend = p.layOutLegend(p.keys, height-2*(inset+legendPadding)); l.legend != nil && position == outside {
-		beside = l.legend.width + columnGap
+	beside, beneath, stackHeight := p.sizeOutside(l, legend, width+near+far, height+near+far)
+	switch {
+	case onPaper:
+		l.overflows = beside > width*0.55 || beneath > height*0.45 || stackHeight > height+near+far+1
+		width, height = max(width/4, width-beside), max(height/4, height-beneath)
+	case across > 0:
+		l.overflows = beside > width*0.55
+		width, height = max(width/4, width-beside), height*max(0.25, 1-beside/width)
+		fallthrough
+	default:
+		height = max(height, stackHeight-near-far)
+		across = cmp.Or(across, width+near+far+beside)
+		page.Width = math.Ceil(across + 2*margin)
+		page.Height = math.Ceil(height + near + far + beneath + p.setTexts(l, across) + 2*margin)
 	}
-	if paper {
-		width = max(width/4, width-beside)
-	} else {
-		l.page.Width = math.Ceil(width + beside + 2*margin)
-		l.page.Height = math.Ceil(height + p.setText(l, width+beside) + 2*margin)
-	}
-	l.content = geom.Box{MaxX: l.page.Width, MaxY: l.page.Height}.Expand(-margin, -margin)
+	l.content = geom.Box{MaxX: page.Width, MaxY: page.Height}.Expand(-margin, -margin)
 	top := margin + l.headHeight()
-	l.area = geom.Box{MinX: margin, MinY: top, MaxX: margin + width, MaxY: top + height}
-	columns, rows := p.paneGrid()
-	for i := range max(1, len(p.Panes)) {
-		across := (width + paneGap) / columns
-		down := (height + paneGap) / rows
-		left := l.area.MinX + float64(i%int(columns))*across
-		top := l.area.MinY + float64(i/int(columns))*down
-		l.frames = append(l.frames,
-			p.frame(geom.Box{
-				MinX: left,
-				MinY: top + paneTitle*float64(min(1, len(p.Panes))),
-				MaxX: left + across - paneGap,
-				MaxY: top + down - paneGap,
-			}))
-	}
+	l.area = geom.Box{MinX: margin + near, MinY: top + far, MaxX: margin + near + width, MaxY: top + far + height}
+	l.body = geom.Box{MinX: margin, MinY: top, MaxX: l.content.MaxX, MaxY: l.area.MaxY + near + beneath}
+	p.placeFrames(l)
+	p.placeOutside(l, near, far)
 	return l
 }
 
-func (p *planner) frame(box geom.Box) *frame {
-	switch {
-	case p.view.Center != nil:
-		return frameAt(p.plane, box, p.view.Center, *p.view.Zoom)
-	case p.exact || isWorld(p.extent):
-		return fit(p.plane, p.bounds, box, 0)
+// outsidePadding is the room around the panels that a double frame encloses.
+func (p *planner) outsidePadding() float64 {
+	if p.Sheet.Frame == mapdoc.DoubleFrame {
+		return 12
 	}
-	return fit(p.plane, p.bounds, box, 0.045*min(box.MaxX-box.MinX, box.MaxY-box.MinY))
+	return 0
+}
+
+// sizeOutside lays the legend out in the room that is left for it. It gives the room that the panels outside the frame
+// take from it, and the height of those beside it.
+func (p *planner) sizeOutside(l *layout, legend *panel, width, height float64) (beside, beneath, stackHeight float64) {
+	padding := p.outsidePadding()
+	for _, each := range l.panels {
+		if each.position == mapdoc.Beside {
+			beside, stackHeight = max(beside, each.width), stackHeight+each.height+columnGap
+		}
+	}
+	room := height - 2*(inset+legendPadding)
+	if legend.position == mapdoc.Beside {
+		room = max(height/3, height-stackHeight-2*padding)
+	}
+	if rows := p.layOutLegend(p.keys); rows != nil {
+		switch {
+		case p.Legend.Columns > 0:
+			rows.flowIn(p.Legend.Columns)
+		case legend.position == mapdoc.Beneath:
+			rows.flowAcross(width - beside - 2*padding)
+		default:
+			rows.flowIn(rows.flow(room))
+		}
+		legend.width, legend.height, legend.draw = rows.width, rows.height, rows.draw
+		l.legend, l.panels = legend, append(l.panels, legend)
+	}
+	if l.legend != nil && legend.position == mapdoc.Beside {
+		beside, stackHeight = max(beside, legend.width), stackHeight+legend.height+columnGap
+	} else if l.legend != nil && legend.position == mapdoc.Beneath {
+		beneath = legend.height + columnGap + padding
+	}
+	if beside == 0 {
+		return 0, beneath, 0
+	}
+	return beside + columnGap + padding, beneath, stackHeight - columnGap + 2*padding
+}
+
+func (p *planner) placeOutside(l *layout, near, far float64) {
+	padding := p.outsidePadding()
+	x, y := l.area.MaxX+far/2+columnGap, l.area.MinY+padding/2
+	for _, each := range l.panels {
+		at := geom.Box{MinX: x, MinY: y}
+		switch {
+		case each.position == mapdoc.Beneath:
+			at = geom.Box{MinX: l.area.MinX + padding/2, MinY: l.area.MaxY + near/2 + columnGap}
+			l.overflows = l.overflows || at.MinX+each.width > l.content.MaxX+1
+		case each.position != mapdoc.Beside:
+			continue
+		case each == l.legend && padding == 0:
+			at.MinY = max(y, l.area.MaxY-each.height)
+		default:
+			y += each.height + columnGap
+		}
+		each.box = geom.Box{MinX: at.MinX, MinY: at.MinY, MaxX: at.MinX + each.width, MaxY: at.MinY + each.height}
+	}
+}
+
+func (p *planner) placeFrames(l *layout) {
+	columns, rows := p.paneGrid()
+	across := (l.area.MaxX - l.area.MinX + paneGap) / columns
+	down := (l.area.MaxY - l.area.MinY + paneGap) / rows
+	for i := range max(1, len(p.Panes)) {
+		left := l.area.MinX + float64(i%int(columns))*across
+		top := l.area.MinY + float64(i/int(columns))*down
+		box := geom.Box{
+			MinX: left,
+			MinY: top + paneTitle*float64(min(1, len(p.Panes))),
+			MaxX: left + across - paneGap,
+			MaxY: top + down - paneGap,
+		}
+		var f *frame
+		f, l.scale = p.atScale(p.frame(box), l.page)
+		l.frames = append(l.frames, f)
+	}
+}
+
+// margin is the share of a frame's shorter side that is left around the subject.
+func (p *planner) margin() float64 {
+	switch {
+	case p.Sheet.Margin != nil:
+		return *p.Sheet.Margin / 100
+	case p.exact || isWorld(p.extent):
+		return 0
+	}
+	return 0.045
+}
+
+func (p *planner) frame(box geom.Box) *frame {
+	if p.view.Center != nil {
+		return frameAt(p.plane, box, p.view.Center, *p.view.Zoom)
+	}
+	return fit(p.plane, p.bounds, box, p.margin()*min(box.MaxX-box.MinX, box.MaxY-box.MinY))
 }
 
 // paper sizes the page, and reports false if it is to be trimmed to the map. On a sheet larger than A4, symbols and
@@ -159,8 +367,8 @@ func (p *planner) paper(page *paint.Page) bool {
 		return false
 	}
 	page.Enlarge = max(1, math.Sqrt(papers[at].Height/297))
-	page.Width = papers[at].Width / 25.4 * 96 / page.Enlarge
-	page.Height = papers[at].Height / 25.4 * 96 / page.Enlarge
+	page.Width = papers[at].Width * pixelsInMillimetre / page.Enlarge
+	page.Height = papers[at].Height * pixelsInMillimetre / page.Enlarge
 	columns, rows := p.paneGrid()
 	if p.Page.Orientation == "landscape" ||
 		p.Page.Orientation == "" && (p.aspect()*columns/rows > 0.95 || papers[at].Name == "slide") {
@@ -169,7 +377,7 @@ func (p *planner) paper(page *paint.Page) bool {
 	return true
 }
 
-// trimmedArea has the subject's shape, at a size that suits a figure in a report.
+// trimmedArea has the subject's shape, at a size that suits a figure in a report, or that the map's scale gives.
 func (p *planner) trimmedArea() (width, height float64) {
 	columns, rows := p.paneGrid()
 	aspect := p.aspect()
@@ -188,32 +396,13 @@ func (p *planner) trimmedArea() (width, height float64) {
 		maxWidth = 980
 	}
 	width = min(maxWidth/columns, maxHeight/rows*aspect)
+	if p.Scale > 0 && p.view.Center == nil {
+		// The long side of A0 is the most that a page grows to.
+		const narrowest, longest = 300, 1189 * pixelsInMillimetre
+		needed := width * p.frame(geom.Box{MaxX: width, MaxY: width / aspect}).groundInPixel() / p.Scale /
+			(&paint.Page{}).Metres()
+		width = max(narrowest, min(needed, longest/columns, longest/rows*aspect))
+	}
 	titles := paneTitle * float64(min(1, len(p.Panes)))
 	return columns*(width+paneGap) - paneGap, rows*(width/aspect+titles+paneGap) - paneGap
-}
-
-// setText wraps the title and the footnote, and gives the height that they take.
-func (p *planner) setText(l *layout, width float64) float64 {
-	l.title = paragraph{paint.Wrap(p.Title, 20, true, width, 3), ink}
-	l.subtitle = paragraph{
-		paint.Wrap(p.Subtitle, 12.5, false, width, 3), faintInk,
-	}
-	if p.untitled {
-		l.title = paragraph{}
-	}
-	footnote := p.Say(p.english, p.chinese)
-	if credits := p.Credits(p.Shown()); credits != "" {
-		footnote = credits + " · " + footnote
-	}
-	l.footnote = paragraph{paint.Wrap(footnote, 9, false, width, 12), faintInk}
-	return l.headHeight() + footGap + l.footnote.height()
-}
-
-const footGap = 6
-
-func (l *layout) headHeight() float64 {
-	if height := l.title.height() + l.subtitle.height(); height > 0 {
-		return height + 9
-	}
-	return 0
 }

@@ -1,13 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"image"
 	"slices"
 
-	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/marks"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 var (
@@ -36,77 +37,104 @@ type row struct {
 type legend struct {
 	width, height float64
 	rows          []row
-	places        [][2]float64
+	// titled is the number of rows that stand above all the columns.
+	titled int
+	places [][2]float64
 }
 
-func (l *legend) draw(x, y float64) *paint.Group {
+func (l *legend) draw(into *paint.Group, box geom.Box) error {
 	group := &paint.Group{Name: "legend"}
 	for i, r := range l.rows {
-		r.draw(group, x+l.places[i][0], y+l.places[i][1])
+		r.draw(group, box.MinX+l.places[i][0], box.MinY+l.places[i][1])
 	}
-	return group
+	into.Add(group)
+	return nil
 }
 
-// layOutLegend uses as few columns as fit a height, and makes them about equally long. It gives nil when there is
-// nothing to explain.
-func (d *drawing) layOutLegend(keys []mapdoc.Key, maxHeight float64) *legend {
+// layOutLegend makes the rows, which are yet to flow into columns. It gives nil when there is nothing to explain.
+func (d *drawing) layOutLegend(keys []mapdoc.Key) *legend {
 	if len(keys) == 0 {
 		return nil
 	}
-	l := &legend{}
-	if title := d.Legend.Title; title != "" || d.IsChinese() {
-		if title == "" {
-			title = "图例"
-		}
-		l.rows = d.textRows(title, 13, true, ink)
-	}
+	l := &legend{rows: d.textRows(cmp.Or(d.Legend.Title, d.Say("", "图例")), 13, true, ink)}
+	l.titled = len(l.rows)
 	for i, key := range keys {
-		rows := slices.Concat(d.textRows(key.Title, 11.5, true, ink), d.textRows(key.Caption, 10.5, false, faintInk))
+		var rows []row
+		startsGroup := key.Group != "" && (i == 0 || keys[i-1].Group != key.Group)
+		if startsGroup {
+			rows = d.textRows(key.Group, 11.5, true, ink)
+		}
+		// A layer's title is the lesser heading in a group.
+		rows = slices.Concat(rows, d.textRows(key.Title, 11.5, key.Group == "", ink),
+			d.textRows(key.Caption, 10.5, false, faintInk))
 		first := len(rows)
-		widest := float64(swatchWidth)
-		for _, entry := range key.Entries {
-			if entry.Shape == "circle" {
-				widest = max(widest, 2*entry.Size+2)
-			}
-		}
-		for _, entry := range key.Entries {
-			rows = append(rows, d.entryRow(entry, widest))
-		}
-		if key.Bar != nil {
-			rows = append(rows, d.barRow(key.Bar))
-		}
+		rows = append(rows, d.keyRows(key)...)
 		if len(rows) == first {
 			continue
 		}
 		rows[first].gap = 3
-		if first == 0 && i > 0 && keys[i-1].Title+keys[i-1].Caption == "" {
+		rows[0].gap = 9
+		if first == 0 && i > 0 && keys[i-1].Title+keys[i-1].Caption == "" && keys[i-1].Group == key.Group {
 			rows[0].gap = 0
-		} else {
-			rows[0].gap = 9
 		}
 		l.rows = append(l.rows, rows...)
-	}
-	columns := l.flow(maxHeight)
-	for shorter := l.height - 8; columns > 1 && shorter > 0; shorter -= 8 {
-		if tried := *l; tried.flow(shorter) == columns {
-			*l = tried
-		}
 	}
 	return l
 }
 
+func (d *drawing) keyRows(key mapdoc.Key) (rows []row) {
+	entries := key.Entries
+	if key.Matrix != nil {
+		rows, entries = []row{d.matrixRow(key)}, entries[9:]
+	}
+	widest := float64(swatchWidth)
+	for _, entry := range entries {
+		if entry.Shape == "circle" {
+			widest = max(widest, 2*entry.Size+2)
+		}
+	}
+	for _, entry := range entries {
+		rows = append(rows, d.entryRow(entry, key.Images[entry.Image], widest))
+	}
+	if key.Bar != nil {
+		rows = append(rows, d.barRow(key.Bar))
+	}
+	return rows
+}
+
+// flowIn makes up to some columns, about equally long.
+func (l *legend) flowIn(columns int) {
+	l.flowUntil(func(made int) bool { return made <= columns })
+}
+
+// flowAcross makes the legend as low as a width allows.
+func (l *legend) flowAcross(width float64) {
+	l.flowUntil(func(int) bool { return l.width <= width })
+}
+
+func (l *legend) flowUntil(suits func(columns int) bool) {
+	for height := 8.0; ; height += 4 {
+		if columns := l.flow(height); columns == 1 || suits(columns) && l.height <= height {
+			return
+		}
+	}
+}
+
 func (l *legend) flow(maxHeight float64) (columns int) {
 	l.width, l.height, l.places = 0, 0, nil
-	var x, y float64
+	var x, y, top float64
 	for i, r := range l.rows {
 		needed := r.gap + r.height
 		for next := i; l.rows[next].heading && next+1 < len(l.rows); next++ {
 			needed += l.rows[next+1].gap + l.rows[next+1].height
 		}
 		if y > 0 && y+needed > maxHeight && !l.rows[i-1].heading {
-			x, y, columns = l.width+columnGap, 0, columns+1
+			x, y, columns = l.width+columnGap, top, columns+1
 		} else if y > 0 {
 			y += r.gap
+		}
+		if i == l.titled {
+			top = y
 		}
 		l.places = append(l.places, [2]float64{x, y})
 		y += r.height
@@ -126,15 +154,7 @@ func (d *drawing) textRows(text string, size float64, bold bool, color paint.Col
 	return rows
 }
 
-func parse(color string, opacity float64) paint.Color {
-	c, _ := glstyle.ParseColor(color)
-	if color == "" {
-		return paint.Color{}
-	}
-	return paint.Fade(c, opacity)
-}
-
-func (d *drawing) entryRow(entry mapdoc.Entry, swatch float64) row {
+func (d *drawing) entryRow(entry mapdoc.Entry, image *marks.Image, swatch float64) row {
 	lines := paint.Wrap(entry.Label, entrySize, false, entryWidth, 2)
 	r := row{height: max(1, float64(len(lines)))*entrySize*1.2 + 3.5}
 	if entry.Shape == "circle" {
@@ -143,33 +163,9 @@ func (d *drawing) entryRow(entry mapdoc.Entry, swatch float64) row {
 	for _, line := range lines {
 		r.width = max(r.width, swatch+7+line.Width)
 	}
-	fill := parse(entry.Color, entry.Opacity)
-	pen := paint.Pen{Color: parse(entry.Outline, 1), Width: entry.OutlineWidth}
 	r.draw = func(into *paint.Group, x, y float64) {
 		middle := y + r.height/2
-		if entry.Shape == "line" {
-			pen = paint.Pen{Color: fill, Width: entry.Size}
-		}
-		if entry.Dashed {
-			pen.Dash = []float64{4 * pen.Width, 2.5 * pen.Width}
-		}
-		switch entry.Shape {
-		case "circle":
-			into.Add(&paint.Circle{
-				X:        float32(x + swatch/2),
-				Y:        float32(middle),
-				Radius:   float32(entry.Size),
-				RimWidth: float32(pen.Width),
-				Fill:     fill,
-				Rim:      pen.Color,
-			})
-		case "line":
-			into.Add(
-				paint.NewShape(geom.NewLine(x+pen.Width/2, middle, x+swatch-pen.Width/2, middle), paint.Color{}, pen))
-		default:
-			into.Add(paint.NewShape(geom.Box{MinX: x, MinY: middle - 6, MaxX: x + swatch, MaxY: middle + 6}.Polygon(),
-				fill, pen))
-		}
+		drawSwatch(into, entry, image, x, x+swatch, middle)
 		for i, line := range lines {
 			d.write(into, &paint.Text{
 				Line:  line,

@@ -3,7 +3,9 @@ package render
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/alidade-gis/alidade/internal/carto/tiles"
@@ -18,6 +20,11 @@ type projection struct {
 	// meridian is the middle of the 360 degrees that it shows, and reach its greatest latitude.
 	meridian, reach  float64
 	forward, inverse func(xy []float64)
+	// definition is that of a CRS that draws the same.
+	definition string
+	// system is set if it is a known CRS, and isTrue if that is true to scale where the map is.
+	system *crs.CRS
+	isTrue bool
 }
 
 func mercator(meridian float64) *projection {
@@ -28,9 +35,17 @@ func mercator(meridian float64) *projection {
 			}
 		}
 	}
-	return &projection{"Web Mercator projection", "Web 墨卡托投影", meridian, tiles.MaxLatitude,
-		each(func(v []float64) { v[0] = math.Remainder(v[0]-meridian, 360); tiles.ToMercator(v); v[1] = -v[1] }),
-		each(func(v []float64) { v[1] = -v[1]; tiles.FromMercator(v); v[0] += meridian })}
+	return &projection{
+		english:  "Web Mercator projection",
+		chinese:  "网络墨卡托投影",
+		meridian: meridian,
+		reach:    tiles.MaxLatitude,
+		forward: each(
+			func(v []float64) { v[0] = math.Remainder(v[0]-meridian, 360); tiles.ToMercator(v); v[1] = -v[1] },
+		),
+		inverse:    each(func(v []float64) { v[1] = -v[1]; tiles.FromMercator(v); v[0] += meridian }),
+		definition: "EPSG:3857",
+	}
 }
 
 // transforms are kept, since PROJ is slow to make one.
@@ -51,8 +66,9 @@ func throughPROJ(english, chinese, definition string, meridian float64) (*projec
 	}
 	both := pair.([2]*proj.Transform)
 	return &projection{
-		english, chinese, meridian, 90, func(xy []float64) { both[0].Apply(xy, 2) },
-		func(xy []float64) { both[1].Apply(xy, 2) },
+		english: english, chinese: chinese, meridian: meridian, reach: 90, definition: definition,
+		forward: func(xy []float64) { both[0].Apply(xy, 2) },
+		inverse: func(xy []float64) { both[1].Apply(xy, 2) },
 	}, nil
 }
 
@@ -61,11 +77,58 @@ func ofCRS(system *crs.CRS, extent geom.Box) (*projection, error) {
 	if isWorld(extent) {
 		meridian = 0
 	}
-	name := system.Name
-	if system.Code != "" {
-		name += " (" + system.Code + ")"
+	made, err := throughPROJ(englishName(system), chineseName(system), system.Horizontal.Definition, meridian)
+	if err == nil {
+		made.system, made.isTrue = system, hasLowDistortion(system, extent)
 	}
-	return throughPROJ(name, name, system.Horizontal.Definition, meridian)
+	return made, err
+}
+
+func englishName(system *crs.CRS) string {
+	if system.Code == "" {
+		return system.Name
+	}
+	return system.Name + " (" + system.Code + ")"
+}
+
+var (
+	chineseDatums = map[string]string{
+		"CGCS2000": "2000国家大地坐标系", "Xian 1980": "1980西安坐标系", "Beijing 1954": "1954北京坐标系",
+		"WGS 84": "1984世界大地坐标系",
+	}
+	// The groups are the datum, the width of the zones, the projection, and the zone or its meridian.
+	zoneName = regexp.MustCompile(`^(.+) / (3-degree )?(Gauss-Kruger|UTM) (?:zone (\d+)|CM (\d+)E)`)
+)
+
+// chineseName spells out the grids that are used in China, and gives any other by its code.
+func chineseName(system *crs.CRS) string {
+	parts := zoneName.FindStringSubmatch(system.Name)
+	if parts == nil || chineseDatums[parts[1]] == "" {
+		_, code, _ := strings.Cut(system.Code, ":")
+		return strings.TrimSuffix("坐标系代码 "+code, "代码 ")
+	}
+	zone := "第" + parts[4] + "带"
+	if parts[4] == "" {
+		zone = "中央经线" + parts[5] + "°"
+	}
+	switch {
+	case parts[3] == "UTM":
+		return chineseDatums[parts[1]] + "，通用横轴墨卡托投影（" + zone + "）"
+	case parts[2] == "":
+		return chineseDatums[parts[1]] + "，高斯-克吕格投影（6度分带，" + zone + "）"
+	}
+	return chineseDatums[parts[1]] + "，高斯-克吕格投影（3度分带，" + zone + "）"
+}
+
+// chinasZone is the 3° Gauss-Krüger zone of CGCS2000 that a plan of some place is drawn in, or nil outside China.
+func chinasZone(extent geom.Box) *crs.CRS {
+	const firstCode, firstMeridian = 4534, 75
+	longitude, latitude := extent.Centre()
+	if !(geom.Box{MinX: 73.6, MinY: 3, MaxX: 136.4, MaxY: 54}).Holds(longitude, latitude) {
+		return nil
+	}
+	zone, _ := crs.Parse(fmt.Sprintf("EPSG:%.0f", firstCode+math.Round((longitude-firstMeridian)/3)))
+	return zone
 }
 
 // span is the larger side of an extent, in degrees of a great circle.
@@ -112,7 +175,7 @@ func choose(name string, extent geom.Box, grid *crs.CRS) (*projection, error) {
 	case "mercator":
 		return mercator(longitude), nil
 	case "equal-earth":
-		return define("Equal Earth projection", "Equal Earth 等积投影", "+proj=eqearth")
+		return define("Equal Earth projection", "等积地球投影", "+proj=eqearth")
 	case "azimuthal":
 		return define("Lambert azimuthal equal-area projection", "兰勃特等积方位投影",
 			fmt.Sprintf("+proj=laea +lat_0=%g", latitude))

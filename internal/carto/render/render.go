@@ -12,9 +12,9 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/carto/glstyle"
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/geo/crs"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 // Sources supply a map's data. A remote source that fails gives nothing, and is reported by whoever supplies it.
@@ -27,6 +27,8 @@ type Sources interface {
 	// Footprint outlines a layer, and gives the CRS that its data is kept in. It is empty for one that has no known
 	// extent.
 	Footprint(l *mapdoc.Layer) (Footprint, *crs.CRS, error)
+	// Named gives all of a layer's features, and what writes the value of one of its columns. That may be "".
+	Named(l *mapdoc.Layer, column string) ([]glstyle.Feature, func(*glstyle.Feature) string, error)
 	// Failed reports whether a layer's source could not be read.
 	Failed(id string) bool
 }
@@ -39,6 +41,13 @@ type Picture struct {
 	Zoom       float64
 	Projection string
 	Notes      note.List
+	// Denominator is that of a fixed or round scale, or 0. Misfit is set if the subject does not fit at it.
+	Denominator float64
+	Misfit      error
+	// Sheets is the number in its series, or 0.
+	Sheets int
+	// Dropped has a sentence for each layer that lost labels.
+	Dropped []string
 }
 
 type drawing struct {
@@ -47,6 +56,9 @@ type drawing struct {
 	scale   float64
 	// inspecting says that layers which cannot be seen are worth a note.
 	inspecting bool
+	// labelsOnly leaves out the basemap and the rasters.
+	labelsOnly bool
+	dropped    []string
 	missing    []rune
 	notes      note.List
 }
@@ -69,7 +81,10 @@ func (d *drawing) finish(page *paint.Page, f *frame, bounds geom.Box) *Picture {
 			"install one, such as fonts-noto-cjk or fonts-noto-core, and start Alidade again")
 	}
 	page.Name, page.Scale = d.Title, d.scale
-	return &Picture{page, bounds, f.Zoom, f.english, d.notes}
+	for _, dropped := range d.dropped {
+		d.omit(dropped, "a smaller label_size, a closer view or a larger paper makes some")
+	}
+	return &Picture{Page: page, Bounds: bounds, Zoom: f.Zoom, Projection: f.english, Notes: d.notes, Dropped: d.dropped}
 }
 
 // subject is what a view is about.
@@ -86,7 +101,7 @@ func findSubject(m *mapdoc.Map, view mapdoc.View, sources Sources) (s subject, e
 	pictures := geom.EmptyBox()
 	for _, l := range m.Layers {
 		shown := slices.Contains(m.Shown(), l)
-		if !shown && l.ID != view.Layer {
+		if !shown && l.ID != view.Layer && l.ID != m.Series.Layer {
 			continue
 		}
 		footprint, system, err := sources.Footprint(l)
@@ -155,7 +170,7 @@ func Screen(m *mapdoc.Map, layers []*mapdoc.Layer, camera Camera, sources Source
 	f := frameAt(plane{mercator(camera.Longitude), 0, 1}, box, []float64{camera.Longitude, camera.Latitude},
 		camera.Zoom)
 	f.Zoom = camera.Zoom
-	drawn, err := d.drawMap(f, layers, box, nil)
+	drawn, err := d.drawMap(f, layers, box, drawOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -172,6 +187,12 @@ type Output struct {
 	Vector bool
 	// Untitled leaves the title to a caption.
 	Untitled bool
+	// Resized says that the picture will not be printed at its own size, so that a stated scale would be false.
+	Resized bool
+	// LabelsOnly is for finding which labels have room.
+	LabelsOnly bool
+	// Sheet is that of a series, from 1. 0 is the first too.
+	Sheet int
 }
 
 // maxPixels is A1 at 400 DPI, and takes about a gigabyte to draw.

@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/alidade-gis/alidade/internal/carto/paint"
 	"github.com/alidade-gis/alidade/internal/carto/tiles"
 	"github.com/alidade-gis/alidade/internal/geo/geom"
+	"github.com/alidade-gis/alidade/internal/graphics/paint"
 )
 
 // GeoImage is a picture with a place on the earth.
@@ -19,8 +19,8 @@ type GeoImage struct {
 	Locate func(xy []float64)
 }
 
-// block is the side of the squares of pixels across which a projection is taken as even, if its middle bears that out.
-const block = 16
+// tileSide is the side of the squares of pixels across which a projection is taken as even, if its middle bears that out.
+const tileSide = 16
 
 // warp draws an image in the frame's projection.
 func (f *frame) warp(located *GeoImage, opacity float64, smooth bool) *paint.Picture {
@@ -36,14 +36,14 @@ func (f *frame) warp(located *GeoImage, opacity float64, smooth bool) *paint.Pic
 	var workers sync.WaitGroup
 	for worker := range runtime.NumCPU() {
 		workers.Go(func() {
-			places := make([]float64, 2*block*block)
-			for top := worker * block; top < area.Dy(); top += runtime.NumCPU() * block {
-				for left := 0; left < area.Dx(); left += block {
+			places := make([]float64, 2*tileSide*tileSide)
+			for top := worker * tileSide; top < area.Dy(); top += runtime.NumCPU() * tileSide {
+				for left := 0; left < area.Dx(); left += tileSide {
 					if !locateBlock(places, float64(left), float64(top), locate) {
 						continue
 					}
-					for i := range block * block {
-						out.SetNRGBA(left+i%block, top+i/block,
+					for i := range tileSide * tileSide {
+						out.SetNRGBA(left+i%tileSide, top+i/tileSide,
 							paint.Fade(sample(located.Image, places[2*i], places[2*i+1], smooth), opacity))
 					}
 				}
@@ -65,22 +65,31 @@ func (f *frame) warp(located *GeoImage, opacity float64, smooth bool) *paint.Pic
 // locateBlock finds the place in the image of each pixel's middle. It reports false for a block that is off the map.
 func locateBlock(places []float64, left, top float64, locate func([]float64)) bool {
 	c := []float64{
-		left, top, left + block, top, left, top + block, left + block, top + block, left + block/2, top + block/2,
+		left,
+		top,
+		left + tileSide,
+		top,
+		left,
+		top + tileSide,
+		left + tileSide,
+		top + tileSide,
+		left + tileSide/2,
+		top + tileSide/2,
 	}
 	locate(c)
 	if !isFinite(c) && !isFinite(c[2:]) && !isFinite(c[4:]) && !isFinite(c[6:]) {
 		return false
 	}
 	even := math.Abs((c[0]+c[2]+c[4]+c[6])/4-c[8])+math.Abs((c[1]+c[3]+c[5]+c[7])/4-c[9]) < 0.25
-	for i := range block * block {
-		across := (float64(i%block) + 0.5) / block
-		down := (float64(i/block) + 0.5) / block
+	for i := range tileSide * tileSide {
+		across := (float64(i%tileSide) + 0.5) / tileSide
+		down := (float64(i/tileSide) + 0.5) / tileSide
 		for axis := range 2 {
 			places[2*i+axis] = (c[axis]*(1-across)+c[2+axis]*across)*(1-down) +
 				(c[4+axis]*(1-across)+c[6+axis]*across)*down
 		}
 		if !even {
-			places[2*i], places[2*i+1] = left+across*block, top+down*block
+			places[2*i], places[2*i+1] = left+across*tileSide, top+down*tileSide
 		}
 	}
 	if !even {

@@ -62,6 +62,12 @@ func Update(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, reclass bool) 
 			return fault.New(fault.InvalidArgument, "%s has no value above 0 to size symbols by.", by.Column).
 				WithHint("Colour by it instead, with column.")
 		}
+		by.Smallest = slices.Min(slices.DeleteFunc(t.Numbers(by.Column), func(v float64) bool { return v <= 0 }))
+	}
+	if style.Diagram != nil {
+		if err := updateDiagram(s, l, t); err != nil {
+			return err
+		}
 	}
 	if style.Scheme == mapdoc.HeatMap {
 		extent := t.Footprint().Extent()
@@ -94,6 +100,13 @@ func checkGeometry(l *mapdoc.Layer) error {
 	case style.HeightColumn != "" && !l.Has(2):
 		return fault.New(fault.InvalidArgument, "Only polygons can be extruded, and %s has none.", l.Name).
 			WithHint("Use size_column.")
+	case style.Diagram == nil:
+	case !l.Has(2) && (style.Diagram.Kind == mapdoc.Dots || !l.Has(0)):
+		return fault.New(fault.InvalidArgument, "%s has no features that can hold that diagram.", l.Name).
+			WithHint("Dots need polygons. Pies and bars also stand on points.")
+	case style.SizeBy != nil || style.HeightColumn != "" || style.Scheme == mapdoc.HeatMap:
+		return fault.New(fault.InvalidArgument, "A layer with diagrams cannot also be sized, extruded or a heat map.").
+			WithHint("Add its dataset again as a second layer.")
 	}
 	return nil
 }
@@ -101,7 +114,14 @@ func checkGeometry(l *mapdoc.Layer) error {
 func classify(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, t *mapsource.Table) error {
 	style := &l.Style
 	if style.Scheme.IsGraduated() {
-		return graduate(s, l, mapdoc.NewNumbers(t.Numbers(style.Column)))
+		return graduate(s, m, l, mapdoc.NewNumbers(t.Numbers(style.Column)))
+	}
+	if style.Scheme == mapdoc.Bivariate {
+		return style.Cross(
+			mapdoc.NewNumbers(t.Numbers(style.Column)),
+			mapdoc.NewNumbers(t.Numbers(style.Second.Column)),
+			m,
+		)
 	}
 	if style.Scheme != mapdoc.Categories {
 		return nil
@@ -123,8 +143,9 @@ func classify(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, t *mapsource
 	return categorise(m, l, counts, mapsource.DomainOf(column))
 }
 
-func graduate(s *mapsource.Session, l *mapdoc.Layer, numbers mapdoc.Numbers) error {
+func graduate(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, numbers mapdoc.Numbers) error {
 	style := &l.Style
+	choosePalette(m, l)
 	if style.Scheme == mapdoc.NaturalBreaks && style.Count > MaxNaturalClasses {
 		return fault.New(fault.InvalidArgument, "Natural breaks give at most %d classes.", MaxNaturalClasses).
 			WithHint("A reader can tell about 7 shades apart.")
@@ -138,11 +159,9 @@ func graduate(s *mapsource.Session, l *mapdoc.Layer, numbers mapdoc.Numbers) err
 }
 
 func categorise(m *mapdoc.Map, l *mapdoc.Layer, counts map[string]int64, domain []mapdoc.Category) error {
-	style, palette := &l.Style, "distinct"
-	if l.Has(2) || l.Kind == mapdoc.Raster {
-		palette = "pastel"
-	}
-	if err := style.Categorise(counts, domain, palette, m.IsChinese()); err != nil {
+	style := &l.Style
+	choosePalette(m, l)
+	if err := style.Categorise(counts, domain, m.IsChinese()); err != nil {
 		return err
 	}
 	given := style.Preset != "" && len(style.Classes) > 0 ||
@@ -170,7 +189,7 @@ func updateTiles(m *mapdoc.Map, l *mapdoc.Layer, reclass bool) error {
 		for _, c := range style.Categories {
 			counts[c.Value] = 1
 		}
-		return style.Categorise(counts, nil, "distinct", m.IsChinese())
+		return style.Categorise(counts, nil, m.IsChinese())
 	}
 	return fault.New(fault.InvalidArgument, "%s is read as tiles, so its values are not all known.", l.Name).
 		WithHint("Give column with breaks or with categories.")

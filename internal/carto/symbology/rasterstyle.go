@@ -173,7 +173,7 @@ func stretch(r *mapsource.Raster, style *mapdoc.Style) error {
 
 func classifyCells(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, band gdal.Band, numbers mapdoc.Numbers) error {
 	if l.Style.Scheme != mapdoc.Categories {
-		return graduate(s, l, numbers)
+		return graduate(s, m, l, numbers)
 	}
 	if len(numbers.Values) > 10_000 {
 		return fault.New(fault.InvalidArgument,

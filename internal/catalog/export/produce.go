@@ -19,6 +19,20 @@ func File(c *catalog.Call,
 		func(file io.Writer) ([]*catalog.Ref, error) { return inputs, write(file) })
 }
 
+// Files is File for one that may have sidecars, which write puts beside it.
+func Files(c *catalog.Call,
+	path string, extensions []string, overwrite bool, step *history.Step, inputs []*catalog.Ref,
+	write func(*os.File) error,
+) error {
+	return produce(c, path, extensions, overwrite, step, func(staged string) ([]*catalog.Ref, error) {
+		file, err := os.Create(staged)
+		if err != nil {
+			return nil, err
+		}
+		return inputs, cmp.Or(write(file), file.Close())
+	})
+}
+
 // Compose is Produce for a file whose inputs are known only once it is written.
 func Compose(c *catalog.Call,
 	path string, extensions []string, overwrite bool, step *history.Step, write func(io.Writer) ([]*catalog.Ref, error),

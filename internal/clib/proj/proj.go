@@ -110,6 +110,17 @@ func (l *lookup) wkt(object *C.PJ) string {
 	return strings.Join(strings.Fields(C.GoString(C.proj_as_wkt(l.ctx, object, C.PJ_WKT2_2019, nil))), " ")
 }
 
+// OldWKT gives a definition as WKT 1, which PDF readers and sidecars expect. It is "" for a CRS that has no such form.
+func OldWKT(definition string) string {
+	l := beginLookup()
+	defer l.end()
+	object, err := l.create(definition)
+	if err != nil {
+		return ""
+	}
+	return strings.Join(strings.Fields(C.GoString(C.proj_as_wkt(l.ctx, object, C.PJ_WKT1_GDAL, nil))), " ")
+}
+
 // JSON gives a definition in the form that GeoParquet stores.
 func JSON(definition string) (string, error) {
 	l := beginLookup()

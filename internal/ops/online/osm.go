@@ -25,6 +25,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/ops"
 	"github.com/alidade-gis/alidade/internal/ops/online/overpass"
 	"github.com/alidade-gis/alidade/internal/project"
+	"github.com/alidade-gis/alidade/internal/project/history"
 )
 
 func init() {
@@ -87,7 +88,7 @@ func downloadOSM(r *ops.Run, p *downloadOSMParams) (ops.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Record(catalog.Remote("OpenStreetMap at "+redact.URL(server.URL.String()), fingerprint))
+	r.Record(catalog.Remote(history.FromOSM+redact.URL(server.URL.String()), fingerprint))
 	r.NameStem = ""
 	r.WhyEmpty = "Check the spelling of the tags. OpenStreetMap may also lack these features here."
 	r.Note(note.Advisory, "The data is © OpenStreetMap contributors, under the ODbL, and may be incomplete. "+

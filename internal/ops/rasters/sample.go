@@ -3,6 +3,7 @@ package rasters
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/alidade-gis/alidade/internal/base/note"
 	"github.com/alidade-gis/alidade/internal/geo/layer"
@@ -94,4 +95,18 @@ func sampleRaster(r *ops.Run, p *sampleRasterParams) (ops.Output, error) {
 	}
 	return r.Materialize("SELECT %s FROM %s a LEFT JOIN %s t ON t.point = a.__row ORDER BY a.__row",
 		r.SelectList(p.Points.SelectAll("a"), ops.ComputedFrom("t", fields)), p.Points, samples)
+}
+
+// BlendedAt gives the first band's value at each row of some points, blended from the four nearest cells, or NaN.
+func BlendedAt(r *ops.Run, c *ops.Raster, points *ops.Dataset) ([]float64, error) {
+	rows, positions, err := pointsOnGrid(r, points, c.Grid)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.Floats().Sample(0, positions, true)
+	values := slices.Repeat([]float64{math.NaN()}, int(points.Rows))
+	for i, value := range found {
+		values[rows[i]] = value
+	}
+	return values, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alidade-gis/alidade/internal/base/fault"
 	"github.com/alidade-gis/alidade/internal/base/textsearch"
 	"github.com/alidade-gis/alidade/internal/ops"
+	"github.com/alidade-gis/alidade/internal/ops/charts"
 	"github.com/alidade-gis/alidade/internal/ops/land"
 	"github.com/alidade-gis/alidade/internal/ops/online"
 	"github.com/alidade-gis/alidade/internal/ops/rasters"
@@ -30,6 +31,7 @@ func Groups() []*ops.Group {
 		vector.Shapes,
 		vector.Generalisation,
 		stats.Statistics,
+		charts.Charts,
 		rasters.Analysis,
 		rasters.Terrain,
 		routing.Networks,

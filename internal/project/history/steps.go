@@ -96,6 +96,9 @@ type Input struct {
 	State string
 }
 
+// FromOSM starts the Dataset of an input that was downloaded from OpenStreetMap. The server follows it.
+const FromOSM = "OpenStreetMap at "
+
 // storedOrigin is the JSON in which a step's Origin is kept, with the States of its inputs by Dataset.
 type storedOrigin struct {
 	*Origin

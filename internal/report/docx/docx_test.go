@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
-	"github.com/alidade-gis/alidade/internal/report/chart"
+	"github.com/alidade-gis/alidade/internal/graphics/chart"
 	"github.com/alidade-gis/alidade/internal/report/docx"
 )
 

@@ -6,7 +6,7 @@ import (
 	"image/png"
 	"math"
 
-	"github.com/alidade-gis/alidade/internal/report/chart"
+	"github.com/alidade-gis/alidade/internal/graphics/chart"
 )
 
 // Caption numbers a table or a figure.

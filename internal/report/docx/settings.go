@@ -6,7 +6,7 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/alidade-gis/alidade/internal/report/xmltemplate"
+	"github.com/alidade-gis/alidade/internal/base/xmltemplate"
 )
 
 // afterUpdateFields are the settings that the schema puts after updateFields.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/alidade-gis/alidade/internal/report/xmltemplate"
+	"github.com/alidade-gis/alidade/internal/base/xmltemplate"
 )
 
 const (

@@ -73,6 +73,70 @@ export type MapDocument = {
   legend?: Legend;
   scale_bar?: boolean;
   north_arrow?: boolean;
+  scale?: number;
+  grid?: {
+    /** graticule, or grid for projected coordinates. */
+    kind?: string;
+    /** Degrees or metres. */
+    interval?: number;
+    ticks?: boolean;
+  };
+  insets?: Inset[];
+  series?: {
+    layer?: string;
+    name?: string;
+  };
+  sheet?: Sheet;
+  contents?: {
+    logo?: number[];
+    logo_parts?: {
+      paths: number[][];
+      fill?: string;
+      stroke?: string;
+      width?: number;
+    }[];
+    winds?: number[];
+    charts?: {
+      kind: string;
+      title?: string;
+      categories?: string[];
+      x?: {
+        values: number[];
+        scale?: number;
+      };
+      axis?: string;
+      value_axis?: string;
+      series?: {
+        name: string;
+        values: number[];
+      }[];
+      boxes?: {
+        count: number;
+        low: number;
+        first_quartile: number;
+        median: number;
+        third_quartile: number;
+        high: number;
+        outliers?: number[];
+      }[];
+      fit?: {
+        slope: number;
+        intercept: number;
+        r_squared: number;
+        count: number;
+      };
+    }[];
+    sources?: {
+      version: string;
+      source?: string;
+      live?: boolean;
+      sampled?: boolean;
+      rows?: number;
+      dimensions?: number[];
+      latitude?: number;
+      grain?: number;
+    }[];
+  };
   swipe?: {
     left?: string[];
     right?: string[];
@@ -132,6 +196,30 @@ export type Style = {
   ramp?: string;
   preset?: string;
   categories?: Category[];
+  class_symbols?: {
+    label?: string;
+    color?: string;
+    marker?: string;
+    hatch?: string;
+    dash?: string;
+    casing?: string;
+    size?: number;
+  }[];
+  second?: {
+    column: string;
+    caption?: string;
+    breaks?: [number[], number[]];
+  };
+  others?: {
+    label?: string;
+    color?: string;
+    marker?: string;
+    hatch?: string;
+    dash?: string;
+    casing?: string;
+    size?: number;
+  };
+  others_hidden?: boolean;
   expression?: unknown;
   legend?: {
     label?: string;
@@ -144,9 +232,15 @@ export type Style = {
     values?: string[];
     when?: unknown;
     role?: string;
+    marker?: string;
+    hatch?: string;
+    dash?: string;
+    casing?: string;
+    size?: number;
   }[];
   caption?: string;
   whole?: boolean;
+  palette?: string;
   sampled?: boolean;
   color?: string;
   fill_opacity?: number;
@@ -159,13 +253,42 @@ export type Style = {
     caption?: string;
     largest: number;
   };
+  marker?: string;
+  hatch?: string;
+  dash?: string;
+  casing?: string;
+  hatch_color?: string;
+  band?: string;
+  arrows?: boolean;
+  rotation?: number;
+  rotation_column?: string;
+  own_markers?: Record<string, {
+    paths: number[][];
+    fill?: string;
+    stroke?: string;
+    width?: number;
+  }[]>;
+  diagram?: {
+    kind: string;
+    columns: string[];
+    labels?: string[];
+    colors?: string[];
+    per_dot?: number;
+    automatic?: boolean;
+    captions?: string[];
+    largest?: number;
+  };
   height_column?: string;
   height_scale?: number;
   radius?: number;
   peak?: number;
   label?: {
     column?: string;
+    sql?: string;
+    below?: string;
     text: unknown;
+    priority?: string;
+    bold?: boolean;
     filter?: string;
     filter_of?: {
       map: string;
@@ -194,6 +317,11 @@ export type Category = {
   value: string;
   label?: string;
   color?: string;
+  marker?: string;
+  hatch?: string;
+  dash?: string;
+  casing?: string;
+  size?: number;
 };
 
 export type View = {
@@ -215,8 +343,14 @@ export type Stop = {
 
 export type Legend = {
   title?: string;
-  /** auto, right, top-left and other corners, or none */
+  /** auto, right, bottom, top-left and other corners, or none */
   position?: string;
+  columns?: number;
+  /** Orders layers, under any titles. */
+  groups?: {
+    title?: string;
+    layers: string[];
+  }[];
   items?: {
     label: string;
     color: string;
@@ -232,8 +366,134 @@ export type Legend = {
   preset?: string;
 };
 
+export type Inset = {
+  /** locator, or detail with bbox. */
+  kind: string;
+  bbox?: Box;
+  /** Or a dataset: a locator's surroundings. */
+  layer?: string;
+  title?: string;
+  position?: string;
+  width_mm?: number;
+};
+
+export type Sheet = {
+  /** report (160 mm wide), journal (140 mm, no title), poster (A1), or planning (China's planning sheet, A3). */
+  template?: string;
+  /** single, double or none. */
+  frame?: string;
+  /** Draw at the next round scale at which the subject fits, and print it. */
+  round_scale?: boolean;
+  /** Room around the subject, in percent of the frame. */
+  margin?: number;
+  /** A layer or dataset of polygons, outside which the map fades. */
+  mask?: string;
+  /** 1 blanks the outside. By default 0.7. */
+  mask_opacity?: number;
+  /** The plan's name, at the left above the frame. The title then goes to the right. */
+  plan?: string;
+  /** The signature below the frame: who compiled it, and when. */
+  sign_left?: string;
+  /** Likewise, who drew it. */
+  sign_right?: string;
+  /** The path of a PNG, JPEG or SVG. */
+  logo?: string;
+  /** A table of 8 or 16 directions and their frequencies, for a wind rose in place of the north arrow. */
+  winds?: string;
+  /** Boxes of text: [{text, title?, position?}]. A position is a corner such as top-left, or right; by default one that covers no data. */
+  texts?: {
+    title?: string;
+    text: string;
+    position?: string;
+  }[];
+  /** [{dataset, kind, x, y: [fields], title?, x_title?, y_title?, bins?, fit?, position?}], as for the operation chart. */
+  charts?: SheetChart[];
+};
+
+export type SheetChart = {
+  dataset: string;
+  kind: string;
+  x?: string;
+  y?: string[];
+  title?: string;
+  x_title?: string;
+  y_title?: string;
+  bins?: number;
+  fit?: boolean;
+  position?: string;
+};
+
+export type MoreStyle = {
+  /** One of the dashes, for lines and outlines. */
+  dash?: string;
+  /** The colour of a line's edges. */
+  casing?: string;
+  /** true shows the direction of lines. */
+  arrows?: boolean;
+  /** The colour of a halo band along a boundary. */
+  band?: string;
+  /** Draws the hatch in this colour, over the fill. */
+  hatch_color?: string;
+  /** Turns markers clockwise, in degrees. */
+  rotation?: number;
+  /** A field of degrees clockwise from north. */
+  rotation_column?: string;
+  /** For ranges, from the lowest: [{label?, color?, size?, marker?, hatch?, dash?, casing?}]. Wider lines are drawn on top. */
+  class_symbols?: {
+    label?: string;
+    color?: string;
+    marker?: string;
+    hatch?: string;
+    dash?: string;
+    casing?: string;
+    size?: number;
+  }[];
+  /** true draws only the values in categories. */
+  hide_others?: boolean;
+  /** Bivariate colours: the thirds of column, crossed with the thirds of this. */
+  second_column?: string;
+  /** {kind: pie, bar or dots, columns, labels?, colors?, per_dot?}. dots is a dot density map. size is the largest radius. {} clears it. */
+  diagram?: {
+    kind?: string;
+    columns?: string[];
+    labels?: string[];
+    colors?: string[];
+    per_dot?: number;
+  };
+  /** A field that is written under label, as a fraction. */
+  label_below?: string;
+  /** A field whose greater values are labelled first. By default the field of size or colour. */
+  label_priority?: string;
+  /** true for bold labels. */
+  label_bold?: boolean;
+};
+
+export type Image = {
+  size: number;
+  parts: {
+    paths: number[][];
+    fill?: string;
+    stroke?: string;
+    width?: number;
+  }[];
+  hatch?: string;
+};
+
+export type Diagram = {
+  kind: string;
+  colors: string[];
+  radius: number;
+  largest: number;
+};
+
+export type Images = {
+  "alidade:images"?: Record<string, Image>;
+  "alidade:diagrams"?: Record<string, Diagram>;
+};
+
 export type Key = {
   layer?: string;
+  group?: string;
   title?: string;
   caption?: string;
   entries?: {
@@ -245,7 +505,11 @@ export type Key = {
     outline?: string;
     outline_width?: number;
     size?: number;
-    dashed?: boolean;
+    dash?: string;
+    casing?: string;
+    band?: string;
+    image?: string;
+    unfilled?: boolean;
   }[];
   bar?: {
     colors: string[];
@@ -254,6 +518,11 @@ export type Key = {
       label: string;
     }[];
   };
+  matrix?: {
+    titles: [string, string];
+    limits: [string[], string[]];
+  };
+  images?: Record<string, Image>;
 };
 
 export type Scene = {
@@ -278,7 +547,7 @@ export type ReviewState = {
   approved_at?: string;
   required: boolean;
   items: {
-    /** written, legend_misses, empty_layer, no_credit, stale_data or doubtful_data */
+    /** written, legend_misses, labels_dropped, mixed_language, empty_layer, no_credit, stale_data or doubtful_data */
     kind: string;
     text: string;
   }[];
@@ -605,6 +874,9 @@ export type Choices = {
   basemaps: string[];
   papers: string[];
   presets: string[];
+  markers: string[];
+  hatches: string[];
+  dashes: string[];
   mapFormats: string[];
   rasterFormats: string[];
   dataFormats: string[];
@@ -1146,6 +1418,8 @@ export type AgentTools = {
       }[];
       /** Figures that are not in a dataset. */
       values?: Record<string, unknown>;
+      /** A chart's PNG in the project, for an hour. Over MCP it also comes as an image. */
+      picture?: string;
       notes?: Note[];
       preview?: {
         columns: string[];
@@ -1167,6 +1441,13 @@ export type AgentTools = {
       paper_sizes: string[];
       projections: string[];
       exports: string[];
+      markers: string[];
+      hatches: string[];
+      dashes: string[];
+      /** The members of style_layer's more. */
+      style_layer_more: Record<string, string>;
+      /** The members of update_map's sheet. */
+      update_map_sheet: Record<string, string>;
     };
   };
   create_map: {
@@ -1179,7 +1460,7 @@ export type AgentTools = {
       purpose?: string;
       /** land (offline, the default), none, or one from list_catalog. */
       basemap?: string;
-      /** A GeoLibre project file, a map to copy, or template:NAME. */
+      /** A GeoLibre project file, a map to copy, or template:NAME, such as planning, report, journal or poster. */
       source?: string;
       /** Other data for the source's layers: {layer: dataset}. add_layer adds layers. */
       datasets?: Record<string, string>;
@@ -1295,7 +1576,7 @@ export type AgentTools = {
       breaks?: number[];
       /** A name from list_catalog, with _r to reverse it, or colours between commas. */
       ramp?: string;
-      /** nlcd, esa-worldcover or gbt21010 (China's land use). */
+      /** gbt21010 (China's land use), osm-roads, or another in list_catalog. */
       preset?: string;
       categories?: Category[];
       /** A table whose first columns are value, label and optionally colour. */
@@ -1309,6 +1590,10 @@ export type AgentTools = {
       /** Point radius or line width in pixels; with size_column, the largest. */
       size?: number;
       dashed?: boolean;
+      /** A shape or icon in list_catalog, or an .svg file. */
+      marker?: string;
+      /** Such as diagonal. */
+      hatch?: string;
       /** For proportional symbols. */
       size_column?: string;
       /** Extrudes polygons, in metres. */
@@ -1316,7 +1601,7 @@ export type AgentTools = {
       height_scale?: number;
       /** Of a heat map, in metres. */
       radius?: number;
-      /** The field to label with. */
+      /** A field, or a SQL expression. */
       label?: string;
       /** A SQL condition: label only these. */
       label_filter?: string;
@@ -1335,6 +1620,10 @@ export type AgentTools = {
       hillshade?: boolean;
       /** Raster: values to leave out. */
       nodata?: number[];
+      /** Start from a .qml, .sld or .lyrx. */
+      file?: string;
+      /** Casing, dashes, rotation, bivariate, dots, pies, fractions: see list_catalog. */
+      more?: Record<string, unknown>;
       /** Its legend heading, with units. */
       title?: string;
       /** Fail unless this is the current one. */
@@ -1448,6 +1737,25 @@ export type AgentTools = {
       };
       /** It is automatic. items, color_bars and preset add to it. */
       legend?: Legend;
+      /** The denominator. 0 fits the view. */
+      scale?: number;
+      grid?: {
+        /** graticule, or grid for projected coordinates. */
+        kind?: string;
+        /** Degrees or metres. */
+        interval?: number;
+        ticks?: boolean;
+      };
+      insets?: Inset[];
+      /** A sheet for each feature, in one PDF. */
+      series?: {
+        /** Or a layer. */
+        dataset?: string;
+        /** The field for {name} in the title. */
+        name?: string;
+      };
+      /** Template, round scale, frame, mask, texts, charts, logo, wind rose, signature: see list_catalog. Members left out stay. */
+      sheet?: Record<string, unknown>;
       scale_bar?: boolean;
       north_arrow?: boolean;
       globe?: boolean;
@@ -1577,6 +1885,8 @@ export type AgentTools = {
       dataset?: string;
       /** Look here, without changing the map. */
       view?: View;
+      /** Of a series. */
+      sheet?: number;
     };
     result: {
       map?: string;
@@ -1586,6 +1896,9 @@ export type AgentTools = {
       bbox: Box;
       zoom: number;
       projection: string;
+      /** The denominator of a fixed or round scale. */
+      scale?: number;
+      sheets?: number;
       notes?: Note[];
     };
   };
@@ -1593,6 +1906,8 @@ export type AgentTools = {
     args: {
       map: string;
       path: string;
+      /** For .qml. */
+      layer?: string;
       overwrite?: boolean;
       reason?: string;
     };

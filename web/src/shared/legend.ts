@@ -1,5 +1,6 @@
 import type { Key } from "./api.gen";
 import { el } from "./dom";
+import { toCanvas } from "./images";
 
 type Entry = NonNullable<Key["entries"]>[number];
 
@@ -9,18 +10,24 @@ export interface Switch {
   visible: boolean;
 }
 
-function swatch(entry: Entry, width: number): HTMLElement {
+function swatch(entry: Entry, key: Key, width: number): HTMLElement {
+  const image = key.images?.[entry.image ?? ""];
   const mark = el("i", entry.shape);
   const color = `color-mix(in srgb, ${entry.color} ${entry.opacity * 100}%, transparent)`;
-  const stroke = entry.dashed ? "dashed" : "solid";
+  const stroke = entry.dash === "dotted" ? "dotted" : entry.dash ? "dashed" : "solid";
+  if (entry.casing) mark.style.boxShadow = `0 0 0 0.7px ${entry.casing}`;
+  else if (entry.band) mark.style.boxShadow = `0 0 0 2px color-mix(in srgb, ${entry.band} 45%, transparent)`;
   if (entry.shape === "line") {
     mark.style.borderTop = `${Math.max(1.5, entry.size ?? 2)}px ${stroke} ${color}`;
   } else {
-    mark.style.background = color;
+    if (!entry.unfilled) mark.style.background = color;
     if (entry.outline_width) mark.style.border = `${Math.min(2, entry.outline_width)}px ${stroke} ${entry.outline}`;
   }
   if (entry.shape === "circle") mark.style.width = mark.style.height = `${2 * (entry.size ?? 4)}px`;
-  const cell = el("span", "swatch", mark);
+  if (image && entry.shape === "square") mark.append(toCanvas(image, 20, 13));
+  mark.style.overflow = "hidden";
+  mark.style.display = "flex";
+  const cell = el("span", "swatch", image && entry.shape === "circle" ? toCanvas(image) : mark);
   cell.style.width = `${width}px`;
   return cell;
 }
@@ -28,7 +35,7 @@ function swatch(entry: Entry, width: number): HTMLElement {
 export function keyBody(key: Key): HTMLElement[] {
   const entries = key.entries ?? [];
   const width = Math.max(20, ...entries.map((entry) => (entry.shape === "circle" ? 2 * (entry.size ?? 0) + 2 : 0)));
-  const parts: HTMLElement[] = entries.map((entry) => el("div", "entry", swatch(entry, width), el("span", "", entry.label)));
+  const parts: HTMLElement[] = entries.map((entry) => el("div", "entry", swatch(entry, key, width), el("span", "", entry.label)));
   if (key.caption) parts.unshift(el("div", "caption", key.caption));
   if (key.bar) {
     const bar = el("div", "bar");

@@ -1,6 +1,7 @@
 import { Map as MapLibre, NavigationControl, ScaleControl, type StyleSpecification } from "maplibre-gl";
 import type { View } from "../shared/api.gen";
 import { el } from "../shared/dom";
+import { supplyImages } from "../shared/images";
 import type { Words } from "../shared/words";
 import { baseID, owner, page } from "./page";
 
@@ -14,6 +15,7 @@ export class Sides {
     stage.style.setProperty("--columns", String(count <= 3 ? count : Math.ceil(Math.sqrt(count))));
     const containers = page.sides.map((side) => stage.appendChild(el("div", "side", side.title && el("h2", "card", side.title))));
     this.maps = containers.map((container) => new MapLibre({ container, style, attributionControl: false, maxPitch: 85 }));
+    for (const map of this.maps) supplyImages(map, () => style.metadata);
     this.synchronise();
     this.maps[0]?.addControl(new NavigationControl({ visualizePitch: true }), "top-left").addControl(new ScaleControl(), "bottom-left");
     if (page.swipe) stage.append(divider(stage, words));

@@ -16,6 +16,7 @@ function formatName(extension: string): string {
   const mapFormats: Record<string, string> = {
     ".html": t("Web page", "网页"),
     ".geolibre.json": "GeoLibre",
+    ".qml": t("A layer's style, for QGIS", "图层样式（QGIS）"),
   };
   return `${mapFormats[extension] ?? extension.slice(1).toUpperCase()} (${extension})`;
 }
@@ -45,12 +46,18 @@ export function Export({ map, dataset = "", raster, name }: { map?: string; data
   const [stem, setStem] = useState(`out/${nameFrom(name)}`);
   const [format, setFormat] = useState(map ? ".pdf" : raster ? ".tif" : ".gpkg");
   const [crs, setCRS] = useState("");
+  const layers = scene.value?.document.layers ?? [];
+  const [layer, setLayer] = useState(layers.at(-1)?.id);
   const [overwrite, setOverwrite] = useState(false);
   const [done, setDone] = useState<{ path: string; rows?: number; layers?: Held[]; notes?: Note[] }>();
   const action = useAction();
   const write = async (): Promise<void> => {
     const shared = { path: stem + format, overwrite };
-    setDone(await (map ? call("export_map", { map, ...shared }) : call("export_data", { dataset, crs, ...shared })));
+    setDone(
+      await (map
+        ? call("export_map", { map, ...shared, layer: format === ".qml" ? layer : undefined })
+        : call("export_data", { dataset, crs, ...shared })),
+    );
   };
   const taken = t("Choose another name, or tick Replace.", "请换一个文件名，或勾选“替换”。");
   const formats = (map ? choices.value?.mapFormats : raster ? choices.value?.rasterFormats : choices.value?.dataFormats) ?? [];
@@ -78,6 +85,9 @@ export function Export({ map, dataset = "", raster, name }: { map?: string; data
               onChange={setFormat}
             />
           </div>
+          {format === ".qml" && (
+            <Select label={t("Layer", "图层")} value={layer} choices={layers.map(({ id, name }) => [id, name])} onChange={setLayer} />
+          )}
           {dataset && !raster && (
             <Text
               label={t("CRS (optional)", "坐标系（可选）")}

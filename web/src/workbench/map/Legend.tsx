@@ -26,6 +26,7 @@ export function MapLegend(): VNode | null {
         <summary>{title}</summary>
         {keys.map((key, i) => (
           <div key={i}>
+            {key.group && key.group !== keys[i - 1]?.group && <h2 class="group">{key.group}</h2>}
             {key.title && <b>{key.title}</b>}
             <KeyView of={key} />
           </div>

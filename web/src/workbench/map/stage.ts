@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { Map as MapLibre, ScaleControl, type StyleSpecification, setMaxParallelImageRequests, setWorkerUrl } from "maplibre-gl";
 import type { Box, View } from "../../shared/api.gen";
+import { supplyImages } from "../../shared/images";
 import { t } from "../../ui/preferences";
 import { look } from "../api";
 import * as state from "../state";
@@ -42,6 +43,7 @@ export function mount(container: HTMLElement, style: StyleSpecification): MapLib
     drawing.value = false;
   });
   map.on("error", (event) => void noteFailure(event));
+  supplyImages(map, () => state.scene.value?.style.metadata);
   attachPointer(map);
   maps.push(map);
   return map;

@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import type { Category, Layer } from "../../shared/api.gen";
-import { Check, Text } from "../../ui/controls";
+import { Check, Select, Text } from "../../ui/controls";
 import { Pending } from "../../ui/feedback";
 import { useLoad } from "../../ui/hooks";
 import { amount, t } from "../../ui/preferences";
 import { restyle } from "../actions";
 import { look } from "../api";
 import * as state from "../state";
+import { choiceFor } from "./operationWords";
 
 /** A colour input takes six digits and no more. */
 export function hexOf(color = "#888888"): string {
@@ -88,7 +89,7 @@ export function Ramps({ layer }: { layer: Layer }): VNode {
   );
 }
 
-/** The classes with their counts. A category's label and colour can be changed. */
+/** The classes with their counts. A category's label, colour and symbol can be changed. */
 export function ClassList({ layer }: { layer: Layer }): VNode | null {
   const { legend = [], categories = [], scheme } = layer.style ?? {};
   const entries = state.scene.value?.keys[layer.id]?.[0]?.entries ?? [];
@@ -100,6 +101,8 @@ export function ClassList({ layer }: { layer: Layer }): VNode | null {
     );
     return restyle(layer, { categories: all.map((category) => (values.includes(category.value) ? { ...category, ...to } : category)) });
   };
+  const part = (["marker", "dash", "hatch"] as const)[layer.data?.dimensions?.at(-1) ?? 3];
+  const symbols = part && state.choices.value?.[({ marker: "markers", dash: "dashes", hatch: "hatches" } as const)[part]];
   return (
     <ul class="classes">
       {entries.map(({ label, color, count }, i) => {
@@ -124,6 +127,15 @@ export function ClassList({ layer }: { layer: Layer }): VNode | null {
                   value={label}
                   onCommit={(label) => change(values, { label })}
                 />
+                {part && symbols && (
+                  <Select
+                    quiet
+                    label={t(`Symbol of ${label}`, `${label} 的符号`)}
+                    value={categories.find(({ value }) => value === values[0])?.[part]}
+                    choices={[["", "–"], ...symbols.map((name): [string, string] => [name, choiceFor(name)])]}
+                    onChange={(name) => change(values, { [part]: name })}
+                  />
+                )}
               </>
             ) : (
               <>

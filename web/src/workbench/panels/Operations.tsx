@@ -9,7 +9,7 @@ import { useAction, useLoad, useSettled } from "../../ui/hooks";
 import { Notes } from "../../ui/Notes";
 import { rowCount, t } from "../../ui/preferences";
 import { addToMap, openDrawer } from "../actions";
-import { call, type Result } from "../api";
+import { call, pictureURL, type Result } from "../api";
 import { areaText, lengthText } from "../map/Sketching";
 import * as state from "../state";
 import { summaryOf, titleOf, wordFor } from "./operationWords";
@@ -132,6 +132,7 @@ function OutcomeView({ outcome }: { outcome: Outcome }): VNode {
           </Fragment>
         ))}
       </dl>
+      {outcome.picture && <img class="chart" src={pictureURL(outcome.picture)} alt={t("The chart", "图表")} />}
       <Notes notes={outcome.notes} />
       {dataset && (
         <div class="row wrap">

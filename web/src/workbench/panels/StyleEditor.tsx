@@ -10,6 +10,7 @@ import { fieldsOf } from "../api";
 import * as state from "../state";
 import type { Column } from "../types";
 import { ClassList, Histogram, hexOf, Ramps } from "./Classes";
+import { Labels, Ornaments, ReadyStyles, SeveralFields } from "./Ornaments";
 
 interface Props {
   layer: Layer;
@@ -42,12 +43,7 @@ export function StyleEditor({ layer }: { layer: Layer }): VNode {
       {hasFeatures && <Symbols layer={layer} fields={fields} />}
       {version && (
         <Section title={t("Labels and filter", "标注与筛选")} open={Boolean(layer.style?.label || layer.style?.filter)}>
-          <Select
-            label={t("Label with", "标注字段")}
-            value={layer.style?.label?.column}
-            choices={[["", "–"], ...fieldChoices(fields)]}
-            onChange={(label) => restyle(layer, { label })}
-          />
+          <Labels layer={layer} fields={fields} />
           <Text
             code
             label={t("Show only rows where", "仅显示满足条件的记录")}
@@ -57,6 +53,8 @@ export function StyleEditor({ layer }: { layer: Layer }): VNode {
           />
         </Section>
       )}
+      {version && <SeveralFields layer={layer} fields={fields} />}
+      {version && <ReadyStyles layer={layer} />}
       {version && <PopupFields layer={layer} fields={fields} />}
       <Section title={t("Name and source", "名称与来源")}>
         <Text label={t("Name", "名称")} value={layer.name} onCommit={(name) => editLayer(layer, { name })} />
@@ -116,6 +114,7 @@ function schemeChoices({ layer, fields }: Props): Choice[] {
     ...(column ? [categories] : []),
     ...(column?.numeric ? [...graduated, ...manual] : []),
     ...heat,
+    ...(layer.style?.second ? [["bivariate", t("Bivariate", "双变量")] as Choice] : []),
   ];
 }
 
@@ -196,7 +195,7 @@ function Colours({ layer, fields }: Props): VNode {
       {layer.kind === "raster" && (
         <Check label={t("Shaded relief", "山体阴影")} checked={style.hillshade} onChange={(hillshade) => restyle(layer, { hillshade })} />
       )}
-      {scheme !== "single" && <Ramps layer={layer} />}
+      {scheme !== "single" && scheme !== "bivariate" && <Ramps layer={layer} />}
       <ClassList layer={layer} />
     </Section>
   );
@@ -244,7 +243,7 @@ function Symbols({ layer, fields }: Props): VNode {
           />
         </>
       )}
-      {(has(1) || has(2)) && <Check label={t("Dashed", "虚线")} checked={style.dashed} onChange={(dashed) => restyle(layer, { dashed })} />}
+      <Ornaments layer={layer} fields={fields} />
     </Section>
   );
 }

@@ -22,7 +22,10 @@ const chinese = new Map(
   collection=数据集合,from=从,to=到,max_cloud=最大云量,page=页码,scene=影像编号,url=网址,mask_clouds=去云,query=名称,datasets=数据,drive=驾车,walk=步行,bike=骑行,
   time=用时,nearest=最邻近,bilinear=双线性,cubic=三次卷积,majority=众数,degrees=度,percent=百分比,auto=自动,basic=基本,ranks=含中位数和众数,classes=按类别,
   lower=下限,upper=上限,nodata=无数据,idw=反距离权重,linear=线性,first=第一个,last=最后一个,polygons=面,lines=线,cells_with_data=有数据的像元,
-  points_in_zones=落在区域内的点数,density=计算每平方公里的数量`
+  Charts=图表,kind=类型,title=标题,x_title=横轴标题,y_title=纵轴标题,bins=组数,fit=拟合直线,bar=柱状图,stacked=堆积柱状图,line=折线图,pie=饼图,scatter=散点图,
+  histogram=直方图,box=箱线图,profile=剖面图,circle=圆形,square=方形,diamond=菱形,triangle=三角形,pentagon=五边形,hexagon=六边形,star=星形,cross=交叉,arrow=箭头,
+  diagonal=斜线,back-diagonal=反斜线,horizontal=横线,vertical=竖线,grid=网格,dots=点,dashes=短线,solid=实线,dashed=虚线,dotted=点线,long-dash=长虚线,
+  dash-dot=点划线,dash-dot-dot=双点划线,points_in_zones=落在区域内的点数,density=计算每平方公里的数量`
     .split(",")
     .map((pair) => pair.trim().split("=") as [string, string]),
 );

@@ -1,18 +1,22 @@
-import { Plus, Check as Tick, Trash2 } from "lucide-preact";
+import { Plus, Check as Tick } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Legend, MapDocument, ReviewState, Scene } from "../../shared/api.gen";
-import { Button, Check, Form, Section, Select, Text } from "../../ui/controls";
+import type { ReviewState, Scene } from "../../shared/api.gen";
+import { Button, Form, Section, Text } from "../../ui/controls";
 import { Notes } from "../../ui/Notes";
 import { t } from "../../ui/preferences";
-import { editLayer, editMap } from "../actions";
-import { hexOf } from "../panels/Classes";
+import { editMap } from "../actions";
+import { StyleEditor } from "../panels/StyleEditor";
 import * as state from "../state";
+import { LegendForm } from "./LegendForm";
+import { PanelsForm } from "./PanelsForm";
+import { PageForm, SeriesForm, SignatureForm } from "./SheetForm";
 
 /** What a reviewer may change beside the preview. */
 export function Details({ scene, standing }: { scene: Scene; standing?: ReviewState }): VNode {
   const map = scene.document;
-  const page = map.page ?? {};
+  const styled = map.layers?.find(({ id }) => id === state.styled.value);
+  if (styled) return <StyleEditor key={styled.id} layer={styled} />;
   return (
     <>
       <div class="stack padded">
@@ -29,28 +33,21 @@ export function Details({ scene, standing }: { scene: Scene; standing?: ReviewSt
       </div>
       <Items written={map.review_items ?? []} standing={standing} />
       <LegendForm map={map} />
-      <Section title={t("Page", "页面")}>
-        <div class="pair">
-          <Select
-            label={t("Paper", "纸张")}
-            value={page.paper}
-            choices={[["", t("Trim to the map", "随图裁切")], ...(state.choices.value?.papers ?? [])]}
-            onChange={(paper) => editMap({ page: { ...page, paper } })}
-          />
-          <Select
-            label={t("Orientation", "方向")}
-            value={page.orientation}
-            choices={[
-              ["", t("Automatic", "自动")],
-              ["landscape", t("Landscape", "横向")],
-              ["portrait", t("Portrait", "纵向")],
-            ]}
-            onChange={(orientation) => editMap({ page: { ...page, orientation } })}
-          />
-        </div>
-        <Check label={t("Scale bar", "比例尺")} checked={map.scale_bar ?? true} onChange={(scale_bar) => editMap({ scale_bar })} />
-        <Check label={t("North arrow", "指北针")} checked={map.north_arrow ?? true} onChange={(north_arrow) => editMap({ north_arrow })} />
-        {map.view && <Button onClick={() => editMap({ view: {} })}>{t("Fit all the data", "显示全部数据")}</Button>}
+      <PageForm map={map} />
+      <PanelsForm map={map} />
+      <SeriesForm map={map} />
+      <SignatureForm map={map} />
+      <Section title={t("Symbols and labels", "符号与标注")}>
+        {map.layers?.toReversed().map(({ id, name }) => (
+          <Button
+            key={id}
+            onClick={() => {
+              state.styled.value = id;
+            }}
+          >
+            {name}
+          </Button>
+        ))}
       </Section>
     </>
   );
@@ -85,65 +82,6 @@ function Items({ written, standing }: { written: string[]; standing?: ReviewStat
         />
         <Button type="submit" icon={Plus} label={t("Add the item", "添加事项")} />
       </Form>
-    </Section>
-  );
-}
-
-function LegendForm({ map }: { map: MapDocument }): VNode {
-  const legend = map.legend ?? {};
-  const { items = [] } = legend;
-  const set = (change: Legend): Promise<boolean> => editMap({ legend: { ...legend, ...change } });
-  return (
-    <Section title={t("Legend", "图例")}>
-      <div class="pair">
-        <Text label={t("Legend title", "图例标题")} value={legend.title} onCommit={(title) => set({ title })} />
-        <Select
-          label={t("Position", "位置")}
-          value={legend.position || "auto"}
-          choices={[
-            ["auto", t("Automatic", "自动")],
-            ["right", t("Beside the map", "图框右侧")],
-            ["top-left", t("Top left", "左上")],
-            ["top-right", t("Top right", "右上")],
-            ["bottom-left", t("Bottom left", "左下")],
-            ["bottom-right", t("Bottom right", "右下")],
-            ["none", t("No legend", "不显示")],
-          ]}
-          onChange={(position) => set({ position })}
-        />
-      </div>
-      {map.layers?.toReversed().map((layer) => (
-        <Text
-          key={layer.id}
-          label={t(`Heading for ${layer.name}`, `${layer.name} 的图例名称`)}
-          placeholder={layer.name}
-          value={layer.title}
-          onCommit={(title) => editLayer(layer, { title })}
-        />
-      ))}
-      <ul class="classes">
-        {items.map((item, i) => (
-          <li key={i} class="row">
-            <Text
-              quiet
-              type="color"
-              label={t("Colour", "颜色")}
-              value={hexOf(item.color)}
-              onCommit={(color) => set({ items: items.with(i, { ...item, color }) })}
-            />
-            <Text
-              quiet
-              label={t("Label", "名称")}
-              value={item.label}
-              onCommit={(label) => set({ items: items.with(i, { ...item, label }) })}
-            />
-            <Button icon={Trash2} label={t("Remove the entry", "删除此项")} onClick={() => set({ items: items.toSpliced(i, 1) })} />
-          </li>
-        ))}
-      </ul>
-      <Button icon={Plus} onClick={() => set({ items: [...items, { label: t("New entry", "新图例项"), color: "#888888" }] })}>
-        {t("Add an entry", "添加图例项")}
-      </Button>
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 import { BadgeCheck, Download, Map as MapIcon } from "lucide-preact";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ReviewState, Revision, Scene } from "../../shared/api.gen";
 import { Button, type Choice, Form, Scroller, Select, Text } from "../../ui/controls";
 import { Busy, Empty, Failure, Pending } from "../../ui/feedback";
@@ -30,6 +30,10 @@ export function Review({ person = "" }: { person?: string }): VNode {
 function Desk({ scene, person }: { scene: Scene; person: string }): VNode {
   const { map, revision } = scene;
   const [other, setOther] = useState("");
+  // A layer that was being styled on the Map page must not hide the review's own form.
+  useLayoutEffect(() => {
+    state.styled.value = undefined;
+  }, []);
   /** The revision whose picture has loaded. Nobody can approve what they have not been shown. */
   const [seen, setSeen] = useState(0);
   const stamp = state.dataVersion.value;
@@ -108,11 +112,26 @@ function Print({
   caption?: string;
   onShown?: (revision: number) => void;
 }): VNode {
-  const drawn = useLoad(() => call("show_map", { map: `${map}@${revision}` }), [revision, state.online.value]);
+  const [chosen, setChosen] = useState({ revision, sheet: 1 });
+  // The next revision may have fewer sheets, or be no series.
+  const sheet = chosen.revision === revision && chosen.sheet > 1 ? chosen.sheet : undefined;
+  const drawn = useLoad(() => call("show_map", { map: `${map}@${revision}`, sheet }), [revision, sheet, state.online.value]);
   const { data } = drawn;
   return (
     <figure class="stack" aria-busy={drawn.loading}>
       {caption && <figcaption>{caption}</figcaption>}
+      {data?.sheets && (
+        <Select
+          quiet
+          label={t("Sheet", "图幅")}
+          value={String(sheet ?? 1)}
+          choices={Array.from({ length: data.sheets }, (_, i) => [
+            String(i + 1),
+            t(`Sheet ${i + 1} of ${data.sheets}`, `第 ${i + 1} 幅，共 ${data.sheets} 幅`),
+          ])}
+          onChange={(number) => setChosen({ revision, sheet: Number(number) })}
+        />
+      )}
       {drawn.loading && <Busy>{t("Drawing…", "正在绘制…")}</Busy>}
       <Failure problem={drawn.problem} retry={drawn.retry} />
       {data && (

@@ -19,6 +19,18 @@ function nameOf(member: string): string {
     review_items: "待核查事项",
     scale_bar: "比例尺",
     north_arrow: "指北针",
+    scale: "比例尺分母",
+    grid: "格网",
+    insets: "附图",
+    series: "系列图",
+    sheet: "版式",
+    contents: "标志、风玫瑰或图表",
+    marker: "点符号",
+    hatch: "填充图案",
+    dash: "线型",
+    casing: "边线",
+    band: "晕带",
+    diagram: "统计符号",
     name: "名称",
     hidden: "隐藏",
     opacity: "不透明度",
@@ -53,7 +65,7 @@ function changedMembers(before: object, after: object): string[] {
 }
 
 function flat({ style, data, ...rest }: Layer): object {
-  return { ...style, caption: undefined, whole: undefined, ...rest, data: data?.version };
+  return { ...style, caption: undefined, whole: undefined, palette: undefined, ...rest, data: data?.version };
 }
 
 export function differences({ layers: was = [], ...before }: MapDocument, { layers: now = [], ...after }: MapDocument): string[] {
