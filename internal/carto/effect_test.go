@@ -26,7 +26,7 @@ var moreSamples = args{
 	"dash": "dash-dot", "casing": "red", "arrows": true, "band": "pink", "hatch_color": "blue", "rotation": 30,
 	"rotation_column": "w", "class_symbols": []args{{"color": "#010203"}}, "hide_others": true, "second_column": "w",
 	"diagram": args{"kind": "pie", "columns": []string{"v", "w"}}, "label_below": "w", "label_priority": "w",
-	"label_bold": true,
+	"label_bold": true, "axis_titles": []string{"One", "Two"},
 }
 
 // anySLD has a symbol for each kind of layer.

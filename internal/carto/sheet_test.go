@@ -105,6 +105,33 @@ func TestGridsAreLabelled(t *testing.T) {
 	}
 }
 
+func TestAGraticuleInAConicProjection(t *testing.T) {
+	b := newBoard(t)
+	b.Save("city", "SELECT ST_Transform(ST_MakeEnvelope(-74.25, 40.5, -73.7, 40.9, 4326), 2263) AS geom")
+	b.do("add_layer", `"dataset": "city"`)
+	b.do("update_map", `"grid": {"kind": "graticule", "interval": 0.25}`)
+	b.wantTexts("74°00′W", "40°45′N")
+	b.do("update_map", `"scale": 50000, "view": {"center": [-74, 40.75]}, "page": {"paper": "a4"}`).Noted()
+	b.wantTexts("1:50,000", "74°00′W", "!73°45′W")
+}
+
+func TestASmallFigureOfTheWorldIsDrawn(t *testing.T) {
+	b := newBoard(t)
+	b.Save("zones", "SELECT i, ST_MakeEnvelope(i, -60, i + 60, 60, 4326) AS geom FROM range(-180, 180, 60) t(i)")
+	b.do("add_layer", `"dataset": "zones"`)
+	b.do("style_layer", `"layer": "zones", "column": "i", "title": "A heading that takes room"`)
+	b.do("update_map", `"sheet": {"template": "journal"}, "legend": {"position": "right"}`)
+	b.do("show_map", `"map": "m"`).Says(`"zoom":-0.`).Lacks("not_drawn")
+}
+
+func TestPanelsThatAreTooTallTakeASecondColumn(t *testing.T) {
+	b := newBoard(t, "strips")
+	b.Save("many", "SELECT 'Row ' || i AS name, i FROM range(20) t(i)")
+	b.do("update_map", `"series": {"dataset": "strips"}, "insets": [{"kind": "detail", "bbox": [11, 0, 12, 1]}],
+		"sheet": {"charts": [{"dataset": "many", "kind": "bar", "x": "name", "y": ["i"]}]}`)
+	b.do("show_map", `"map": "m"`).Lacks("overflows")
+}
+
 func TestASeriesHasAPageForEachFeature(t *testing.T) {
 	b := newBoard(t, "towns")
 	b.do("update_map", `"title": "Strip {name}", "series": {"dataset": "strips"}`).Is(`{"layers": ["towns", "strips"]}`)

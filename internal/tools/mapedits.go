@@ -286,6 +286,7 @@ func (in updateMapIn) checkEffect() error {
 func (in updateMapIn) editLayout(s *mapsource.Session, m *mapdoc.Map) (err error) {
 	mapedit.SetIfGiven(&m.Scale, in.Scale)
 	mapedit.SetIfGiven(&m.Grid, in.Grid)
+	m.ZoomToScale()
 	if in.Insets != nil {
 		err = mapedit.SetInsets(s, m, *in.Insets)
 	}

@@ -70,7 +70,8 @@ type Layer struct {
 
 // ShowsAt reports whether the layer is drawn at a zoom.
 func (l *Layer) ShowsAt(zoom float64) bool {
-	return l.Layout["visibility"] != "none" && zoom >= l.MinZoom && (l.MaxZoom == 0 || zoom < l.MaxZoom)
+	// A small picture of the world has a zoom below 0.
+	return l.Layout["visibility"] != "none" && max(0, zoom) >= l.MinZoom && (l.MaxZoom == 0 || zoom < l.MaxZoom)
 }
 
 // Feature is 2D points, lines or polygons in longitude and latitude, with values that are nil, bool, float64 or string.

@@ -1,22 +1,27 @@
 package mapdoc
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Second is the other column of a bivariate layer.
 type Second struct {
 	Column  string `json:"column"`
 	Caption string `json:"caption,omitempty"`
+	// Titles, if given, name the two columns in the legend.
+	Titles [2]string `json:"titles,omitzero"`
 	// Breaks are the two inner limits of the first column's thirds, and those of the second's.
 	Breaks [2][]float64 `json:"breaks,omitzero"`
 }
 
 // bivariateCorners are the colours of low and low, of a high first column, of a high second, and of both. The rest lie
 // between them.
-var bivariateCorners = [4]string{"#ececec", "#3fa9c4", "#d8702f", "#3a2c3f"}
+var bivariateCorners = [4]string{"#f3ecd9", "#3fa9c4", "#d8702f", "#594563"}
 
 // Cross makes the nine classes of a bivariate layer from the thirds of each column. The first column runs fastest.
 func (s *Style) Cross(first, second Numbers, m *Map) error {
-	columns, captions := [2]string{s.Column, s.Second.Column}, [2]string{s.Caption, s.Second.Caption}
+	columns, captions := [2]string{s.Column, s.Second.Column}, s.axisTitles()
 	for i, numbers := range []Numbers{first, second} {
 		var edges []float64
 		if len(numbers.Values) > 0 {
@@ -49,6 +54,10 @@ func (s *Style) Cross(first, second Numbers, m *Map) error {
 	return nil
 }
 
+func (s *Style) axisTitles() [2]string {
+	return [2]string{cmp.Or(s.Second.Titles[0], s.Caption), cmp.Or(s.Second.Titles[1], s.Second.Caption)}
+}
+
 // Matrix is how a sheet lays out the first nine entries of a key: in rows from the bottom, with the limits between them.
 type Matrix struct {
 	Titles [2]string   `json:"titles"`
@@ -60,7 +69,7 @@ func (m *Map) matrixOf(s *Style) *Matrix {
 		return nil
 	}
 	return &Matrix{
-		Titles: [2]string{s.Caption, s.Second.Caption},
+		Titles: s.axisTitles(),
 		Limits: [2][]string{m.EvenFigures(s.Second.Breaks[0]), m.EvenFigures(s.Second.Breaks[1])},
 	}
 }

@@ -161,6 +161,10 @@ func (s *Style) withFallbacks() []Class {
 		if i := slices.IndexFunc(s.Classes, func(c Class) bool { return c.Role == fallback.Role }); i >= 0 {
 			fallback = s.Classes[i]
 		}
+		// Every grey is like one of the nine colours.
+		if s.Scheme == Bivariate {
+			fallback.Color, fallback.Hatch = otherColor, "cross"
+		}
 		if s.Others != nil {
 			fallback.Color, fallback.Symbol = s.Others.Color, s.Others.Symbol
 		}

@@ -73,7 +73,7 @@ func (c *compiler) basemap() {
 		return
 	}
 	// The coast is good to a kilometre or so. Closer in it would put streets in the sea, so the water fades away.
-	const land, water, coast, nearest = "#f6f5f1", "#dbe7ef", "#b9cbd8", 9.4
+	const land, water, coast, nearest = "#f6f5f1", "#dbe7ef", "#b9cbd8", 8.9
 	fade := func(from, to any) []any {
 		return []any{"interpolate", []any{"linear"}, []any{"zoom"}, nearest - 0.4, from, nearest, to}
 	}

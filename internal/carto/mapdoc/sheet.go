@@ -2,9 +2,11 @@ package mapdoc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/base/fault"
+	"github.com/alidade-gis/alidade/internal/carto/tiles"
 	"github.com/alidade-gis/alidade/internal/graphics/chart"
 	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
@@ -132,6 +134,15 @@ func (m *Map) Templated() *Map {
 		}
 	}
 	return &out
+}
+
+// ZoomToScale gives a view that has only a centre the zoom of the map's scale, for a browser.
+func (m *Map) ZoomToScale() {
+	const metresInPixel = 0.0254 / 96
+	if v := &m.View; len(v.Center) == 2 && v.Zoom == nil && m.Scale > 0 {
+		ground := tiles.Equator * math.Cos(v.Center[1]*math.Pi/180)
+		v.Zoom = new(max(0, min(24, math.Log2(ground/512/metresInPixel/m.Scale))))
+	}
 }
 
 // HasPrintLayout reports whether the map has parts that only a sheet shows.

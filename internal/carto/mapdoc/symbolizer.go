@@ -90,6 +90,8 @@ func (m *Map) Symbolizer(l *Layer, dimension int) Symbolizer {
 		look.Size = []float64{1.6, 1.1, 0.7, 0.4}[crowd]
 	case !classed && s.Hatch != "" && s.HatchColor == "" && s.Color != Clear:
 		look.Outline, look.OutlineWidth = s.Color, 1
+	case s.Scheme == Bivariate:
+		look.Outline, look.OutlineWidth = "#14171b", 0.3
 	case s.Preset == HotSpots:
 		// Hot spots are often the smallest areas, which a dark outline would hide.
 		look.Outline, look.OutlineWidth = "#b4b9c0", 0.3

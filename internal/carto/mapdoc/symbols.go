@@ -127,10 +127,10 @@ func (l *Layer) markerOf(c Class, look Symbolizer) (string, *marks.Image) {
 		OutlineWidth: look.OutlineWidth,
 	}
 	return l.imageName(name, drawn, l.Style.OwnMarkers[name]), marks.Marker(
-			name,
-			l.Style.OwnMarkers[name],
-			drawn,
-		)
+		name,
+		l.Style.OwnMarkers[name],
+		drawn,
+	)
 }
 
 // radiusOf makes a picture larger than a dot, since it has detail to show.

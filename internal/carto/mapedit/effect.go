@@ -81,6 +81,7 @@ var styleArguments = []styleArgument{
 	{"class_symbols", features | cells, styled.usesLooks, "ranges, with no more symbols than there are classes"},
 	{"hide_others", features | cells, styled.hasGivenClasses, "categories or a preset"},
 	{"second_column", features, styled.isBivariate, "a dataset, column, and no scheme"},
+	{"axis_titles", features, styled.isBivariate, "second_column"},
 	{"diagram", features, styled.isDataset, "a dataset"},
 	{"label_below", features, styled.hasFractions, "label, on a dataset of points or polygons"},
 	{"label_priority", features, styled.hasLabels, "label, the field to write"},

@@ -24,6 +24,7 @@ type MoreStyle struct {
 	Looks        *[]mapdoc.ClassLook `json:"class_symbols,omitempty" jsonschema:"For ranges, from the lowest: [{label?, color?, size?, marker?, hatch?, dash?, casing?}]. Wider lines are drawn on top."`
 	OthersHidden *bool               `json:"hide_others,omitempty" jsonschema:"true draws only the values in categories."`
 	Second       *string             `json:"second_column,omitempty" jsonschema:"Bivariate colours: the thirds of column, crossed with the thirds of this."`
+	AxisTitles   *[2]string          `json:"axis_titles,omitempty" jsonschema:"What a bivariate legend calls the two columns."`
 	Diagram      *diagramEdit        `json:"diagram,omitempty" jsonschema:"{kind: pie, bar or dots, columns, labels?, colors?, per_dot?}. dots is a dot density map. size is the largest radius. {} clears it."`
 
 	LabelBelow    *string `json:"label_below,omitempty" jsonschema:"A field that is written under label, as a fraction."`

@@ -243,6 +243,9 @@ func editClassing(s *mapsource.Session, l *mapdoc.Layer, e StyleEdit) (changed b
 	if second != nil && *second != "" && c.Scheme == mapdoc.Bivariate {
 		c.Second = &mapdoc.Second{Column: *second}
 	}
+	if c.Second != nil {
+		SetIfGiven(&c.Second.Titles, e.more.AxisTitles)
+	}
 	// Labels and symbols were given for the ranges as they were.
 	if e.Breaks != nil || e.Classes != 0 {
 		c.Looks = nil

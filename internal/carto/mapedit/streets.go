@@ -84,7 +84,9 @@ func streetEdit(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, e StyleEdi
 		edit.Column = new("fclass")
 	}
 	if has("name") && l.Style.Label == nil {
-		edit.Label = new("name")
+		// A cycleway's or a ramp's name would seem to be that of the road beside it.
+		kind := duckdb.Name(*edit.Column) + "::VARCHAR"
+		edit.Label, edit.LabelFilter = new("name"), new(kind+" <> 'cycleway' AND NOT ends_with("+kind+", '_link')")
 	}
 	for _, class := range roadClasses {
 		for value := range strings.FieldsSeq(class.values) {

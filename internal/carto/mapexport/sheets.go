@@ -69,6 +69,9 @@ func writePicture(s *mapsource.Session, m *mapdoc.Map, file *os.File) error {
 	if isVector {
 		return picture.SVG(file)
 	}
+	if picture.Place == nil {
+		s.Notes.Add(note.LeftOut, "The picture has no world file, since its frame reaches off the earth.")
+	}
 	return cmp.Or(picture.PNG(file), writeWorldFile(picture.Page, file.Name()))
 }
 

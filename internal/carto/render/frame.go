@@ -139,7 +139,7 @@ func (f *frame) findWindow() {
 	for _, pole := range []float64{-90, 90} {
 		at := []float64{f.meridian, pole}
 		f.toPage(at)
-		if f.reach == 90 && f.box.Covers(geom.NewPoint(at[0], at[1]).Bounds()) {
+		if f.reach == 90 && isFinite(at) && f.box.Covers(geom.NewPoint(at[0], at[1]).Bounds()) {
 			seen.Add(f.meridian-180, pole)
 			seen.Add(f.meridian+180, pole)
 		}

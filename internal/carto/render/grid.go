@@ -79,7 +79,12 @@ func (p *planner) gridLines(f *frame) (lines []gridLine) {
 			for vertex := range slices.Chunk(line.Coords, 2) {
 				vertex[0] = f.meridian + math.Remainder(vertex[0]-f.meridian, 360)
 			}
-			lines = append(lines, gridLine{line, name(value, step, isUpright), isUpright})
+			label := name(value, step, isUpright)
+			// The meridians of a world map crowd together at its foot, and a pole is no line.
+			if isWorld(p.extent) && (isUpright && math.Mod(n, 2) != 0 || !isUpright && math.Abs(value) == 90) {
+				label = ""
+			}
+			lines = append(lines, gridLine{line, label, isUpright})
 		}
 	}
 	return lines
@@ -171,12 +176,16 @@ func (p *planner) labelGridLine(
 	text := &paint.Text{Line: paint.Set(line.label, size, false), Color: ink}
 	dx, dy, box := outward, 0.0, geom.NewPoint(x+outward*gutter/2, y).Bounds().Expand(size/2, text.Width/2+4)
 	text.X, text.Y, text.Angle = x+outward*(tick+1+size/2)+middleToBaseline*size, y, -math.Pi/2
+	// Beside a slanting edge only level text stays clear.
+	if level := x + outward*(tick+4+text.Width/2); !isAtFrame && level-text.Width/2 > f.box.MinX-gutter {
+		text.X, text.Y, text.Angle = level, y+middleToBaseline*size, 0
+	}
 	if line.isUpright {
 		dx, dy, box = 0, outward, geom.NewPoint(x, y+outward*gutter/2).Bounds().Expand(text.Width/2+4, size/2)
 		text.X, text.Y, text.Angle = x, y+outward*(tick+1+size/2)+middleToBaseline*size, 0
 	}
 	into.Add(paint.Stroke(paint.Pen{Color: ink, Width: 0.6}, x, y, x+dx*tick, y+dy*tick))
-	if !written.hits(box) && f.box.Expand(gutter, gutter).Covers(box) {
+	if line.label != "" && !written.hits(box) && f.box.Expand(gutter, gutter).Covers(box) {
 		written.add(box)
 		p.write(into, text)
 	}

@@ -18,7 +18,7 @@ func (c *canvas) inspect(layers []*mapdoc.Layer) {
 		case !l.IsDrawn() || c.sources.Failed(l.ID):
 		case l.Kind == mapdoc.Vector && l.Data != nil && l.Data.Rows == 0:
 			c.omit(l.Name+" has no features", "check its dataset and its filter")
-		case c.Zoom < l.Style.MinZoom || l.Style.MaxZoom > 0 && c.Zoom >= l.Style.MaxZoom:
+		case max(0, c.Zoom) < l.Style.MinZoom || l.Style.MaxZoom > 0 && c.Zoom >= l.Style.MaxZoom:
 			c.omit(fmt.Sprintf("%s is not shown at zoom %.1f", l.Name, c.Zoom),
 				"change its min_zoom or max_zoom with style_layer")
 		case l.Opacity == 0:

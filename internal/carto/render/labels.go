@@ -32,7 +32,7 @@ type label struct {
 	anchors []string
 	gap     float64
 	offset  [2]float64
-	// mayLead allows a leader line. isAside says that it lies under the mask, and is no loss.
+	// mayLead allows a leader line. isAside says that it is no loss: it lies under the mask, or a detail has it.
 	mayLead, isAside bool
 
 	// These are worked out on first use.
@@ -94,7 +94,11 @@ func (c *canvas) collectLabels(layer *glstyle.Layer, p *glstyle.Properties, foun
 		}
 		l.gap = gap() * l.size
 		if anchors == nil {
-			l.anchors, l.area = []string{glstyle.Text(anchor())}, areas[p.Feature.ID]
+			l.anchors = []string{glstyle.Text(anchor())}
+		}
+		l.area = areas[p.Feature.ID]
+		if !c.isInset && slices.Contains(c.inDetail, [2]string{gathered.owner, l.text}) {
+			l.isAside, l.mayLead = true, false
 		}
 		if ems, _ := offset().([]any); len(ems) == 2 {
 			x, _ := ems[0].(float64)
@@ -150,7 +154,13 @@ func (c *canvas) placeLabels(clip geom.Box, taken []geom.Box) {
 	}
 	for _, p.labelLayer = range slices.Backward(c.labels) {
 		var texts []string
-		for _, l := range p.placeLayer() {
+		left := p.placeLayer()
+		for _, l := range p.labelLayer.labels {
+			if c.isInset && !p.alongway && len(p.labelLayer.labels) < crowdOfLabels && !slices.Contains(left, l) {
+				c.inDetail = append(c.inDetail, [2]string{p.owner, l.text})
+			}
+		}
+		for _, l := range left {
 			if !l.isAside {
 				texts = append(texts, strings.ReplaceAll(l.text, "\n", " "))
 			}
@@ -183,6 +193,14 @@ func (p *placer) placeLayer() []*label {
 		return isLed
 	})
 	important := min(len(all)/10, maxLeaders/2)
+	// Where roads are classed, it is the main ones that may have a leader.
+	if minor := slices.IndexFunc(
+		all,
+		func(l *label) bool { return !l.mayLead && !l.isAside },
+	); p.alongway &&
+		minor > 0 {
+		important = minor
+	}
 	var left []*label
 	for _, group := range [][]*label{all[:important], all[important:]} {
 		group = slices.Clone(group)
@@ -287,6 +305,17 @@ func (p *placer) withLeader(l *label) bool {
 			return false
 		}
 		x, y = l.tracks[0].at(l.tracks[0].length() / 2)
+	}
+	// A dot that touches another label would read as that one's.
+	if !l.area.IsEmpty() && l.gap == 0 {
+		places := p.interiorOf(l).places
+		at := slices.IndexFunc(places, func(at [2]float64) bool {
+			return p.isFree(geom.NewPoint(at[0], at[1]).Bounds().Expand(1.5, 1.5))
+		})
+		if at < 0 {
+			return false
+		}
+		x, y = places[at][0], places[at][1]
 	}
 	const directions = 12
 	b, size, radius := p.blocksOf(l)[0], smaller(l.size, 0.9), max(0, l.gap-3)

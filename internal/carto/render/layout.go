@@ -28,6 +28,8 @@ type layout struct {
 	panels []*panel
 	// stacked is the height that each corner's panels take.
 	stacked map[string]float64
+	// shifts has the left edge of the column that a panel beside the frame is in, from the first.
+	shifts map[*panel]float64
 	// overflows says that the panels outside the frame leave it too little room, or run off the page.
 	overflows bool
 }
@@ -68,16 +70,42 @@ func (p *planner) paneGrid() (columns, rows float64) {
 	return columns, math.Ceil(count / columns)
 }
 
-// plan puts each panel in a corner where it covers no data, and otherwise beside the frame. Each one that moves there
-// makes the frame smaller, so the rest are tried again.
-func (p *planner) plan() (*layout, error) {
+// plan tries smaller insets and charts, and the paper turned, and takes what gives the subject clearly more room.
+func (p *planner) plan() (best *layout, err error) {
+	const worthwhile = 1.1
+	turns := []bool{false}
+	if p.Page.Orientation == "" && p.Page.Paper != "slide" && p.paper(&paint.Page{}) {
+		turns = append(turns, true)
+	}
+	for _, isTurned := range turns {
+		for _, share := range []float64{1, 0.75} {
+			l, err := p.planWith(isTurned, share)
+			if err != nil || len(p.Insets)+len(p.Sheet.Charts) == 0 {
+				return l, err
+			}
+			// The sheets of a series should all look alike.
+			isLarger := best != nil && p.count == 0 && l.frames[0].size > worthwhile*best.frames[0].size
+			if best == nil || !l.overflows && (best.overflows || isLarger) {
+				best = l
+			}
+		}
+	}
+	return best, nil
+}
+
+// planWith puts each panel in a corner where it covers no data, and otherwise beside the frame. Each one that moves
+// there makes the frame smaller, so the rest are tried again. Insets and charts have a share of their usual width.
+func (p *planner) planWith(isTurned bool, share float64) (*layout, error) {
 	page := &paint.Page{}
 	_, room := p.trimmedArea()
 	if p.paper(page) {
+		if isTurned {
+			page.Width, page.Height = page.Height, page.Width
+		}
 		room = page.Height - 150
 	}
 	p.enlarge = max(1, page.Enlarge)
-	others, err := p.otherPanels(room)
+	others, err := p.otherPanels(share * max(130, min(210, room*0.29)))
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +123,9 @@ func (p *planner) plan() (*layout, error) {
 			return l, nil
 		}
 		homeless.position = mapdoc.Beside
+		if legend.position == mapdoc.Beneath && p.Legend.Position != mapdoc.Beneath {
+			legend.position = mapdoc.Beside
+		}
 	}
 }
 
@@ -216,7 +247,7 @@ var figureWidths = map[string]float64{mapdoc.Report: 160, mapdoc.Journal: 140}
 
 // lay sizes the page and the frames, and places the panels that stand outside them.
 func (p *planner) lay(page paint.Page, legend *panel, others []*panel) *layout {
-	l := &layout{page: &page, stacked: map[string]float64{}, panels: slices.Clone(others)}
+	l := &layout{page: &page, stacked: map[string]float64{}, shifts: map[*panel]float64{}, panels: slices.Clone(others)}
 	onPaper, margin := page.Width > 0, 18.0
 	near, far := p.gutters()
 	width, height := p.trimmedArea()
@@ -296,14 +327,38 @@ func (p *planner) sizeOutside(l *layout, legend *panel, width, height float64) (
 	if beside == 0 {
 		return 0, beneath, 0
 	}
-	return beside + columnGap + padding, beneath, stackHeight - columnGap + 2*padding
+	stackHeight += 2*padding - columnGap
+	if isOnPaper := l.page.Height > 0; isOnPaper && stackHeight > height {
+		beside, stackHeight = l.inColumns(height - 2*padding)
+		stackHeight += 2 * padding
+	}
+	return beside + columnGap + padding, beneath, stackHeight
+}
+
+// inColumns lets the panels beside the frame run on into further columns. It gives the room that they then take.
+func (l *layout) inColumns(room float64) (width, height float64) {
+	x, y := 0.0, 0.0
+	for _, each := range l.panels {
+		if each.position != mapdoc.Beside {
+			continue
+		}
+		if y > 0 && y+each.height > room {
+			x, y = width+columnGap, 0
+		}
+		l.shifts[each] = x
+		width, height = max(width, x+each.width), max(height, y+each.height)
+		y += each.height + columnGap
+	}
+	return width, height
 }
 
 func (p *planner) placeOutside(l *layout, near, far float64) {
 	padding := p.outsidePadding()
-	x, y := l.area.MaxX+far/2+columnGap, l.area.MinY+padding/2
+	// filled is the height that is taken of each column.
+	filled := map[float64]float64{}
 	for _, each := range l.panels {
-		at := geom.Box{MinX: x, MinY: y}
+		column := l.shifts[each]
+		at := geom.Box{MinX: l.area.MaxX + far/2 + columnGap + column, MinY: l.area.MinY + padding/2 + filled[column]}
 		switch {
 		case each.position == mapdoc.Beneath:
 			at = geom.Box{MinX: l.area.MinX + padding/2, MinY: l.area.MaxY + near/2 + columnGap}
@@ -311,9 +366,9 @@ func (p *planner) placeOutside(l *layout, near, far float64) {
 		case each.position != mapdoc.Beside:
 			continue
 		case each == l.legend && padding == 0:
-			at.MinY = max(y, l.area.MaxY-each.height)
+			at.MinY = max(at.MinY, l.area.MaxY-each.height)
 		default:
-			y += each.height + columnGap
+			filled[column] += each.height + columnGap
 		}
 		each.box = geom.Box{MinX: at.MinX, MinY: at.MinY, MaxX: at.MinX + each.width, MaxY: at.MinY + each.height}
 	}

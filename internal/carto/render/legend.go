@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/alidade-gis/alidade/internal/carto/mapdoc"
@@ -109,7 +110,31 @@ func (l *legend) flowIn(columns int) {
 
 // flowAcross makes the legend as low as a width allows.
 func (l *legend) flowAcross(width float64) {
+	if l.inOneLine(); l.width <= width {
+		return
+	}
 	l.flowUntil(func(int) bool { return l.width <= width })
+}
+
+// inOneLine centres the rows on a line, below any title.
+func (l *legend) inOneLine() {
+	l.flow(math.Inf(1))
+	if len(l.rows) == l.titled {
+		return
+	}
+	x, top, height := 0.0, l.places[l.titled][1], 0.0
+	for _, r := range l.rows[l.titled:] {
+		height = max(height, r.height)
+	}
+	for i, r := range l.rows[l.titled:] {
+		l.places[l.titled+i] = [2]float64{x, top + (height-r.height)/2}
+		x += r.width + columnGap
+	}
+	l.width, l.height = max(l.width, x-columnGap), top+height
+	// A colour bar or a matrix keeps its heading above it.
+	if height > 3*entrySize {
+		l.width = math.Inf(1)
+	}
 }
 
 func (l *legend) flowUntil(suits func(columns int) bool) {
@@ -122,7 +147,8 @@ func (l *legend) flowUntil(suits func(columns int) bool) {
 
 func (l *legend) flow(maxHeight float64) (columns int) {
 	l.width, l.height, l.places = 0, 0, nil
-	var x, y, top float64
+	// A column starts at top, or at indent if it goes on with the entries under a heading.
+	var x, y, top, indent float64
 	for i, r := range l.rows {
 		needed := r.gap + r.height
 		for next := i; l.rows[next].heading && next+1 < len(l.rows); next++ {
@@ -130,11 +156,17 @@ func (l *legend) flow(maxHeight float64) (columns int) {
 		}
 		if y > 0 && y+needed > maxHeight && !l.rows[i-1].heading {
 			x, y, columns = l.width+columnGap, top, columns+1
+			if !r.heading {
+				y = max(top, indent)
+			}
 		} else if y > 0 {
 			y += r.gap
 		}
 		if i == l.titled {
 			top = y
+		}
+		if !r.heading && indent == 0 {
+			indent = max(y, 1e-9)
 		}
 		l.places = append(l.places, [2]float64{x, y})
 		y += r.height

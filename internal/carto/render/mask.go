@@ -87,6 +87,7 @@ func (m *mask) draw(frame geom.Box) *paint.Group {
 		)
 	}
 	if m.isHighlighted {
+		outline(group, m.shapes, paint.Pen{Color: paint.White, Width: 3.6}, 9)
 		outline(group, m.shapes, paint.Pen{Color: highlight, Width: 2}, 9)
 	}
 	return group

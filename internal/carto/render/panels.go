@@ -27,12 +27,11 @@ type panel struct {
 
 const pixelsInMillimetre = 96 / 25.4
 
-// otherPanels are all but the legend, in the order in which they are stacked. room is the height of the frame.
-func (p *planner) otherPanels(room float64) (panels []*panel, err error) {
+// otherPanels are all but the legend, in the order in which they are stacked. width is that of a locator.
+func (p *planner) otherPanels(width float64) (panels []*panel, err error) {
 	if logo := p.logoPanel(); logo != nil {
 		panels = append(panels, logo)
 	}
-	width := max(130, min(210, room*0.29))
 	for _, wanted := range p.Insets {
 		usual := width
 		if wanted.Kind == mapdoc.Detail {
@@ -45,7 +44,7 @@ func (p *planner) otherPanels(room float64) (panels []*panel, err error) {
 		panels = append(panels, made)
 	}
 	for i, data := range p.Contents.Charts[:min(len(p.Contents.Charts), len(p.Sheet.Charts))] {
-		wide := max(200, width*1.2)
+		wide := max(170, width*1.2)
 		panels = append(panels, &panel{
 			width: wide, height: data.Height(wide), position: p.Sheet.Charts[i].Position, padding: legendPadding,
 			draw: func(into *paint.Group, box geom.Box) error {

@@ -12,6 +12,9 @@ import (
 	"github.com/alidade-gis/alidade/internal/geo/planar"
 )
 
+// standsInArea is false for a polygon with a symbol, whose label stands beside that.
+func (l *label) standsInArea() bool { return !l.area.IsEmpty() && l.gap == 0 }
+
 func (p *placer) wellAtPoint(l *label) bool {
 	x, y := l.geometry.Middle()
 	// Shaping is slow, and in a crowd most labels have no room even for one letter.
@@ -19,7 +22,7 @@ func (p *placer) wellAtPoint(l *label) bool {
 		p.taken.hits(geom.NewPoint(x, y+l.size).Bounds()) {
 		return false
 	}
-	if l.area.IsEmpty() || len(p.labelLayer.labels) > crowdOfLabels {
+	if !l.standsInArea() || len(p.labelLayer.labels) > crowdOfLabels {
 		return p.byPoint(l, l.size, p.symbols[""])
 	}
 	return p.inArea(l, l.size, true, p.symbols[""]) || p.inArea(l, smaller(l.size, 0.88), true, p.symbols[""])
@@ -29,8 +32,8 @@ func (p *placer) anyhowAtPoint(l *label) bool {
 	for _, avoided := range []*occupancy{p.symbols[""], nil} {
 		for _, share := range []float64{1, 0.88, 0.76} {
 			size := smaller(l.size, share)
-			if l.area.IsEmpty() && p.byPoint(l, size, avoided) ||
-				!l.area.IsEmpty() && p.inArea(l, size, false, avoided) {
+			if !l.standsInArea() && p.byPoint(l, size, avoided) ||
+				l.standsInArea() && p.inArea(l, size, false, avoided) {
 				return true
 			}
 		}
@@ -53,6 +56,10 @@ func (p *placer) byPoint(l *label, size float64, avoided *occupancy) bool {
 		}
 		if len(choices) == 1 && l.gap == 0 && p.owner != mapdoc.BaseID {
 			choices = append(choices, b.around(x, y-0.6*size, size), b.around(x, y+0.6*size, size))
+		}
+		if !l.area.IsEmpty() && l.gap > 0 && len(p.labelLayer.labels) <= crowdOfLabels {
+			in := p.interiorOf(l)
+			slices.SortStableFunc(choices, func(a, b geom.Box) int { return cmp.Compare(in.share(b), in.share(a)) })
 		}
 		for _, box := range choices {
 			isClear := !avoided.hitsOther(box, x, y) &&

@@ -59,8 +59,10 @@ type drawing struct {
 	// labelsOnly leaves out the basemap and the rasters.
 	labelsOnly bool
 	dropped    []string
-	missing    []rune
-	notes      note.List
+	// inDetail has the labels that an inset shows, each by its layer and its text.
+	inDetail [][2]string
+	missing  []rune
+	notes    note.List
 }
 
 // omit notes something that the picture lacks, and what to do about it.

@@ -31,6 +31,10 @@ func Sheet(m *mapdoc.Map, view mapdoc.View, output Output, sources Sources) (*Pi
 	for _, each := range l.panels {
 		taken = append(taken, each.box.Expand(each.padding, each.padding))
 	}
+	// The insets come first, since the map need not strain to name what they do.
+	if err := p.furnish(l, furniture); err != nil {
+		return nil, err
+	}
 	l.page.Add(paint.Rectangle(geom.Box{MaxX: l.page.Width + 1, MaxY: l.page.Height + 1}, paint.White, paint.Pen{}))
 	for i, layers := range m.Sides() {
 		f := l.frames[min(i, len(l.frames)-1)]
@@ -51,9 +55,6 @@ func Sheet(m *mapdoc.Map, view mapdoc.View, output Output, sources Sources) (*Pi
 			return nil, err
 		}
 		l.page.Add(drawn)
-	}
-	if err := p.furnish(l, furniture); err != nil {
-		return nil, err
 	}
 	l.page.Add(furniture)
 	p.noteSmall(l.frames[0])
@@ -96,8 +97,9 @@ func newPlanner(m *mapdoc.Map, view mapdoc.View, output Output, sources Sources)
 	if err != nil {
 		return nil, err
 	}
-	if m.Sheet.Template == mapdoc.Planning && (p.grid == nil || !hasLowDistortion(p.grid, p.extent)) {
-		p.grid = chinasZone(p.extent)
+	if m.Sheet.Template == mapdoc.Planning && (p.grid == nil || !hasLowDistortion(p.grid, s.extent)) {
+		// It is the zone of the whole subject, so that a series has one.
+		p.grid = chinasZone(s.extent)
 	}
 	if p.projection, err = choose(m.Projection, p.extent, p.grid); err != nil {
 		return nil, err
@@ -232,7 +234,11 @@ func (p *planner) noteOverflow(l *layout) {
 	for _, key := range p.keys {
 		entries += len(key.Entries)
 	}
-	remedy := "use fewer classes, or leave out insets and texts"
+	what, remedy := fmt.Sprintf("The legend of %d entries overflows its room", entries), "use fewer classes"
+	if others := len(p.Insets) + len(p.Sheet.Charts) + len(p.Sheet.Texts); others > 0 {
+		what += fmt.Sprintf(", with %d insets, charts or texts", others)
+		remedy += ", or leave out some of those"
+	}
 	for _, paper := range []string{"a4", "a3", "a2", "a1", "a0"} {
 		trial, larger := *p, *p.Map
 		larger.Page.Paper = paper
@@ -242,7 +248,7 @@ func (p *planner) noteOverflow(l *layout) {
 			break
 		}
 	}
-	p.omit(fmt.Sprintf("The legend of %d entries, with any insets and texts, overflows its room", entries), remedy)
+	p.omit(what, remedy)
 }
 
 // noteSmall names a layer that a far larger one has shrunk to a speck.

@@ -41,8 +41,8 @@
           fontWeight="{{.weight}}" textColor="{{.color}}" textOpacity="1">
           <text-buffer bufferDraw="1" bufferSize="0.35" bufferSizeUnits="MM" bufferColor="255,255,255,255" bufferOpacity="0.9"/>
         </text-style>
-        <placement placement="{{.placement}}" placementFlags="9" maxCurvedCharAngleIn="25" maxCurvedCharAngleOut="-25"/>
-        <rendering drawLabels="1" mergeLines="1"/>
+        <placement placement="{{.placement}}" placementFlags="9" priority="5" maxCurvedCharAngleIn="25" maxCurvedCharAngleOut="-25"/>
+        <rendering drawLabels="1" mergeLines="1" obstacleType="1" obstacleFactor="1"/>
       </settings>
     </labeling>
   {{end}}

@@ -208,6 +208,7 @@ export type Style = {
   second?: {
     column: string;
     caption?: string;
+    titles?: [string, string];
     breaks?: [number[], number[]];
   };
   others?: {
@@ -252,6 +253,7 @@ export type Style = {
     column: string;
     caption?: string;
     largest: number;
+    smallest?: number;
   };
   marker?: string;
   hatch?: string;
@@ -452,6 +454,8 @@ export type MoreStyle = {
   hide_others?: boolean;
   /** Bivariate colours: the thirds of column, crossed with the thirds of this. */
   second_column?: string;
+  /** What a bivariate legend calls the two columns. */
+  axis_titles?: [string, string];
   /** {kind: pie, bar or dots, columns, labels?, colors?, per_dot?}. dots is a dot density map. size is the largest radius. {} clears it. */
   diagram?: {
     kind?: string;
