@@ -58,7 +58,7 @@ func (s *Style) axisTitles() [2]string {
 	return [2]string{cmp.Or(s.Second.Titles[0], s.Caption), cmp.Or(s.Second.Titles[1], s.Second.Caption)}
 }
 
-// Matrix is how a sheet lays out the first nine entries of a key: in rows from the bottom, with the limits between them.
+// Matrix is how a sheet lays out the first nine entries of a key: in rows from the bottom, with their limits.
 type Matrix struct {
 	Titles [2]string   `json:"titles"`
 	Limits [2][]string `json:"limits"`

@@ -105,8 +105,11 @@ func (y *symbolCompiler) strokes(color, width, opacity any) {
 	}
 }
 
-// BandWidth is that of the halo along a boundary, in pixels.
-const BandWidth, BandOpacity = 7, 0.45
+// The halo along a boundary. Its width is in pixels.
+const (
+	BandWidth   = 7
+	BandOpacity = 0.45
+)
 
 func (y *symbolCompiler) band() {
 	if y.s.Band == "" {
@@ -288,7 +291,9 @@ func (y *symbolCompiler) label() glstyle.Layer {
 	}
 	switch {
 	case y.dimension == 1:
-		layer.Layout["symbol-placement"], layer.Layout["symbol-spacing"], layer.Layout["text-max-angle"] = "line", 380, 45
+		layer.Layout["symbol-placement"] = "line"
+		layer.Layout["symbol-spacing"] = 380
+		layer.Layout["text-max-angle"] = 45
 		// Of roads that differ in width, only the main ones are worth a leader line.
 		const mainRoad = 3
 		layer.Metadata.Labels.Leaders = y.s.byClass(func(_ Class, symbol Symbol) any {

@@ -13,19 +13,33 @@ import (
 
 // The kinds of grid and of inset, and the frames.
 const (
-	Graticule, CoordinateGrid         = "graticule", "grid"
-	Locator, Detail                   = "locator", "detail"
-	SingleFrame, DoubleFrame, NoFrame = "single", "double", "none"
+	Graticule      = "graticule"
+	CoordinateGrid = "grid"
+
+	Locator = "locator"
+	Detail  = "detail"
+
+	SingleFrame = "single"
+	DoubleFrame = "double"
+	NoFrame     = "none"
 )
 
 // The built-in templates.
-const Report, Journal, Poster, Planning = "report", "journal", "poster", "planning"
+const (
+	Report   = "report"
+	Journal  = "journal"
+	Poster   = "poster"
+	Planning = "planning"
+)
 
 // SheetTemplates lists those.
 func SheetTemplates() []string { return []string{Report, Journal, Poster, Planning} }
 
 // The places of a panel that are not Corners.
-const Beside, Beneath = "right", "bottom"
+const (
+	Beside  = "right"
+	Beneath = "bottom"
+)
 
 // MaxSheets bounds a series.
 const MaxSheets = 200

@@ -28,8 +28,11 @@ type ClassLook struct {
 	Symbol
 }
 
-// Solid is the dash of a class that is not to have its layer's, and NoHatch likewise.
-const Solid, NoHatch = "solid", "none"
+// The dash and the hatch of a class that is not to have its layer's.
+const (
+	Solid   = "solid"
+	NoHatch = "none"
+)
 
 // dashes are lengths of line and gap, in widths of the line.
 var dashes = map[string][]float64{
@@ -176,8 +179,14 @@ type Diagram struct {
 	Largest  float64  `json:"largest,omitempty"`
 }
 
-// Dots is the kind of diagram that is a dot density map. DotSuffix names its source, whose DotField numbers the columns.
-const Dots, DotSuffix, DotField = "dots", "/dots", "(dot)"
+const (
+	// Dots is the kind of diagram that is a dot density map.
+	Dots = "dots"
+	// DotSuffix names the source of its dots.
+	DotSuffix = "/dots"
+	// DotField has the number of a dot's column.
+	DotField = "(dot)"
+)
 
 // DiagramKinds lists them.
 func DiagramKinds() []string { return []string{marks.Pie, marks.Bars, Dots} }

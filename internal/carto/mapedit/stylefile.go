@@ -24,7 +24,8 @@ func importStyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer, path stri
 	was := l.Style
 	l.Style = read.Style
 	style := &l.Style
-	style.Filter, style.Where, style.FilterOf, style.Popup, style.NoData = was.Filter, was.Where, was.FilterOf, was.Popup, was.NoData
+	style.Filter, style.Where, style.FilterOf = was.Filter, was.Where, was.FilterOf
+	style.Popup, style.NoData = was.Popup, was.NoData
 	if style.Color == "" && l.HasFeatures() {
 		style.Color = m.FirstColor(l)
 	}

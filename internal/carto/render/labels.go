@@ -38,7 +38,6 @@ type label struct {
 	// These are worked out on first use.
 	interior *interior
 	line     *paint.Line
-	blocks   []block
 	tracks   []*track
 }
 
@@ -50,12 +49,14 @@ type labelLayer struct {
 	bold, alongway bool
 	// width is the ems at which text wraps, and spacing the least distance between two equal labels of lines.
 	width, spacing float64
+	blocks         map[setText][]block
 }
 
 // collectLabels only gathers, since the top layer chooses its places first.
 func (c *canvas) collectLabels(layer *glstyle.Layer, p *glstyle.Properties, found features, into *paint.Group) {
 	gathered := &labelLayer{
 		into:       into,
+		blocks:     map[setText][]block{},
 		owner:      mapdoc.Owner(layer.ID),
 		LabelRules: layer.Metadata.Labels,
 		bold:       strings.Contains(fmt.Sprint(p.Value("text-font")()), "Bold"),
@@ -230,9 +231,20 @@ type block []*paint.Line
 
 // blocksOf gives a label as it wraps by default, and then any narrower form that cuts no word.
 func (p *placer) blocksOf(l *label) []block {
-	if l.blocks != nil {
-		return l.blocks
+	// Shaping is slow, and parcels often have the same text.
+	key := setText{l.text, l.size}
+	if p.blocks[key] == nil {
+		p.blocks[key] = p.wrap(l)
 	}
+	return p.blocks[key]
+}
+
+type setText struct {
+	text string
+	size float64
+}
+
+func (p *placer) wrap(l *label) []block {
 	width := p.width * l.size
 	if p.Fraction {
 		width *= 4
@@ -242,18 +254,18 @@ func (p *placer) blocksOf(l *label) []block {
 	if last := len(usual) - 1; last > 0 && utf8.RuneCountInString(usual[last].Text) <= 2 {
 		usual = paint.Wrap(l.text, l.size, p.bold, width+2.5*l.size, 4)
 	}
-	l.blocks = []block{usual}
-	if p.owner == mapdoc.BaseID || p.Fraction {
-		return l.blocks
+	blocks := []block{usual}
+	if p.owner == mapdoc.BaseID || p.Fraction || len(p.labelLayer.labels) > crowdOfLabels {
+		return blocks
 	}
 	narrow := block(paint.Wrap(l.text, l.size, p.bold, max(2.2*l.size, 0.62*usual.width()), 4))
 	isCut := slices.ContainsFunc(narrow, func(line *paint.Line) bool {
 		return strings.HasSuffix(line.Text, "…") || utf8.RuneCountInString(line.Text) == 1
 	})
 	if !isCut && len(narrow) > len(usual) {
-		l.blocks = append(l.blocks, narrow)
+		blocks = append(blocks, narrow)
 	}
-	return l.blocks
+	return blocks
 }
 
 func (b block) width() (width float64) {

@@ -64,8 +64,11 @@ func Sheet(m *mapdoc.Map, view mapdoc.View, output Output, sources Sources) (*Pi
 	}
 	p.Title = p.named(p.Title)
 	picture := p.finish(l.page, l.frames[0], p.extent)
-	picture.Place, picture.Misfit, picture.Sheets = p.main.georeference(), p.misfit(l), p.count
-	picture.Denominator = l.scale
+	picture.Misfit, picture.Sheets, picture.Denominator = p.misfit(l), p.count, l.scale
+	// Only an export is placed.
+	if output.Pixels == 0 {
+		picture.Place = p.main.georeference()
+	}
 	return picture, nil
 }
 

@@ -19,7 +19,7 @@ type GeoImage struct {
 	Locate func(xy []float64)
 }
 
-// tileSide is the side of the squares of pixels across which a projection is taken as even, if its middle bears that out.
+// tileSide is that of the squares of pixels across which a projection is taken as even, if its middle bears that out.
 const tileSide = 16
 
 // warp draws an image in the frame's projection.

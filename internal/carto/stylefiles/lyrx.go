@@ -187,6 +187,8 @@ func (d *design) cimSymbol(described *cimSymbol, opacity float64) (y symbol) {
 	return y
 }
 
+var shapesByCorners = map[int]string{3: "triangle", 4: "square", 5: "pentagon", 6: "hexagon", 10: "star", 12: "cross"}
+
 // cimMarker knows a shape by its corners.
 func (d *design) cimMarker(layer *cimSymbol, opacity float64) symbol {
 	filling, name := layer.Symbol, layer.Type
@@ -194,7 +196,7 @@ func (d *design) cimMarker(layer *cimSymbol, opacity float64) symbol {
 		graphic := layer.MarkerGraphics[0]
 		filling, name = graphic.Symbol, marks.Circle
 		if rings := graphic.Geometry.Rings; len(rings) == 1 {
-			name = map[int]string{3: "triangle", 4: "square", 5: "pentagon", 6: "hexagon", 10: "star", 12: "cross"}[len(rings[0])-1]
+			name = shapesByCorners[len(rings[0])-1]
 			if ring := rings[0]; name == "square" && len(ring[0]) > 1 && len(ring[1]) > 1 &&
 				ring[0][0] != ring[1][0] && ring[0][1] != ring[1][1] {
 				name = "diamond"

@@ -126,9 +126,11 @@ func qmlColor(text string, opacity float64) string {
 	return hex(number(channels[0]), number(channels[1]), number(channels[2]), number(channels[3])/255*opacity)
 }
 
+var qmlUnits = map[string]float64{"": millimetre, "MM": millimetre, "Point": point, "Pixel": 1, "Inch": 96}
+
 // qmlLength gives the fallback for one that is on the ground.
 func (d *design) qmlLength(value, unit string, fallback float64) float64 {
-	pixels, isOnPaper := map[string]float64{"": millimetre, "MM": millimetre, "Point": point, "Pixel": 1, "Inch": 96}[unit]
+	pixels, isOnPaper := qmlUnits[unit]
 	if !isOnPaper {
 		d.leaveOut("its sizes in map units")
 		return fallback

@@ -11,8 +11,8 @@ import (
 	"github.com/alidade-gis/alidade/internal/graphics/marks"
 )
 
-// usualDots is about the most that a dot density layer gets unasked, and MaxDots its limit.
-const usualDots, MaxDots = 5000, 200_000
+// usualDots is about the most that a dot density layer gets unasked, and maxDots its limit.
+const usualDots, maxDots = 5000, 200_000
 
 // updateDiagram finds the scale of a layer's pies, bars or dots.
 func updateDiagram(s *mapsource.Session, l *mapdoc.Layer, t *mapsource.Table) error {
@@ -49,13 +49,14 @@ func updateDiagram(s *mapsource.Session, l *mapdoc.Layer, t *mapsource.Table) er
 	d.IsAutomatic = d.IsAutomatic || d.PerDot == 0
 	if d.IsAutomatic {
 		d.PerDot = mapdoc.RoundDown(2 * total / usualDots)
-		if isCount := mapdoc.NewNumbers(append(t.Numbers(d.Columns[0]), 0)).AreWhole(); isCount {
+		// A dot is no part of a person.
+		if mapdoc.NewNumbers(append(t.Numbers(d.Columns[0]), 0)).AreWhole() {
 			d.PerDot = max(1, d.PerDot)
 		}
 	}
-	if total/d.PerDot > MaxDots {
-		return fault.New(fault.Limit, "%s would have %.0f dots, and the limit is %d.", l.Name, total/d.PerDot, MaxDots).
-			WithHint("Leave per_dot out, or give %g or more.", mapdoc.RoundDown(3*total/MaxDots))
+	if total/d.PerDot > maxDots {
+		return fault.New(fault.Limit, "%s would have %.0f dots, and the limit is %d.", l.Name, total/d.PerDot, maxDots).
+			WithHint("Leave per_dot out, or give %g or more.", mapdoc.RoundDown(3*total/maxDots))
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ type Chart struct {
 	Kind       Kind     `json:"kind"`
 	Title      string   `json:"title,omitempty"`
 	Categories []string `json:"categories,omitempty"`
-	// X places the points by their values, in place of Categories, or has the edges of a histogram's bins. It may be nil.
+	// X places the points by their values, in place of Categories, or has the edges of a histogram's bins, or is nil.
 	X *Positions `json:"x,omitempty"`
 	// Axis says what the categories are, and ValueAxis what the values are. Either may be empty.
 	Axis      string   `json:"axis,omitempty"`
