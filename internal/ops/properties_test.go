@@ -112,6 +112,7 @@ func TestNeighboursStayTogether(t *testing.T) {
 
 // further has the parameters that an operation needs beyond its datasets.
 var further = map[string]string{
+	"chart":                   `"kind":"histogram","x":"n"`,
 	"apportion":               `"fields":"n","by":"kind"`,
 	"buffer":                  `"distance":[30,60]`,
 	"h3_grid":                 `"resolution":2`,

@@ -49,7 +49,7 @@ func TestWhatADocumentCannotShowIsRefused(t *testing.T) {
 	f := newFlow(t)
 	table := fence("table Sales", "sales")
 	for says, c := range map[string]struct{ path, markdown string }{
-		"kind scatter":      {"r.docx", fence("scatter Sales", "SELECT amount, amount FROM sales")},
+		"kind radar":        {"r.docx", fence("radar Sales", "SELECT amount, amount FROM sales")},
 		"kind area":         {"r.docx", fence("Area", "sales")},
 		"kind bar-chart":    {"r.docx", fence("bar-chart Sales", "sales")},
 		"kind 柱状图":          {"r.xlsx", table + fence("柱状图 销量", "sales")},

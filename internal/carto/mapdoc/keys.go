@@ -143,7 +143,8 @@ func (m *Map) EvenFigures(values []float64) []string {
 		most = max(most, len(decimals))
 	}
 	for i, figure := range figures {
-		if whole, decimals, _ := strings.Cut(figure, "."); most > 0 {
+		whole, decimals, _ := strings.Cut(figure, ".")
+		if most > 0 {
 			figures[i] = whole + "." + decimals + strings.Repeat("0", most-len(decimals))
 		}
 	}

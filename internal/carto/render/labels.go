@@ -304,7 +304,8 @@ func (p *placer) put(l *label, b block, box geom.Box, size float64) {
 			Halo:  l.halo,
 		})
 	}
-	if y := box.MinY + lineHeight*size; p.Fraction && len(b) > 1 {
+	y := box.MinY + lineHeight*size
+	if p.Fraction && len(b) > 1 {
 		p.into.Add(paint.Stroke(paint.Pen{Color: l.color, Width: size / 14}, box.MinX, y, box.MaxX, y))
 	}
 }

@@ -110,7 +110,8 @@ func (l *legend) flowIn(columns int) {
 
 // flowAcross makes the legend as low as a width allows.
 func (l *legend) flowAcross(width float64) {
-	if l.inOneLine(); l.width <= width {
+	l.inOneLine()
+	if l.width <= width {
 		return
 	}
 	l.flowUntil(func(int) bool { return l.width <= width })

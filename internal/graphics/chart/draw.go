@@ -256,7 +256,8 @@ func (v *canvas) categoriesBelow(a axis, labels [][]*paint.Line, isSlanted bool)
 	for i, lines := range labels {
 		x := v.x(a, float64(i))
 		for n, line := range lines {
-			if reach := line.Width / 2 * math.Sqrt(0.5); isSlanted {
+			reach := line.Width / 2 * math.Sqrt(0.5)
+			if isSlanted {
 				v.into.Add(&paint.Text{
 					Line: line, X: x - reach + 3, Y: v.box.MaxY + reach + v.size*0.8, Angle: -math.Pi / 4, Color: ink,
 				})

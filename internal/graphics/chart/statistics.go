@@ -138,7 +138,8 @@ func (c *Chart) AddFit() error {
 	// Welford's updates keep their precision far from zero, as with eastings.
 	var count, meanX, meanY, xx, xy, yy float64
 	for i, y := range c.Series[0].Values {
-		if x := c.X.Values[i]; !math.IsNaN(y) {
+		x := c.X.Values[i]
+		if !math.IsNaN(y) {
 			count++
 			dx, dy := x-meanX, y-meanY
 			meanX, meanY = meanX+dx/count, meanY+dy/count

@@ -50,7 +50,8 @@ const Circle = "circle"
 func star(tips int, outer, inner, turn float64) (ring []float64) {
 	for i := range 2*tips + 1 {
 		radius := []float64{outer, inner}[i%2]
-		if sin, cos := math.Sincos(turn + math.Pi*float64(i%(2*tips))/float64(tips)); radius > 0 {
+		sin, cos := math.Sincos(turn + math.Pi*float64(i%(2*tips))/float64(tips))
+		if radius > 0 {
 			ring = append(ring, radius*sin, -radius*cos)
 		}
 	}
