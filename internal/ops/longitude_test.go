@@ -96,9 +96,14 @@ var movedParams = map[string][]string{
 	"densify":                 {`"input":"shapes","distance":500`, `"input":"lines","distance":500`},
 	"eliminate": {`"input":"tiles","where":"name = 'sliver'","into":"largest_area"`,
 		`"input":"tiles","where":"name IN ('north', 'east', 'south')"`},
-	"cluster_points": {`"input":"sites","distance":3000,"min_points":2`},
-	"hot_spots":      {`"input":"tiles","field":"n"`, `"input":"shapes","field":"n","neighbours":2`},
-	"morans_i":       {`"input":"tiles","field":"n"`},
+	"cluster_points":    {`"input":"sites","distance":3000,"min_points":2`},
+	"hot_spots":         {`"input":"tiles","field":"n"`, `"input":"shapes","field":"n","neighbours":2`},
+	"morans_i":          {`"input":"tiles","field":"n"`},
+	"local_morans_i":    {`"input":"tiles","field":"n"`},
+	"locate_facilities": {`"demand":"sites","candidates":"tiles","count":2`},
+	"distance_raster":   {`"input":"shapes","like":"dem.tif"`, `"input":"streets","like":"utm.tif"`},
+	"cost_distance":     {`"cost":"dem.tif","sources":"sites"`},
+	"focal_statistics":  {`"raster":"dem.tif","radius":2000`},
 
 	"zonal_statistics": {`"raster":"dem.tif","zones":"shapes"`, `"raster":"utm.tif","zones":"shapes"`},
 	"sample_raster":    {`"raster":"dem.tif","points":"sites"`, `"raster":"utm.tif","points":"sites"`},
@@ -126,7 +131,8 @@ var movedParams = map[string][]string{
 	"viewshed":          {`"raster":"dem.tif","observers":"sites","max_distance":3000`},
 	"kernel_density":    {`"input":"sites","radius":2000,"cell_size":500`},
 	"interpolate": {`"input":"sites","field":"n","cell_size":500`,
-		`"input":"sites","field":"n","cell_size":500,"method":"linear"`},
+		`"input":"sites","field":"n","cell_size":500,"method":"linear"`,
+		`"input":"sites","field":"n","cell_size":500,"method":"kriging","variogram":{"partial_sill":1,"range":5000}`},
 
 	"shortest_path": {
 		`"network":"streets","start":[$W,-16.99],"end":[$E,-16.97]`,
@@ -144,6 +150,7 @@ var notMoved = map[string]string{
 	"read_imagery":          "it needs a server; TestImageryAcrossTheAntimeridian has one",
 	"download_osm":          "it needs a server; TestDownloadOSM has one",
 	"chart":                 "it makes no dataset; TestAProfileFollowsItsLine crosses the antimeridian",
+	"regression":            "its only measure is the neighbours of morans_i",
 	"read_boundary_points":  "the format is for China's zones",
 	"write_boundary_points": "the format is for China's zones",
 }

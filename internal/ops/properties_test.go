@@ -112,6 +112,10 @@ func TestNeighboursStayTogether(t *testing.T) {
 
 // further has the parameters that an operation needs beyond its datasets.
 var further = map[string]string{
+	"regression":              `"field":"n","predictors":["kind"]`,
+	"local_morans_i":          `"field":"n","neighbours":2`,
+	"locate_facilities":       `"count":2`,
+	"distance_raster":         `"like":"ground.tif"`,
 	"chart":                   `"kind":"histogram","x":"n"`,
 	"apportion":               `"fields":"n","by":"kind"`,
 	"buffer":                  `"distance":[30,60]`,

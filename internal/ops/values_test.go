@@ -236,7 +236,10 @@ func TestEveryOperationHasValues(t *testing.T) {
 		"edit_row",
 		"hot_spots",
 		"lines_to_polygons",
+		"local_morans_i",
+		"locate_facilities",
 		"morans_i",
+		"regression",
 		"read_boundary_points",
 		"write_boundary_points",
 	}

@@ -3,6 +3,8 @@
 Run it in this folder, with eccodes, h5py, laspy, lazrs, numpy, pyhdf and pyproj installed.
 """
 
+from pathlib import Path
+
 import eccodes
 import h5py
 import laspy
@@ -102,7 +104,7 @@ def referring() -> None:
 
 def gaussian() -> None:
     """A Gaussian grid in both editions, whose values are the cells' latitudes."""
-    with open("gaussian.grib", "wb") as file:
+    with Path("gaussian.grib").open("wb") as file:
         for edition in [1, 2]:
             message = eccodes.codes_grib_new_from_samples(f"GRIB{edition}")
             eccodes.codes_set(message, "gridType", "regular_gg")
@@ -124,7 +126,9 @@ def clouds() -> None:
         header.scales, header.offsets = [0.01] * 3, [500000, 3400000, 0]
         header.add_crs(pyproj.CRS(32650))
         cloud = laspy.LasData(header)
-        cloud.x, cloud.y, cloud.z = np.array([[500000.07, 500010, 500020], [3400000.5, 3400010, 3400020], [12.34, 30, 99]])
+        cloud.x, cloud.y, cloud.z = np.array(
+            [[500000.07, 500010, 500020], [3400000.5, 3400010, 3400020], [12.34, 30, 99]]
+        )
         cloud.classification, cloud.intensity, cloud.withheld = [2, 6, 2], [100, 200, 300], [0, 0, 1]
         cloud.return_number, cloud.number_of_returns, cloud.point_source_id = [1, 2, 1], [1, 3, 1], [7, 7, 7]
         cloud.write(name)

@@ -33,10 +33,10 @@ func NewScatter(grid Grid, xy, values []float64) *Scatter {
 }
 
 // surface computes short runs of cells on every core.
-func (s *Scatter) surface(band Band, fill func(centres []index.Vector, cells []float64)) *Raster {
-	return &Raster{Grid: s.ground.Grid, Bands: []Band{band}, read: func(_ int, w Window) ([]float64, error) {
+func (g Ground) surface(band Band, fill func(centres []index.Vector, cells []float64)) *Raster {
+	return &Raster{Grid: g.Grid, Bands: []Band{band}, read: func(_ int, w Window) ([]float64, error) {
 		const run = 16
-		cells, centres := make([]float64, w.Width*w.Height), s.ground.centres(w)
+		cells, centres := make([]float64, w.Width*w.Height), g.centres(w)
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for y := range w.Height {
@@ -55,7 +55,7 @@ func (s *Scatter) surface(band Band, fill func(centres []index.Vector, cells []f
 // Density spreads each value over a radius with the quartic kernel, and gives amounts for each square kilometre.
 func (s *Scatter) Density(radius float64) *Raster {
 	peak := 3 / (math.Pi * radius * radius) * 1e6
-	return s.surface(Band{Type: Float32, Description: "density", Unit: "per km²"},
+	return s.ground.surface(Band{Type: Float32, Description: "density", Unit: "per km²"},
 		func(centres []index.Vector, cells []float64) {
 			box := index.EmptyBox()
 			for _, c := range centres {
@@ -102,7 +102,7 @@ func (s *Scatter) estimate(at index.Vector, how Weighting, without int32) float6
 
 // Weighted gives each cell the mean of the nearest values, weighted by inverse distance.
 func (s *Scatter) Weighted(band Band, how Weighting) *Raster {
-	return s.surface(band, func(centres []index.Vector, cells []float64) {
+	return s.ground.surface(band, func(centres []index.Vector, cells []float64) {
 		for i, c := range centres {
 			cells[i] = s.estimate(c, how, -1)
 		}
@@ -111,9 +111,13 @@ func (s *Scatter) Weighted(band Band, how Weighting) *Raster {
 
 // Error is the root mean square of how far Weighted misses each value when that is left out, or NaN.
 func (s *Scatter) Error(how Weighting) float64 {
+	return s.leaveOneOut(func(at index.Vector, without int32) float64 { return s.estimate(at, how, without) })
+}
+
+func (s *Scatter) leaveOneOut(estimate func(at index.Vector, without int32) float64) float64 {
 	var squares, count float64
 	for i, p := range s.places {
-		if miss := s.estimate(p, how, int32(i)) - s.values[i]; !math.IsNaN(miss) {
+		if miss := estimate(p, int32(i)) - s.values[i]; !math.IsNaN(miss) {
 			squares, count = squares+miss*miss, count+1
 		}
 	}

@@ -51,6 +51,9 @@ func drawChart(r *ops.Run, p *chartParams) (ops.Output, error) {
 		Kind: chart.Kind(p.Kind), X: p.X.Name, Y: ops.Names(p.Y),
 		Title: p.Title, XTitle: p.XTitle, YTitle: p.YTitle, Bins: p.Bins, Fit: p.Fit,
 	}
+	if p.Input.Rows == 0 {
+		return nil, r.Refuse("Check it with describe_data.", "%s has no rows to draw.", p.Input.Name)
+	}
 	var made chart.Chart
 	var err error
 	if p.Raster != nil {

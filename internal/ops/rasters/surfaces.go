@@ -57,11 +57,11 @@ func init() {
 	ops.Define(Terrain, interpolate, ops.Operation{
 		Name:   "interpolate",
 		Order:  7,
-		ArcGIS: "IDW, TIN to Raster",
+		ArcGIS: "IDW, Kriging, TIN to Raster",
 		QGIS:   "IDW interpolation, TIN interpolation",
 		Summary: "Estimate a raster from measurements at points: by inverse distance, linearly on triangles, " +
-			"or from the nearest. There is no kriging.",
-		Chinese: "空间插值：由采样点的观测值估计连续栅格，可用反距离权重、三角网线性插值或最近点。",
+			"from the nearest, or by ordinary kriging, which also saves NAME_variance.",
+		Chinese: "空间插值：由采样点的观测值估计连续栅格，可用反距离权重、普通克里金、三角网线性插值或最近点。",
 		Words: "continuous surface from stations, samples, wells or spot heights; rainfall, " +
 			"temperature or pollution between measurements; make a DEM from points; 反距离加权 IDW 站点 降雨 气温 高程点生成DEM 克里金",
 		Example: `{"input": "schools", "field": "pupils"}`,
@@ -71,15 +71,19 @@ func init() {
 type interpolateParams struct {
 	Input       *ops.Dataset `is:"points"`
 	Field       ops.Field    `is:"number"`
-	Method      string       `or:"idw" one_of:"idw linear nearest" doc:"linear gives nodata outside the points' hull."`
+	Method      string       `or:"idw" one_of:"idw linear nearest kriging" doc:"linear gives nodata outside the points' hull."`
 	CellSize    ops.Distance `or:"" is:"positive" doc:"By default, a round size that gives some 500 to 1,000 cells across."`
 	Like        *ops.Raster  `or:"" doc:"A raster whose grid to take, in place of cell_size."`
 	Power       float64      `or:"2" range:"0.1 10" doc:"For idw."`
-	Neighbours  int          `or:"12" range:"1 1000" doc:"For idw."`
-	MaxDistance ops.Distance `or:"" is:"positive" doc:"For idw and nearest. A cell with no point so near is nodata."`
+	Neighbours  int          `or:"12" range:"1 1000" doc:"For idw and kriging."`
+	Variogram   ops.Object   `or:"" doc:"For kriging: model (spherical, exponential or gaussian), partial_sill, range in metres, and nugget. Without the numbers it is fitted."`
+	MaxDistance ops.Distance `or:"" is:"positive" doc:"For all but linear. A cell with no point so near is nodata."`
 }
 
 func interpolate(r *ops.Run, p *interpolateParams) (ops.Output, error) {
+	if p.Variogram != nil && p.Method != "kriging" {
+		return nil, r.Refuse("", "variogram is for the method kriging.")
+	}
 	grid, err := gridAround(r, p.Input, p.Like, p.CellSize, 0)
 	if err != nil {
 		return nil, err
@@ -112,13 +116,19 @@ func interpolate(r *ops.Run, p *interpolateParams) (ops.Output, error) {
 		weighting.Neighbours = 1
 	}
 	samples := raster.NewScatter(grid, xy, values)
-	if rmse := samples.Error(weighting); !math.IsNaN(rmse) {
+	surface, rmse := samples.Weighted(band, weighting), 0.0
+	if p.Method != "kriging" {
+		rmse = samples.Error(weighting)
+	} else if surface, rmse, err = krige(r, samples, band, p.Variogram, weighting); err != nil {
+		return nil, err
+	}
+	if !math.IsNaN(rmse) {
 		r.Values["leave_one_out_rmse"] = rmse
 		r.Note(note.Advisory,
 			"The cells are estimates. Predicting each point from the others misses its %s by about %s.",
 			p.Field.Name, ops.FormatNumber(rmse))
 	}
-	return ops.NewRasterOutput(samples.Weighted(band, weighting)), nil
+	return ops.NewRasterOutput(surface), nil
 }
 
 // readSamples gives the points that have a finite value, in a grid's CRS. Without a field each has 1.
