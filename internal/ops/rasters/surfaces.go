@@ -116,9 +116,10 @@ func interpolate(r *ops.Run, p *interpolateParams) (ops.Output, error) {
 		weighting.Neighbours = 1
 	}
 	samples := raster.NewScatter(grid, xy, values)
-	surface, rmse := samples.Weighted(band, weighting), 0.0
+	var surface *raster.Raster
+	var rmse float64
 	if p.Method != "kriging" {
-		rmse = samples.Error(weighting)
+		surface, rmse = samples.Weighted(band, weighting), samples.Error(weighting)
 	} else if surface, rmse, err = krige(r, samples, band, p.Variogram, weighting); err != nil {
 		return nil, err
 	}
