@@ -89,7 +89,8 @@ func applyDefaultStyle(s *mapsource.Session, m *mapdoc.Map, l *mapdoc.Layer) err
 	if err != nil {
 		return err
 	}
-	if l.Style.Column = symbology.ResultColumn(d); l.Style.Column != "" {
+	l.Style.Column = symbology.ResultColumn(d)
+	if l.Style.Column != "" {
 		// A field of the user's own may have that name and other values.
 		if cmp.Or(symbology.CheckColumns(s, l), symbology.Update(s, m, l, true)) != nil {
 			l.Style.Classing, l.Style.Classes = mapdoc.Classing{}, nil

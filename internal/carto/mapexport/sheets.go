@@ -30,8 +30,11 @@ func printed(m *mapdoc.Map) []*mapdoc.Layer {
 // drawSheet refuses a sheet whose scale would cut its subject off.
 func drawSheet(s *mapsource.Session, m *mapdoc.Map, output render.Output) (*render.Picture, error) {
 	picture, err := mapview.Draw(s, m, m.View, output)
-	if err != nil || !output.Vector {
-		return picture, cmp.Or(err, cmp.Or(picture, &render.Picture{}).Misfit)
+	if err != nil {
+		return nil, err
+	}
+	if !output.Vector {
+		return picture, picture.Misfit
 	}
 	for _, name := range picture.Flatten() {
 		s.Notes.Add(note.Lossy, "%s has too many features for a vector file, and is a picture inside it.", name)
@@ -71,15 +74,13 @@ func writePicture(s *mapsource.Session, m *mapdoc.Map, file *os.File) error {
 	}
 	if picture.Place == nil {
 		s.Notes.Add(note.LeftOut, "The picture has no world file, since its frame reaches off the earth.")
+		return picture.PNG(file)
 	}
 	return cmp.Or(picture.PNG(file), writeWorldFile(picture.Page, file.Name()))
 }
 
 // writeWorldFile places a PNG. A world file has no CRS, so that goes in the .aux.xml that QGIS and ArcGIS read.
 func writeWorldFile(page *paint.Page, png string) error {
-	if page.Place == nil {
-		return nil
-	}
 	t, pixel := page.Place.Transform, 1/page.Scale
 	// Its last two lines are the middle of the first pixel.
 	lines := fmt.Appendf(

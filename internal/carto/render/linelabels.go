@@ -76,7 +76,8 @@ func chain(pieces []geom.Geometry) (lines []geom.Geometry) {
 					next = next.Reverse()
 				}
 				turn := heading(next.Vertex(0), next.Vertex(1)) - heading(line.Vertex(line.Len()-2), end)
-				if turn = math.Abs(math.Remainder(turn, 2*math.Pi)); !used[i] && turn < leastTurn {
+				turn = math.Abs(math.Remainder(turn, 2*math.Pi))
+				if !used[i] && turn < leastTurn {
 					best, leastTurn, onward = i, turn, next
 				}
 			}

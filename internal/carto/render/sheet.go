@@ -112,7 +112,8 @@ func newPlanner(m *mapdoc.Map, view mapdoc.View, output Output, sources Sources)
 	if p.view.Center != nil {
 		fitted = BoxFootprint(p.extent)
 	}
-	if p.bounds = p.plane.bounds(fitted); p.bounds.IsEmpty() {
+	p.bounds = p.plane.bounds(fitted)
+	if p.bounds.IsEmpty() {
 		return nil, fault.New(fault.InvalidArgument, "The view lies outside what %s can show.", p.english).
 			WithHint("Set the map's projection to auto.")
 	}

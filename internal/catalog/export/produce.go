@@ -15,8 +15,7 @@ func File(c *catalog.Call,
 	path string, extensions []string, overwrite bool, step *history.Step, inputs []*catalog.Ref,
 	write func(io.Writer) error,
 ) error {
-	return Compose(c, path, extensions, overwrite, step,
-		func(file io.Writer) ([]*catalog.Ref, error) { return inputs, write(file) })
+	return Files(c, path, extensions, overwrite, step, inputs, func(file *os.File) error { return write(file) })
 }
 
 // Files is File for one that may have sidecars, which write puts beside it.
@@ -25,25 +24,28 @@ func Files(c *catalog.Call,
 	write func(*os.File) error,
 ) error {
 	return produce(c, path, extensions, overwrite, step, func(staged string) ([]*catalog.Ref, error) {
-		file, err := os.Create(staged)
-		if err != nil {
-			return nil, err
-		}
-		return inputs, cmp.Or(write(file), file.Close())
+		return inputs, create(staged, write)
 	})
+}
+
+func create(path string, write func(*os.File) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(file), file.Close())
 }
 
 // Compose is Produce for a file whose inputs are known only once it is written.
 func Compose(c *catalog.Call,
 	path string, extensions []string, overwrite bool, step *history.Step, write func(io.Writer) ([]*catalog.Ref, error),
 ) error {
-	return produce(c, path, extensions, overwrite, step, func(staged string) ([]*catalog.Ref, error) {
-		file, err := os.Create(staged)
-		if err != nil {
-			return nil, err
-		}
-		inputs, err := write(file)
-		return inputs, cmp.Or(err, file.Close())
+	return produce(c, path, extensions, overwrite, step, func(staged string) (inputs []*catalog.Ref, err error) {
+		err = create(staged, func(file *os.File) (err error) {
+			inputs, err = write(file)
+			return err
+		})
+		return inputs, err
 	})
 }
 

@@ -133,7 +133,8 @@ func (f *file) place(v *variable) (err error) {
 	if v.grid, err = f.findGrid(v.Array); err != nil || v.grid != nil && v.grid.crs != "" {
 		return err
 	}
-	if v.places = f.findPlaces(v.Array); v.places != nil {
+	v.places = f.findPlaces(v.Array)
+	if v.places != nil {
 		v.grid = nil
 	}
 	return nil

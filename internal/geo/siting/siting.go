@@ -24,7 +24,8 @@ func (p Problem) Solve(count int) (chosen []int, isOptimal bool) {
 	for i := range min(count, (len(p.Costs)+1)/2) {
 		work *= float64(len(p.Costs)-i) / float64(i+1)
 	}
-	if isOptimal = work <= exhaustiveWork || count == 1; isOptimal {
+	isOptimal = work <= exhaustiveWork || count == 1
+	if isOptimal {
 		chosen = p.tryAll(count)
 	} else {
 		chosen = p.exchange(p.addGreedily(count))
