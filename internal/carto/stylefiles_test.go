@@ -80,6 +80,30 @@ func TestALayerFileOfArcGIS(t *testing.T) {
 	b.wantStrips("#008000", "#008000", "#008000", "#ffffff", "#ffffff")
 }
 
+func TestAnOpenClassIsTheLast(t *testing.T) {
+	b := newBoard(t, "strips")
+	b.addGrid("grid.tif", "1 2 30 40 / 60 70 80 90")
+	b.do("add_layer", `"dataset": "grid"`)
+	const sld = `<StyledLayerDescriptor><NamedLayer><UserStyle><FeatureTypeStyle><Rule><RasterSymbolizer>
+		<ColorMap type="intervals"><ColorMapEntry color="#00ff00" quantity="10"/>
+		<ColorMapEntry color="#ffff00" quantity="50"/><ColorMapEntry color="#ff0000" quantity="inf"/></ColorMap>
+		</RasterSymbolizer></Rule></FeatureTypeStyle></UserStyle></NamedLayer></StyledLayerDescriptor>`
+	b.Write("s.sld", sld)
+	b.Write("s.qml", `<qgis><pipe><rasterrenderer band="1"><rastershader><colorrampshader colorRampType="DISCRETE">
+		<item color="#00ff00" value="10"/><item color="#ffff00" value="50"/><item color="#ff0000" value="inf"/>
+		</colorrampshader></rastershader></rasterrenderer></pipe></qgis>`)
+	for _, file := range []string{"s.sld", "s.qml"} {
+		b.do("style_layer", `"layer": "grid", "file": %q`, file).
+			Is(`{"legend": [{"color": "#00ff00", "count": 2}, {"count": 2}, {"color": "#ff0000", "count": 4}]}`)
+	}
+	b.styleFrom("ranges.qml")
+	b.Write("open.qml", strings.Replace(b.Read("ranges.qml"), `upper="100.000000000000000"`, `upper="inf"`, 1))
+	b.do("style_layer", `"layer": "strips", "file": "open.qml"`).Noted().
+		Is(`{"legend": [{"label": "Few", "count": 2}, {"label": "Many", "count": 2}, {"label": "No data"}]}`)
+	b.Write("s.sld", strings.Replace(sld, "inf", "${top}", 1))
+	b.Refuse(fault.Unreadable, "style_layer", b.members(`"layer": "grid", "file": "s.sld"`)).Says("no number")
+}
+
 func TestAnExportedStyleReadsBackTheSame(t *testing.T) {
 	b := newBoard(t, "strips", "towns")
 	b.do("style_layer", `"layer": "strips", "column": "pop", "breaks": [10, 50], "ramp": "#110000,#220000,#330000"`)

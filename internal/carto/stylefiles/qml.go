@@ -3,7 +3,6 @@ package stylefiles
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,7 +81,7 @@ func (d *design) readQMLRenderer(renderer *element, opacity float64) error {
 		for _, each := range renderer.all("ranges", "range") {
 			add(rule{
 				label: each.attribute("label"), column: column,
-				low: number(each.attribute("lower")), high: justAbove(number(each.attribute("upper"))),
+				low: d.limit(each.attribute("lower")), high: justAbove(d.limit(each.attribute("upper"))),
 			}, each)
 		}
 	case "RuleRenderer":
@@ -222,12 +221,9 @@ func (d *design) readQMLRaster(renderer *element) error {
 	}
 	var stops []colorStop
 	for _, entry := range entries {
-		stop := colorStop{number(entry.attribute("value")), entry.attribute("color"), entry.attribute("label")}
+		stop := colorStop{d.limit(entry.attribute("value")), entry.attribute("color"), entry.attribute("label")}
 		if err := mapdoc.CheckColor(&stop.color); err != nil {
 			return err
-		}
-		if entry.attribute("value") == "inf" {
-			stop.value = math.MaxFloat32
 		}
 		if entry.attribute("alpha") == "0" {
 			stop.color = mapdoc.Clear

@@ -195,7 +195,7 @@ func (d *design) readColorMap(colors *element) {
 	for _, entry := range colors.all("ColorMapEntry") {
 		c, _ := glstyle.ParseColor(entry.attribute("color"))
 		color := hex(float64(c.R), float64(c.G), float64(c.B), number(cmp.Or(entry.attribute("opacity"), "1")))
-		stops = append(stops, colorStop{number(entry.attribute("quantity")), color, entry.attribute("label")})
+		stops = append(stops, colorStop{d.limit(entry.attribute("quantity")), color, entry.attribute("label")})
 	}
 	d.Style.Bands = []int{1}
 	d.takeStops(

@@ -9,6 +9,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alidade-gis/alidade/internal/base/charset"
@@ -33,6 +34,18 @@ type design struct {
 	Imported
 	layer *mapdoc.Layer
 	rules []rule
+	// wrongLimit is set if a class's limit could not be read.
+	wrongLimit error
+}
+
+// limit reads the end of a class. An open one is written as inf.
+func (d *design) limit(text string) float64 {
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(v) {
+		d.wrongLimit = fmt.Errorf("a class ends at %.60q, which is no number", text)
+		return 0
+	}
+	return max(-math.MaxFloat32, min(math.MaxFloat32, v))
 }
 
 func (d *design) leaveOut(format string, args ...any) {
@@ -51,7 +64,7 @@ func Read(name string, file []byte, l *mapdoc.Layer) (*Imported, error) {
 		err = read[strings.ToLower(path.Ext(name))](text)
 	}
 	if err == nil {
-		err = d.settle()
+		err = cmp.Or(d.wrongLimit, d.settle())
 	}
 	if err != nil {
 		return nil, fault.New(fault.Unreadable, "%.200s cannot style %s: %.300v.", name, l.Name, err).
